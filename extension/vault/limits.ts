@@ -1,0 +1,17 @@
+const MIB = 1024 * 1024;
+
+/** What the vault accepts. Past a limit it refuses, and changes nothing. */
+export const LIMITS = {
+  /** In characters, for a new passphrase. */
+  passphraseMinLength: 8,
+  passphraseBytes: 1024,
+  /** Room for about 15,000 accounts, and within `storage.session`'s 10 MB even as UTF-16. */
+  contentsBytes: 4 * MIB,
+  /** Room for the export of a full vault, in base64, saved again as UTF-16. */
+  fileBytes: 12 * MIB,
+  /** Pages can cause cache entries, so the least recently used make way instead of filling up. */
+  cacheEntries: 1000,
+  originLength: 300,
+  autoLockMinutes: 7 * 24 * 60,
+  cacheDays: 365,
+} as const;

@@ -1,0 +1,57 @@
+import * as v from "valibot";
+import { LEVEL_NAMES, MAX_BYTES, isTextMode, type TextMode } from "../../lib/scheme/index.ts";
+import { LIMITS } from "./limits.ts";
+
+const text = (maxLength: number) => v.pipe(v.string(), v.nonEmpty(), v.maxLength(maxLength));
+const hex32 = v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/));
+/** Milliseconds since 1970. */
+const time = v.pipe(v.number(), v.finite());
+
+/** Scheme, host and port as a browser writes them. Origins are only ever compared whole. */
+export const OriginSchema = v.pipe(text(LIMITS.originLength), v.regex(/^https?:\/\/[^\s/?#@]+$/));
+
+export const PairingSchema = v.object({ origin: OriginSchema, id: text(MAX_BYTES.id) });
+/** The user's word that `id` belongs at `origin`. */
+export type Pairing = v.InferOutput<typeof PairingSchema>;
+
+export const AccountRefSchema = v.object({
+  ...PairingSchema.entries,
+  text: v.custom<TextMode>(isTextMode),
+  username: text(MAX_BYTES.username),
+});
+/** Names one account. The level is not part of it: a raised level replaces the account. */
+export type AccountRef = v.InferOutput<typeof AccountRefSchema>;
+
+export const NewAccountSchema = v.object({
+  ...AccountRefSchema.entries,
+  level: v.picklist(LEVEL_NAMES),
+  hash: hex32,
+});
+export type NewAccount = v.InferOutput<typeof NewAccountSchema>;
+
+export const AccountSchema = v.object({ ...NewAccountSchema.entries, savedAt: time, usedAt: time });
+export type Account = v.InferOutput<typeof AccountSchema>;
+/** An account without its hash, safe to list. */
+export type AccountSummary = Omit<Account, "hash">;
+
+export const CachedHashSchema = v.object({
+  hash: hex32,
+  /** How long the computation took, so that a hit can take as long. */
+  milliseconds: v.pipe(v.number(), v.finite(), v.minValue(0)),
+});
+export type CachedHash = v.InferOutput<typeof CachedHashSchema>;
+
+const CacheEntrySchema = v.object({ digest: hex32, ...CachedHashSchema.entries, usedAt: time });
+export type CacheEntry = v.InferOutput<typeof CacheEntrySchema>;
+
+export const ContentsSchema = v.object({
+  /** The HMAC key of the cache's digests. */
+  cacheKey: hex32,
+  cache: v.array(CacheEntrySchema),
+  accounts: v.array(AccountSchema),
+  pairings: v.array(PairingSchema),
+  /** Origins where the user is never asked to save. */
+  never: v.array(OriginSchema),
+});
+/** All that the vault keeps secret. */
+export type Contents = v.InferOutput<typeof ContentsSchema>;

@@ -1,0 +1,124 @@
+import type { Argon2Params, CanonicalInput } from "../../lib/scheme/index.ts";
+import type { AccountRef, AccountSummary, CachedHash, NewAccount, Pairing } from "./records.ts";
+import type { Settings } from "./settings.ts";
+
+/** The part of `browser.storage.session` that the vault uses. Each write is all or nothing. */
+export interface Store {
+  get(key: string): Promise<Record<string, unknown>>;
+  set(items: Record<string, unknown>): Promise<void>;
+  remove(key: string): Promise<void>;
+}
+
+/** Resolves with the 32 bytes of Argon2id. */
+export type DeriveKey = (params: Argon2Params) => Promise<Uint8Array>;
+
+export interface VaultPlatform {
+  /** Outlives the background, ends with the browser, never reaches the disk. */
+  session: Store;
+  /** Outlives the browser. */
+  disk: Store;
+  /** Milliseconds since 1970. */
+  now: () => number;
+  argon2: DeriveKey;
+}
+
+export type Unreadable = "read-failed" | "damaged" | "newer-version";
+
+export type VaultStatus =
+  /** No passphrase: usable, and gone when the browser closes. */
+  | { state: "session" }
+  /** `locksAt` is null if idle time never locks. */
+  | { state: "open"; locksAt: number | null }
+  | { state: "locked" }
+  /** Something is stored that cannot be read. Only `reset` writes over it. */
+  | { state: "unreadable"; problem: Unreadable };
+
+/** What the vault holds, without any hash. */
+export interface Listing {
+  accounts: AccountSummary[];
+  pairings: Pairing[];
+  never: string[];
+  cacheEntries: number;
+}
+
+/** All that must be the same for a cache entry to answer. */
+export interface CacheQuery extends CanonicalInput {
+  origin: string;
+  topLevelSite: string;
+  /** The browser's cookie store, or "" where it has only one. */
+  container: string;
+}
+
+/** How an account relates to the saved one of the same name. */
+export type Comparison = "new" | "same" | "different";
+
+export interface ImportResult {
+  added: number;
+  replaced: number;
+  unchanged: number;
+  /** Saved with another hash or level than the file's, and kept as they were. */
+  conflicts: AccountRef[];
+}
+
+/**
+ * Calls take effect one at a time, and a change is stored before its promise resolves. Each rejects
+ * with a `VaultError`. Unless its comment says otherwise, a method needs the state `session` or
+ * `open`, and rejects with `locked` or the unreadable vault's problem in the other two.
+ */
+export interface Vault {
+  /** Never rejects. Like every call, it first locks a vault whose deadline has passed. */
+  status(): Promise<VaultStatus>;
+  /** Calls `listener` after each change of status, contents or settings. */
+  onChange(listener: (status: VaultStatus) => void): void;
+  /** Restarts the idle time. For what the user does, never for what a page can cause. Any state. */
+  touch(): Promise<void>;
+  /** For an alarm: applies the lock's deadline and removes expired cache entries. Any state. */
+  tidy(): Promise<void>;
+
+  /** Makes a session vault last, with all that it holds. */
+  setPassphrase(passphrase: string): Promise<void>;
+  /** Encrypts everything under a fresh key and leaves the vault open. Works while locked. */
+  changePassphrase(current: string, next: string): Promise<void>;
+  unlock(passphrase: string): Promise<void>;
+  /** Does nothing to a vault without a passphrase. Any state. */
+  lock(): Promise<void>;
+  /** Erases the passphrase and all contents, readable or not, and keeps the settings. Any state. */
+  reset(): Promise<void>;
+
+  /** Never rejects: settings are not secret, and unreadable ones give way to the defaults. */
+  settings(): Promise<Settings>;
+  updateSettings(changes: Partial<Settings>): Promise<Settings>;
+
+  /** Finds an entry and marks it used. A locked, unreadable or failing vault is only a miss. */
+  cached(query: CacheQuery): Promise<CachedHash | undefined>;
+  /** Keeps a computed hash if the vault can take it. Storage never makes it reject. */
+  cache(query: CacheQuery, result: CachedHash): Promise<void>;
+  clearCache(): Promise<void>;
+
+  list(): Promise<Listing>;
+  /** The accounts of exactly this origin, the most recently used first. */
+  accountsAt(origin: string): Promise<AccountSummary[]>;
+  /** The hash saved for exactly this origin, id, text, username and level. Marks it used. */
+  useAccount(account: Omit<NewAccount, "hash">): Promise<string | undefined>;
+  /** Tells which question to ask before `saveAccount`: save, none, or replace. */
+  compareAccount(account: NewAccount): Promise<Comparison>;
+  /** Adds the account, or replaces the one of the same name. */
+  saveAccount(account: NewAccount): Promise<void>;
+  deleteAccount(account: AccountRef): Promise<void>;
+
+  /** Where `id` is known from: the origins paired with it, and those with an account for it. */
+  originsOf(id: string): Promise<{ paired: string[]; saved: string[] }>;
+  pair(pairing: Pairing): Promise<void>;
+  unpair(pairing: Pairing): Promise<void>;
+
+  isNever(origin: string): Promise<boolean>;
+  setNever(origin: string, never: boolean): Promise<void>;
+
+  /** The text of a file that holds every account, encrypted under `passphrase`. */
+  exportFile(passphrase: string): Promise<string>;
+  /**
+   * Adds the file's accounts, all or none. A saved account that differs from the file's is kept and
+   * listed as a conflict, unless `replace` names it.
+   */
+  importFile(file: string, passphrase: string, replace?: AccountRef[]): Promise<ImportResult>;
+}
