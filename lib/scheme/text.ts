@@ -1,0 +1,65 @@
+import { invalidInput } from "./errors.ts";
+
+/** `standard` makes equivalent spellings hash alike; `exact` changes nothing. */
+export type TextMode = "standard" | "exact";
+
+/** Limits in bytes of UTF-8, measured on the canonical text. */
+export const MAX_BYTES = { id: 255, username: 1024, password: 4096 } as const;
+
+type Field = keyof typeof MAX_BYTES;
+
+/**
+ * Normalising a run of combining marks takes quadratic time, so text this long is refused unread.
+ * No more than four UTF-16 units of a password ever compose into one byte.
+ */
+const MAX_TYPED_LENGTH = 4 * MAX_BYTES.password;
+
+/** White space and the invisible marks that come along with pasted text. */
+const KEPT = /[^\t-\r \u200b\u200e\u200f\u202a-\u202e\ufeff]/;
+const FIRST_TO_LAST_KEPT = new RegExp(`${KEPT.source}(.*${KEPT.source})?`, "s");
+
+export function isTextMode(value: unknown): value is TextMode {
+  return value === "standard" || value === "exact";
+}
+
+export function utf8(text: string): Uint8Array {
+  return new TextEncoder().encode(text);
+}
+
+/** Returns the id unchanged. Throws `invalid-input`. */
+export function canonicalId(id: unknown): string {
+  return canonical("id", id);
+}
+
+/** Returns the name to submit and to salt with. Throws `invalid-input`. */
+export function canonicalUsername(username: unknown, text: TextMode = "standard"): string {
+  return canonical("username", username, text === "standard" ? standardUsername : undefined);
+}
+
+/** Returns the password to hash, never trimmed. Throws `invalid-input`. */
+export function canonicalPassword(password: unknown, text: TextMode): string {
+  return canonical("password", password, (typed) =>
+    text === "standard" ? typed.normalize("NFC") : typed,
+  );
+}
+
+function standardUsername(typed: string): string {
+  // A later Unicode could assign the character and map it to another, changing the hash.
+  if (/\p{Cn}/u.test(typed)) throw invalidInput("username", "holds an unassigned character");
+  const folded = typed.normalize("NFKC").toLowerCase().normalize("NFKC");
+  const stripped = FIRST_TO_LAST_KEPT.exec(folded)?.[0] ?? "";
+  if (/\p{Cc}/u.test(stripped)) throw invalidInput("username", "holds a control character");
+  return stripped;
+}
+
+function canonical(field: Field, typed: unknown, transform = (text: string) => text): string {
+  const tooLong = `is longer than ${MAX_BYTES[field]} bytes`;
+  if (typeof typed !== "string") throw invalidInput(field, "is missing or not text");
+  if (typed.length > MAX_TYPED_LENGTH) throw invalidInput(field, tooLong);
+  // UTF-8 would turn every lone surrogate into U+FFFD, so different texts would hash alike.
+  if (/\p{Cs}/u.test(typed)) throw invalidInput(field, "holds a lone surrogate");
+  const text = transform(typed);
+  if (!text) throw invalidInput(field, "is empty");
+  if (utf8(text).length > MAX_BYTES[field]) throw invalidInput(field, tooLong);
+  return text;
+}

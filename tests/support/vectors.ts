@@ -1,0 +1,3 @@
+import vectors from "../vectors.json" with { type: "json" };
+
+export { vectors };
