@@ -1,0 +1,47 @@
+// Starts a real browser with a throw-away profile, for `npm start`, tests and benchmarks.
+import { join } from "node:path";
+import puppeteer, { type Browser, type LaunchOptions } from "puppeteer-core";
+import { findProgram } from "./programs.ts";
+import { ROOT } from "./shell.js";
+
+export type BrowserName = "chromium" | "firefox";
+
+export interface BrowserOptions {
+  /** True for the built extension, or the folder of another. */
+  extension?: boolean | string;
+  /** A folder that outlives the browser, to start it again on the same data. */
+  profile?: string;
+  headless?: boolean;
+  /** Added to the browser's environment. */
+  env?: Record<string, string>;
+  args?: string[];
+  /** Firefox only. */
+  prefs?: Record<string, unknown>;
+}
+
+function particulars(name: BrowserName, { args = [], prefs }: BrowserOptions): LaunchOptions {
+  if (name === "firefox") return { browser: "firefox", args, extraPrefsFirefox: prefs };
+  // Chromium refuses to start as root with its sandbox on.
+  const asRoot = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
+  return { pipe: true, enableExtensions: true, args: [...asRoot, ...args] };
+}
+
+export async function openBrowser(name: BrowserName, options: BrowserOptions): Promise<Browser> {
+  const { extension, profile, headless = true, env } = options;
+  const executablePath = findProgram(name);
+  if (!executablePath) throw new Error(`${name} is not installed`);
+  const browser = await puppeteer.launch({
+    executablePath,
+    headless,
+    userDataDir: profile,
+    env: { ...process.env, ...env },
+    timeout: 120_000,
+    ...(headless ? {} : { defaultViewport: null }),
+    ...particulars(name, options),
+  });
+  if (extension) {
+    const built = join(ROOT, "dist", name === "chromium" ? "chrome" : "firefox");
+    await browser.installExtension(extension === true ? built : extension);
+  }
+  return browser;
+}

@@ -1,0 +1,56 @@
+// Builds dist/, and .venv/ with both Python distributions.
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { PYTHON, ROOT, run, StepFailed, whenChanged } from "./shell.js";
+
+const PYTHON_INPUTS = [
+  "requirements.txt",
+  "constraints.txt",
+  "server-demo/pyproject.toml",
+  "native-host/pyproject.toml",
+];
+
+function filesUnder(folder: string): string[] {
+  return readdirSync(join(ROOT, folder), { recursive: true, encoding: "utf8" })
+    .map((name) => join(folder, name))
+    .filter((path) => statSync(join(ROOT, path)).isFile())
+    .sort();
+}
+
+function findPython(): string {
+  const isRecent = ["-c", "import sys; sys.exit(sys.version_info < (3, 11))"];
+  const found = ["python3", "python", "python3.13", "python3.12", "python3.11"].find(
+    (name) => spawnSync(name, isRecent).status === 0,
+  );
+  if (!found) throw new StepFailed("Clipaha needs Python 3.11 or later on the PATH.");
+  return found;
+}
+
+const sources = ["lib", "extension", "scripts/bundle"].flatMap(filesUnder);
+whenChanged("dist/.built", ["package-lock.json", "manifest.json", ...sources], () => {
+  console.log("Building the library and the extension");
+  rmSync(join(ROOT, "dist"), { recursive: true, force: true });
+  run("rollup", ["--config", "--silent"]);
+  run("tsc", ["--project", "tsconfig.types.json"]);
+});
+
+for (const name of readdirSync(join(ROOT, "dist")).filter((name) => name.startsWith("clipaha"))) {
+  cpSync(join(ROOT, "dist", name), join(ROOT, "server-demo/clipaha/static", name));
+}
+
+whenChanged(".venv/.installed", PYTHON_INPUTS, () => {
+  console.log("Installing the Python packages");
+  if (!existsSync(join(ROOT, ".venv/.installed")))
+    run(findPython(), ["-m", "venv", "--clear", ".venv"]);
+  run(PYTHON, [
+    "-m",
+    "pip",
+    "install",
+    "--quiet",
+    "-r",
+    "requirements.txt",
+    "-c",
+    "constraints.txt",
+  ]);
+});

@@ -1,0 +1,74 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { searchPath } from "../../scripts/programs.ts";
+import { ROOT } from "../../scripts/shell.js";
+
+export interface Running {
+  child: ChildProcess;
+  /** What `ready` matched. */
+  match: RegExpExecArray;
+  /** Both of its streams, so far. */
+  output(): string;
+  /** Ends it and every process that it started. */
+  stop(): Promise<void>;
+}
+
+/** Polls until `probe` returns something truthy, and returns that. */
+export async function until<T>(
+  probe: () => T | Promise<T>,
+  timeout = 60_000,
+): Promise<Exclude<NonNullable<T>, false>> {
+  for (const end = Date.now() + timeout; Date.now() < end;) {
+    const value = await probe();
+    if (value) return value as Exclude<NonNullable<T>, false>;
+    await sleep(25);
+  }
+  throw new Error(`Timed out waiting for ${probe.toString()}`);
+}
+
+/** A new empty folder. `npm test` removes it with the rest of the run's temporary files. */
+export function scratch(): string {
+  return mkdtempSync(join(tmpdir(), "clipaha-"));
+}
+
+/** Starts a program and waits until its output matches `ready`. */
+export async function start(
+  program: string,
+  args: string[],
+  { ready, env, cwd = ROOT }: { ready: RegExp; env?: Record<string, string>; cwd?: string },
+): Promise<Running> {
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...process.env, PATH: searchPath(), ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+    detached: true,
+  });
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding("utf8").on("data", (chunk: string) => (output += chunk));
+  }
+  await once(child, "spawn");
+  const alive = () => child.exitCode === null && child.signalCode === null;
+
+  async function stop(): Promise<void> {
+    if (!alive() || child.pid === undefined) return;
+    process.kill(-child.pid);
+    await once(child, "exit");
+  }
+
+  try {
+    const match = await until(() => {
+      const found = ready.exec(output);
+      if (!found && !alive()) throw new Error("It exited.");
+      return found;
+    }, 120_000);
+    return { child, match, output: () => output, stop };
+  } catch (cause) {
+    await stop();
+    throw new Error(`${program} did not become ready:\n${output}`, { cause });
+  }
+}
