@@ -1,0 +1,25 @@
+// How the extension's pages talk to the background. It imports no schema, so the popup opens fast.
+import browser from "webextension-polyfill";
+import type { Notice, Outcome, ReplyTo, UiRequest } from "./ui.ts";
+
+/** Never rejects: a background that cannot be reached is the failure `failed`. */
+export async function send<Request extends UiRequest>(
+  request: Request,
+): Promise<Outcome<ReplyTo<Request["type"]>>> {
+  const outcome = await browser.runtime
+    .sendMessage<Request, Outcome<ReplyTo<Request["type"]>> | undefined>(request)
+    .catch(() => undefined);
+  return outcome ?? { ok: false, error: { code: "failed" } };
+}
+
+/** Calls `listener` with each of the background's notices. */
+export function onNotice(listener: (notice: Notice) => void): void {
+  browser.runtime.onMessage.addListener(
+    (message: unknown, sender: browser.Runtime.MessageSender) => {
+      // Open pages also hear what content scripts and other pages send to the background.
+      if (sender.tab) return;
+      const notice = message as Notice | UiRequest;
+      if (notice.type === "changed" || notice.type === "progress") listener(notice);
+    },
+  );
+}

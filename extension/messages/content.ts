@@ -1,0 +1,67 @@
+// Messages between a content script and the background. A content script shares its process with
+// the page, so nothing here says where it came from: the background asks the browser.
+import * as v from "valibot";
+import { type ErrorCode, type Level, LEVEL_NAMES } from "../../lib/scheme/index.ts";
+import { DocumentToken, Hash, Index, LevelName, parameters, Password, Username } from "./fields.ts";
+
+/** Sent with `runtime.sendMessage`. */
+export const ContentMessageSchema = v.variant("type", [
+  /** An opted-in form was found, or took the focus. Answered with `ContentSettings`. */
+  v.object({ type: v.literal("form-found"), document: DocumentToken }),
+  /** The form is about to go. `hash` is the new password's if it has one, else the current one's. */
+  v.object({ type: v.literal("submitted"), ...parameters, username: Username, hash: Hash }),
+  /** The site's report on this frame's last submission. */
+  v.object({ type: v.literal("result"), accepted: v.boolean() }),
+  /** The user pressed the button in the field. */
+  v.object({ type: v.literal("open-popup") }),
+]);
+export type ContentMessage = v.InferOutput<typeof ContentMessageSchema>;
+
+export interface ContentSettings {
+  fieldButton: boolean;
+}
+
+/** The first and only message on a port. Closing the port cancels the hash, or ends the warming. */
+export const PortRequestSchema = v.variant("type", [
+  v.object({ type: v.literal("hash"), ...parameters, username: Username, password: Password }),
+  v.object({ type: v.literal("warm"), level: LevelName }),
+]);
+export type PortRequest = v.InferOutput<typeof PortRequestSchema>;
+
+/** The answers to `hash`. A port that closes before `done` or `error` is a refusal. */
+export type HashEvent =
+  | { type: "progress"; fraction: number }
+  | { type: "done"; hash: string }
+  | { type: "error"; code: ErrorCode; message: string; field?: string };
+
+/** The frame's form that last had the focus, or else its first. */
+export const FormDescriptionSchema = v.object({
+  document: DocumentToken,
+  /** Tells the forms of one document apart. */
+  form: Index,
+  ...parameters,
+  previousLevels: v.optional(v.pipe(v.array(LevelName), v.maxLength(LEVEL_NAMES.length)), []),
+  /** As typed so far. */
+  username: Username,
+  /** It has a `current-password` input. */
+  fillable: v.boolean(),
+  sameOriginAction: v.boolean(),
+  focused: v.boolean(),
+});
+export type FormDescription = v.InferOutput<typeof FormDescriptionSchema>;
+
+/** Answered with a `FillResult`. */
+export interface Fill extends Pick<FormDescription, "document" | "form" | "id" | "level" | "text"> {
+  type: "fill";
+  username: string;
+  hash: string;
+  /** The hashes at the form's previous levels. Only a sign-in that had the password has them. */
+  previous: Partial<Record<Level, string>>;
+  submit: boolean;
+}
+
+export const FillResultSchema = v.picklist(["filled", "changed", "cross-origin-action"]);
+export type FillResult = v.InferOutput<typeof FillResultSchema>;
+
+/** Sent to one frame. `describe` is answered with a `FormDescription`, or null without a form. */
+export type FrameCommand = { type: "describe" } | Fill;

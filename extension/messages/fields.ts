@@ -1,0 +1,24 @@
+// The bounded values that messages are made of. A length here counts UTF-16 units, which never
+// outnumber UTF-8 bytes; lib/scheme applies the exact limits.
+import * as v from "valibot";
+import { isTextMode, LEVEL_NAMES, MAX_BYTES, type TextMode } from "../../lib/scheme/index.ts";
+
+export const upTo = (length: number) => v.pipe(v.string(), v.maxLength(length));
+
+/** Room for text as typed, which canonical form may shorten. */
+const TYPED = 4;
+
+export const Username = upTo(TYPED * MAX_BYTES.username);
+export const Password = upTo(TYPED * MAX_BYTES.password);
+export const Hash = v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/));
+export const LevelName = v.picklist(LEVEL_NAMES);
+export const Index = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+/** A random name that a content script gives its document, so that a later one is told apart. */
+export const DocumentToken = v.pipe(upTo(64), v.nonEmpty());
+
+/** What a form declares, and a hash depends on. */
+export const parameters = {
+  id: v.pipe(upTo(MAX_BYTES.id), v.nonEmpty()),
+  level: LevelName,
+  text: v.custom<TextMode>(isTextMode),
+};

@@ -1,0 +1,5 @@
+export * from "./content.ts";
+export * from "./manager.ts";
+export type * from "./state.ts";
+export * from "./target.ts";
+export * from "./ui.ts";
