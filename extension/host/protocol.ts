@@ -1,0 +1,68 @@
+// The messages of docs/host.md. native-host/clipaha_host/protocol.py is the other side.
+import * as v from "valibot";
+import type { Level, TextMode } from "../../lib/scheme/index.ts";
+import { HOST_ERROR_CODES } from "./errors.ts";
+import { CONFIRM_REASONS, type Manager, MANAGERS, type Receipt } from "./types.ts";
+
+export const PROTOCOL_VERSION = 1;
+
+export interface Requests {
+  status: object;
+  list: { origin: string };
+  unlock: { manager: Manager; masterPassword?: string };
+  get: {
+    manager: Manager;
+    key: string;
+    origin: string;
+    id: string;
+    text: TextMode;
+    level: Level;
+    username?: string;
+    confirmed?: boolean;
+    masterPassword?: string;
+  };
+  store: Receipt;
+  configure: { writeBack: boolean };
+}
+export type Action = keyof Requests;
+
+const manager = v.picklist(MANAGERS);
+const problem = v.object({
+  // A later host may know more causes; its message still says what to do.
+  code: v.fallback(v.picklist(HOST_ERROR_CODES), "failed"),
+  message: v.string(),
+});
+const managers = v.array(v.object({ manager, problem: v.nullable(problem) }));
+const ticket = v.nullable(v.string());
+const username = v.string();
+
+export const RESULTS = {
+  status: v.object({ version: v.string(), writeBack: v.boolean(), managers }),
+  list: v.object({
+    entries: v.array(v.object({ manager, key: v.string(), title: v.string(), username })),
+    managers,
+  }),
+  unlock: v.object({}),
+  get: v.variant("kind", [
+    v.object({ kind: v.literal("confirm"), reason: v.picklist(CONFIRM_REASONS), username }),
+    v.object({ kind: v.literal("reprompt") }),
+    v.object({
+      kind: v.literal("hash"),
+      username,
+      hash: v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/)),
+      ticket,
+    }),
+    v.object({ kind: v.literal("password"), username, password: v.string(), ticket }),
+  ]),
+  store: v.object({}),
+  configure: v.object({}),
+} satisfies Record<Action, v.GenericSchema>;
+export type Result<A extends Action> = v.InferOutput<(typeof RESULTS)[A]>;
+
+/** `serial` is null when the host could not read the request that it answers. */
+export const Reply = v.object({
+  version: v.number(),
+  serial: v.nullable(v.number()),
+  result: v.optional(v.unknown()),
+  error: v.optional(problem),
+});

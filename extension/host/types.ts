@@ -1,0 +1,130 @@
+import type { CanonicalInput, Level, TextMode } from "../../lib/scheme/index.ts";
+import type { HostErrorCode } from "./errors.ts";
+
+export const HOST_NAME = "org.clipaha.host";
+
+export const MANAGERS = ["keepassxc", "pass", "bitwarden"] as const;
+export type Manager = (typeof MANAGERS)[number];
+
+export interface Problem {
+  code: HostErrorCode;
+  /** English: what is wrong and how to mend it. */
+  message: string;
+}
+
+export interface ManagerStatus {
+  manager: Manager;
+  /** Null when the manager is ready. */
+  problem: Problem | null;
+}
+
+/** The links that `clipaha-host doctor` checks, as the browser sees them. */
+export type HostStatus =
+  | { connected: false; problem: Problem }
+  | { connected: true; version: string; writeBack: boolean; managers: ManagerStatus[] };
+
+export interface EntryRef {
+  manager: Manager;
+  /** The manager's own name for the entry. */
+  key: string;
+}
+
+export interface Entry extends EntryRef {
+  title: string;
+  /** Empty where only decrypting would tell, as with pass's `example.com.gpg`. */
+  username: string;
+}
+
+export interface Listing {
+  entries: Entry[];
+  /** Only the managers that are installed, so it is empty when there is no host. */
+  managers: ManagerStatus[];
+}
+
+export interface SignInRequest {
+  entry: EntryRef;
+  /** The frame's origin according to the browser. The caller has checked that it may use `id`. */
+  origin: string;
+  id: string;
+  text: TextMode;
+  level: Level;
+  /** Also hashed at these, unless the site has already accepted a hash at `level`. */
+  previousLevels?: readonly Level[];
+  /** The name in the form, for an entry that has none. */
+  username?: string;
+  /** The user has answered yes to a `confirm` result for this entry and origin. */
+  confirmed?: boolean;
+  /** The user's answer to a `reprompt` result. */
+  masterPassword?: string;
+}
+
+export const CONFIRM_REASONS = [
+  /** The entry has not been used on this origin with its present password. */
+  "first-use",
+  /** The entry's record is for another id: the site may be a look-alike. */
+  "other-id",
+  /** The site asks for a cheaper hash than the one it once accepted. */
+  "lower-level",
+] as const;
+export type ConfirmReason = (typeof CONFIRM_REASONS)[number];
+
+/** Plain data for `accepted`. It holds the hash, so it is kept as carefully as one. */
+export interface Receipt {
+  ticket: string;
+  hash: string;
+}
+
+export type SignInResult =
+  /** Nothing was released. Ask the user, then repeat the request with `confirmed`. */
+  | { kind: "confirm"; reason: ConfirmReason; username: string }
+  /** Nothing was released. Ask the user, then repeat the request with `masterPassword`. */
+  | { kind: "reprompt" }
+  | {
+      kind: "hash";
+      /** Canonical. */
+      username: string;
+      hash: string;
+      previous: Partial<Record<Level, string>>;
+      /** Null when there is nothing to write back. */
+      receipt: Receipt | null;
+    };
+
+/** Resolves with the hash in hex. It must keep nothing: no manager's secret enters the vault. */
+export type HashPassword = (input: CanonicalInput) => Promise<string>;
+
+/** Unless its comment says otherwise, a method rejects with a `HostError`. */
+export interface Host {
+  /** Checks every manager, which takes seconds with Bitwarden. Never rejects. */
+  status(): Promise<HostStatus>;
+  /** The entries that the managers match to `origin`, without secrets. Never rejects. */
+  list(origin: string): Promise<Listing>;
+  /**
+   * Bitwarden takes its master password. KeePassXC takes none: it shows its own dialogs, to unlock
+   * and to connect, and this resolves when they are done. With pass, gpg asks during `signIn`.
+   */
+  unlock(manager: Manager, masterPassword?: string): Promise<void>;
+  /** Calls `hash` only if the manager holds no usable record, and passes on what it rejects with. */
+  signIn(request: SignInRequest, hash: HashPassword): Promise<SignInResult>;
+  /** Writes the record into the manager. Call it only once the site has reported `accepted`. */
+  accepted(receipt: Receipt): Promise<void>;
+  setWriteBack(enabled: boolean): Promise<void>;
+  /** Ends the host, which locks Bitwarden and voids receipts. The next call starts it again. */
+  close(): void;
+}
+
+/** The part of `runtime.Port` that is used here. */
+export interface NativePort {
+  postMessage(message: unknown): void;
+  disconnect(): void;
+  onMessage: { addListener(listener: (message: unknown) => void): void };
+  onDisconnect: { addListener(listener: () => void): void };
+  /** Why Firefox closed the port. */
+  error?: { message?: string } | null;
+}
+
+export interface HostPlatform {
+  /** `runtime.connectNative(HOST_NAME)`. */
+  connect: () => NativePort;
+  /** `runtime.lastError?.message`: why Chrome closed the port. */
+  lastError: () => string | undefined;
+}
