@@ -1,55 +1,40 @@
 // The popup's and the options page's requests about password managers.
 import * as v from "valibot";
+import { type HostStatus, type Listing, MANAGERS, type SignInResult } from "../host/index.ts";
 import { Password, upTo } from "./fields.ts";
 import { TargetSchema } from "./target.ts";
 
-const Manager = v.picklist(["keepassxc", "pass", "bitwarden"]);
-export type ManagerName = v.InferOutput<typeof Manager>;
+const Manager = v.picklist(MANAGERS);
 
 export const ManagerRequestSchema = v.variant("type", [
+  /** Apart from `popup-state`, since a manager may take seconds. */
   v.object({ type: v.literal("manager-entries"), target: TargetSchema }),
   v.object({
     type: v.literal("manager-sign-in"),
     target: TargetSchema,
-    manager: Manager,
-    entry: upTo(4096),
-    /** The user has confirmed this entry for this origin. */
-    confirmed: v.boolean(),
-    /** For an entry with `reprompt`. */
+    entry: v.object({ manager: Manager, key: upTo(4096) }),
+    /** The user's answers to the questions that earlier tries came back with. */
+    confirmed: v.optional(v.boolean()),
     masterPassword: v.optional(Password),
   }),
-  v.object({ type: v.literal("manager-unlock"), manager: Manager, password: v.optional(Password) }),
-  v.object({ type: v.literal("host-state") }),
+  v.object({
+    type: v.literal("manager-unlock"),
+    manager: Manager,
+    masterPassword: v.optional(Password),
+  }),
+  v.object({ type: v.literal("host-status") }),
+  v.object({ type: v.literal("set-write-back"), enabled: v.boolean() }),
 ]);
 export type ManagerRequest = v.InferOutput<typeof ManagerRequestSchema>;
 
-export type ManagerErrorCode =
-  | "host-permission"
-  | "host-missing"
-  | "host-failed"
-  | "manager-locked"
-  | "manager-denied"
-  | "manager-failed"
-  | "confirmation-needed"
-  | "reprompt-needed"
-  | "wrong-master-password";
-
-export interface ManagerEntry {
-  manager: ManagerName;
-  entry: string;
-  title: string;
-  username: string;
-  /** Its first use on this origin, which the user must confirm. */
-  needsConfirmation: boolean;
-  reprompt: boolean;
-}
+/** Nothing was released: the user must confirm the entry, or give the master password. */
+export type ManagerQuestion = Exclude<SignInResult, { kind: "hash" }>;
 
 export interface ManagerReplies {
-  "manager-entries": {
-    entries: ManagerEntry[];
-    problems: { manager: ManagerName; code: ManagerErrorCode }[];
-  };
-  "manager-sign-in": null;
-  "manager-unlock": null;
-  "host-state": { checks: { name: string; ok: boolean; advice: string }[] };
+  /** Empty without the permission or the host, and for a page that is refused private sign-in. */
+  "manager-entries": Listing;
+  /** Null once the form is filled. */
+  "manager-sign-in": ManagerQuestion | null;
+  /** Null while the permission `nativeMessaging` is not granted. */
+  "host-status": HostStatus | null;
 }

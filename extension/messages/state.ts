@@ -1,7 +1,7 @@
 // What the popup and the options page show. None of it holds a hash or a password.
 import type { ErrorCode, Level } from "../../lib/scheme/index.ts";
+import type { HostErrorCode } from "../host/index.ts";
 import type { Listing, Settings, VaultErrorCode, VaultStatus } from "../vault/index.ts";
-import type { ManagerErrorCode } from "./manager.ts";
 import type { Target } from "./target.ts";
 
 /** Why a page may not have a private sign-in, whatever the user answers. */
@@ -81,7 +81,7 @@ export interface PopupState {
   /** From 0 to 1 while a hash for this tab is under way. */
   progress: number | null;
   lastLogin: LastLogin | null;
-  /** Why the tab's last autofill or private sign-in failed, since the popup may have closed. */
+  /** Why the tab's last sign-in or write-back failed, since the popup may have been closed. */
   failure: Failure | null;
 }
 
@@ -95,7 +95,8 @@ export interface OptionsState {
 export type FailureCode =
   | ErrorCode
   | VaultErrorCode
-  | ManagerErrorCode
+  /** A vault and a manager can both be `locked`. */
+  | `host-${HostErrorCode}`
   | Refusal
   /** The user has not yet paired this id with this origin. */
   | "pairing-needed"
@@ -112,4 +113,6 @@ export interface Failure {
   code: FailureCode;
   /** With `invalid-input`: `username` or `password`. */
   field?: string;
+  /** With a `host-` code: the host's own words, in English, on the cause and its cure. */
+  detail?: string;
 }
