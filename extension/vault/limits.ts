@@ -7,8 +7,8 @@ export const LIMITS = {
   passphraseBytes: 1024,
   /** Room for about 15,000 accounts, and within `storage.session`'s 10 MB even as UTF-16. */
   contentsBytes: 4 * MIB,
-  /** Room for the export of a full vault, in base64, saved again as UTF-16. */
-  fileBytes: 12 * MIB,
+  /** Room for the export of a full vault, in hex, saved again as UTF-16. */
+  fileBytes: 17 * MIB,
   /** Pages can cause cache entries, so the least recently used make way instead of filling up. */
   cacheEntries: 1000,
   originLength: 300,

@@ -24,3 +24,15 @@ export const DEFAULT_SETTINGS: Readonly<Settings> = {
   submitAtOnce: true,
   fieldButton: true,
 };
+
+/** Keeps each stored setting that is valid, so that one from another release spoils no other. */
+export function settingsFrom(stored: unknown): Settings {
+  const entries = v.is(v.record(v.string(), v.unknown()), stored) ? Object.entries(stored) : [];
+  return entries.reduce<Settings>(
+    (settings, [name, value]) => {
+      const result = v.safeParse(SettingsSchema, { ...settings, [name]: value });
+      return result.success ? result.output : settings;
+    },
+    { ...DEFAULT_SETTINGS },
+  );
+}

@@ -1,0 +1,104 @@
+// All of the vault's cryptography: Argon2id wraps a random key, and AES-256-GCM does the rest.
+
+import { bytesToHex, concatBytes, hexToBytes, randomBytes } from "@noble/hashes/utils.js";
+import { LANES, LEVELS } from "../../lib/scheme/index.ts";
+import {
+  checksumOf,
+  type Envelope,
+  type Format,
+  type Header,
+  headerBytes,
+  KEY_BYTES,
+  NONCE_BYTES,
+  SALT_BYTES,
+  VERSION,
+} from "./envelope.ts";
+import { VaultError } from "./errors.ts";
+import { checkNewPassphrase, passphraseBytes } from "./passphrase.ts";
+import type { DeriveKey } from "./types.ts";
+
+/** A data key in the open, with the part of the envelope that stays the same from save to save. */
+export interface OpenKey {
+  bytes: Uint8Array;
+  header: Header;
+  wrappedKey: string;
+}
+
+/** A fresh salt and a fresh key, wrapped under `passphrase`. */
+export async function createKey(
+  format: Format,
+  passphrase: string,
+  argon2: DeriveKey,
+): Promise<OpenKey> {
+  checkNewPassphrase(passphrase);
+  const salt = bytesToHex(randomBytes(SALT_BYTES));
+  const kdf = { name: "argon2id", ...LEVELS.low, lanes: LANES, salt } as const;
+  const header = { format, version: VERSION, kdf } as const;
+  const bytes = randomBytes(KEY_BYTES);
+  const wrapped = await encrypt(await stretch(passphrase, header, argon2), header, bytes);
+  return { bytes, header, wrappedKey: bytesToHex(wrapped) };
+}
+
+/** Returns the envelope's data key. Throws `wrong-passphrase`. */
+export async function unwrapKey(
+  envelope: Envelope,
+  passphrase: string,
+  argon2: DeriveKey,
+): Promise<OpenKey> {
+  const wrappingKey = passphrase && (await stretch(passphrase, envelope, argon2));
+  const bytes = wrappingKey && (await decrypt(wrappingKey, envelope, hexToBytes(envelope.wrappedKey)));
+  if (!bytes) throw new VaultError("wrong-passphrase", "The passphrase is wrong.");
+  return keyFor(envelope, bytes);
+}
+
+export function keyFor({ format, version, kdf, wrappedKey }: Envelope, bytes: Uint8Array): OpenKey {
+  return { bytes, header: { format, version, kdf }, wrappedKey };
+}
+
+export async function seal(key: OpenKey, plaintext: Uint8Array): Promise<Envelope> {
+  const data = await encrypt(key.bytes, key.header, plaintext);
+  const envelope = { ...key.header, wrappedKey: key.wrappedKey, data };
+  return { ...envelope, checksum: await checksumOf(envelope) };
+}
+
+/** Returns the envelope's text. Throws `damaged`. */
+export async function unseal(key: OpenKey, envelope: Envelope): Promise<string> {
+  const plaintext = await decrypt(key.bytes, envelope, envelope.data);
+  if (!plaintext) throw new VaultError("damaged", "The data was altered: it fails authentication.");
+  return new TextDecoder().decode(plaintext);
+}
+
+async function stretch(passphrase: string, { kdf }: Header, argon2: DeriveKey): Promise<Uint8Array> {
+  const { passes, memoryKiB, lanes } = kdf;
+  const password = passphraseBytes(passphrase);
+  try {
+    return await argon2({ password, salt: hexToBytes(kdf.salt), passes, memoryKiB, lanes });
+  } catch (cause) {
+    const message = `Argon2 failed. It needs ${memoryKiB / 1024} MiB of free memory.`;
+    throw new VaultError("derivation-failed", message, { cause });
+  }
+}
+
+function aesKey(bytes: Uint8Array): Promise<CryptoKey> {
+  return crypto.subtle.importKey("raw", bytes.slice(), "AES-GCM", false, ["encrypt", "decrypt"]);
+}
+
+function gcm(nonce: Uint8Array, header: Header): AesGcmParams {
+  return { name: "AES-GCM", iv: nonce.slice(), additionalData: headerBytes(header).slice() };
+}
+
+/** Returns nonce, ciphertext and tag. Random nonces are safe for 2^32 saves under one key. */
+async function encrypt(key: Uint8Array, header: Header, plaintext: Uint8Array) {
+  const nonce = randomBytes(NONCE_BYTES);
+  const sealed = await crypto.subtle.encrypt(gcm(nonce, header), await aesKey(key), plaintext.slice());
+  return concatBytes(nonce, new Uint8Array(sealed));
+}
+
+/** Returns undefined unless the key, the header and every byte are right. */
+async function decrypt(key: Uint8Array, header: Header, sealed: Uint8Array) {
+  const params = gcm(sealed.subarray(0, NONCE_BYTES), header);
+  return crypto.subtle.decrypt(params, await aesKey(key), sealed.slice(NONCE_BYTES)).then(
+    (plaintext) => new Uint8Array(plaintext),
+    () => undefined,
+  );
+}

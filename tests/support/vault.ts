@@ -1,0 +1,67 @@
+import { createHash } from "node:crypto";
+import {
+  createVault,
+  type DeriveKey,
+  type NewAccount,
+  type Store,
+  type VaultPlatform,
+} from "../../extension/vault/index.ts";
+
+export interface MemoryStore extends Store {
+  items: Map<string, unknown>;
+}
+
+/** Copies what goes in and out, as the browser's stores do. */
+export function memoryStore(): MemoryStore {
+  const items = new Map<string, unknown>();
+  return {
+    items,
+    get: (key) => Promise.resolve(items.has(key) ? { [key]: structuredClone(items.get(key)) } : {}),
+    set(changes) {
+      for (const [key, value] of Object.entries(changes)) items.set(key, structuredClone(value));
+      return Promise.resolve();
+    },
+    remove(key) {
+      items.delete(key);
+      return Promise.resolve();
+    },
+  };
+}
+
+/** Depends on every parameter, as Argon2 does, and takes no time. */
+export const quickKdf: DeriveKey = (params) =>
+  Promise.resolve(new Uint8Array(createHash("sha256").update(JSON.stringify(params)).digest()));
+
+/** A vault in memory, with the means to move its clock and to stop what it runs in. */
+export function memoryVault(overrides: Partial<Pick<VaultPlatform, "argon2" | "now">> = {}) {
+  const clock = { now: Date.UTC(2026, 0, 1) };
+  const session = memoryStore();
+  const disk = memoryStore();
+  const platform = { session, disk, now: () => clock.now, argon2: quickKdf, ...overrides };
+  return {
+    vault: createVault(platform),
+    platform,
+    session,
+    disk,
+    clock,
+    /** Returns the vault of a background that was stopped and has started again. */
+    restartBackground: () => createVault(platform),
+    restartBrowser() {
+      session.items.clear();
+      return createVault(platform);
+    },
+  };
+}
+
+/** The `n`th of any number of accounts, each on a site of its own. */
+export function sampleAccount(n: number, changes: Partial<NewAccount> = {}): NewAccount {
+  return {
+    origin: `https://www.site-${n}.test`,
+    id: `site-${n}.test`,
+    text: "standard",
+    username: `user-${n}@example.com`,
+    level: "medium",
+    hash: createHash("sha256").update(String(n)).digest("hex"),
+    ...changes,
+  };
+}
