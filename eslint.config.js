@@ -19,6 +19,8 @@ function layer(files, regex) {
 
 export default defineConfig(
   globalIgnores(["dist", "release", ".venv", ".tools", "server-demo/clipaha/static"]),
+  // AssemblyScript has its own compiler, which checks it in the build.
+  globalIgnores(["lib/argon2/assembly", "**/*.generated.js"]),
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
   {

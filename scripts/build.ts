@@ -1,7 +1,8 @@
 // Builds dist/, and .venv/ with both Python distributions.
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { filesUnder } from "./files.ts";
 import { PYTHON, ROOT, run, StepFailed, whenChanged } from "./shell.js";
 
 const PYTHON_INPUTS = [
@@ -10,13 +11,6 @@ const PYTHON_INPUTS = [
   "server-demo/pyproject.toml",
   "native-host/pyproject.toml",
 ];
-
-function filesUnder(folder: string): string[] {
-  return readdirSync(join(ROOT, folder), { recursive: true, encoding: "utf8" })
-    .map((name) => join(folder, name))
-    .filter((path) => statSync(join(ROOT, path)).isFile())
-    .sort();
-}
 
 function findPython(): string {
   const isRecent = ["-c", "import sys; sys.exit(sys.version_info < (3, 11))"];
@@ -27,12 +21,15 @@ function findPython(): string {
   return found;
 }
 
-const sources = ["lib", "extension", "scripts/bundle"].flatMap(filesUnder);
+const sources = ["lib", "extension", "scripts/bundle"]
+  .flatMap((folder) => filesUnder(folder).map((name) => join(folder, name)))
+  .filter((path) => !path.includes(".generated."));
 whenChanged("dist/.built", ["package-lock.json", "manifest.json", ...sources], () => {
   console.log("Building the library and the extension");
   rmSync(join(ROOT, "dist"), { recursive: true, force: true });
   run("rollup", ["--config", "--silent"]);
   run("tsc", ["--project", "tsconfig.types.json"]);
+  run("node", ["scripts/licenses.js"]);
 });
 
 for (const name of readdirSync(join(ROOT, "dist")).filter((name) => name.startsWith("clipaha"))) {
