@@ -46,7 +46,8 @@ export async function unwrapKey(
   argon2: DeriveKey,
 ): Promise<OpenKey> {
   const wrappingKey = passphrase && (await stretch(passphrase, envelope, argon2));
-  const bytes = wrappingKey && (await decrypt(wrappingKey, envelope, hexToBytes(envelope.wrappedKey)));
+  const bytes =
+    wrappingKey && (await decrypt(wrappingKey, envelope, hexToBytes(envelope.wrappedKey)));
   if (!bytes) throw new VaultError("wrong-passphrase", "The passphrase is wrong.");
   return keyFor(envelope, bytes);
 }
@@ -68,7 +69,11 @@ export async function unseal(key: OpenKey, envelope: Envelope): Promise<string> 
   return new TextDecoder().decode(plaintext);
 }
 
-async function stretch(passphrase: string, { kdf }: Header, argon2: DeriveKey): Promise<Uint8Array> {
+async function stretch(
+  passphrase: string,
+  { kdf }: Header,
+  argon2: DeriveKey,
+): Promise<Uint8Array> {
   const { passes, memoryKiB, lanes } = kdf;
   const password = passphraseBytes(passphrase);
   try {
@@ -90,7 +95,11 @@ function gcm(nonce: Uint8Array, header: Header): AesGcmParams {
 /** Returns nonce, ciphertext and tag. Random nonces are safe for 2^32 saves under one key. */
 async function encrypt(key: Uint8Array, header: Header, plaintext: Uint8Array) {
   const nonce = randomBytes(NONCE_BYTES);
-  const sealed = await crypto.subtle.encrypt(gcm(nonce, header), await aesKey(key), plaintext.slice());
+  const sealed = await crypto.subtle.encrypt(
+    gcm(nonce, header),
+    await aesKey(key),
+    plaintext.slice(),
+  );
   return concatBytes(nonce, new Uint8Array(sealed));
 }
 

@@ -15,7 +15,7 @@ export interface Turn {
   usable(): Promise<Usable>;
   /** Stores the changed contents, less any expired cache entry. */
   save(changes: Partial<Contents>): Promise<void>;
-  /** Runs `write`, after which the vault is in `next`, or else in whatever storage then holds. */
+  /** Runs `write` and moves to `next`. Without one, or on failure, all is read again from storage. */
   commit(write: () => Promise<void>, next?: State): Promise<void>;
 }
 

@@ -7,7 +7,10 @@ export function passphraseBytes(typed: string): Uint8Array {
   // Normalising a run of combining marks takes quadratic time, so a long text is refused unread.
   const bytes = typed.length <= 4 * LIMITS.passphraseBytes && utf8(typed.normalize("NFC"));
   if (bytes && bytes.length <= LIMITS.passphraseBytes) return bytes;
-  throw new VaultError("long-passphrase", `A passphrase has at most ${LIMITS.passphraseBytes} bytes.`);
+  throw new VaultError(
+    "long-passphrase",
+    `A passphrase has at most ${LIMITS.passphraseBytes} bytes.`,
+  );
 }
 
 /** Throws `short-passphrase` or `long-passphrase`. */

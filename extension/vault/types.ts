@@ -98,8 +98,14 @@ export interface Vault {
   list(): Promise<Listing>;
   /** The accounts of exactly this origin, the most recently used first. */
   accountsAt(origin: string): Promise<AccountSummary[]>;
-  /** The hash saved for exactly this origin, id, text, username and level. Marks it used. */
-  useAccount(account: Omit<NewAccount, "hash">): Promise<string | undefined>;
+  /**
+   * The hash saved for exactly this origin, id, text, username and level. Marks the account used,
+   * unless `mark` is false.
+   */
+  useAccount(
+    account: Omit<NewAccount, "hash">,
+    options?: { mark: boolean },
+  ): Promise<string | undefined>;
   /** Tells which question to ask before `saveAccount`: save, none, or replace. */
   compareAccount(account: NewAccount): Promise<Comparison>;
   /** Adds the account, or replaces the one of the same name. */

@@ -66,7 +66,8 @@ export function createVault(platform: VaultPlatform): Vault {
     // Nothing can be removed while the vault is locked, so this is the first chance.
     unlock: (passphrase) => locking.unlock(passphrase).then(tidy),
 
-    settings: () => run(async (turn) => ({ ...(await turn.settings()) })).catch(() => DEFAULT_SETTINGS),
+    settings: () =>
+      run(async (turn) => ({ ...(await turn.settings()) })).catch(() => DEFAULT_SETTINGS),
     async updateSettings(changes) {
       const updated = await read(async (_, turn) => {
         const wanted = { ...(await turn.settings()), ...changes };
@@ -111,12 +112,14 @@ export function createVault(platform: VaultPlatform): Vault {
           .sort((a, b) => b.usedAt - a.usedAt)
           .map(summaryOf),
       ),
-    useAccount: (wanted) =>
+    useAccount: (wanted, { mark } = { mark: true }) =>
       read((contents) => {
         const found = findAccount(contents.accounts, wanted);
-        if (!found) return undefined;
+        if (!found || !mark) return found?.hash;
         changeLater(({ accounts }) => ({
-          accounts: accounts.map((other) => (other === found ? { ...found, usedAt: now() } : other)),
+          accounts: accounts.map((other) =>
+            other === found ? { ...found, usedAt: now() } : other,
+          ),
         }));
         return found.hash;
       }),
@@ -154,7 +157,9 @@ export function createVault(platform: VaultPlatform): Vault {
     setNever: (origin, wanted) =>
       change(({ never }) => {
         const others = never.filter((other) => other !== origin);
-        return { never: wanted ? [...others, parse(OriginSchema, origin, "invalid-input")] : others };
+        return {
+          never: wanted ? [...others, parse(OriginSchema, origin, "invalid-input")] : others,
+        };
       }),
 
     exportFile: async (passphrase) =>
