@@ -1,0 +1,35 @@
+// The messages between a page's script and the extension, which travel as events on the form. A
+// device keeps its script for years, so a released version is never changed; see docs/scheme.md.
+import type { CanonicalInput, Level } from "../scheme/index.ts";
+import { fire } from "./dom.ts";
+import type { Login } from "./provider.ts";
+
+export const BRIDGE_VERSION = 1;
+
+/** Work that the extension carries on with until it answers or the page ends the request. */
+export type Request =
+  | ({ type: "hash" } & CanonicalInput)
+  | ({ type: "filled"; action: string } & Login)
+  | { type: "warm"; level: Level };
+
+export type ToExtension =
+  | (Request & { request: number })
+  | { type: "ping" | "end"; request: number }
+  | ({ type: "submitted"; hash: string } & Login)
+  | { type: "result"; accepted: boolean };
+
+export type Answer =
+  | { type: "progress"; fraction: number }
+  | { type: "done"; hash: string }
+  | { type: "refused"; message: string };
+
+export type ToPage = Answer & { request: number };
+
+/** Returns whether an extension took the message, which it says by cancelling the event. */
+export function sendToExtension(form: HTMLFormElement, message: ToExtension): boolean {
+  return fire(form, "to-extension", { version: BRIDGE_VERSION, ...message }, false);
+}
+
+export function sendToPage(form: HTMLFormElement, message: ToPage): void {
+  fire(form, "to-page", { version: BRIDGE_VERSION, ...message }, false);
+}

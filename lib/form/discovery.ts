@@ -1,0 +1,37 @@
+import { unclobbered } from "./dom.ts";
+
+export function isOptedIn(node: unknown): node is HTMLFormElement {
+  return node instanceof HTMLFormElement && unclobbered(node).hasAttribute("data-clipaha");
+}
+
+export function optedInForms(document: Document): HTMLFormElement[] {
+  return [...unclobbered(document).querySelectorAll<HTMLFormElement>("form[data-clipaha]")];
+}
+
+/** Calls back once the document is parsed, at once if it is already. */
+export function whenParsed(document: Document, callback: () => void): void {
+  const page = unclobbered(document);
+  if (page.readyState === "loading") page.addEventListener("DOMContentLoaded", callback);
+  else callback();
+}
+
+/**
+ * Calls `found` with the forms that are there at load, and with any form each time that the user
+ * turns to it. Nothing watches the DOM, so a page pays nothing for building itself.
+ */
+export function discoverForms(document: Document, found: (form: HTMLFormElement) => void): void {
+  whenParsed(document, () => optedInForms(document).forEach(found));
+  // Focus that moves within one shadow root is not seen from outside it, but the typing is.
+  for (const type of ["focusin", "pointerdown", "input"]) {
+    unclobbered(document).addEventListener(
+      type,
+      (event) => {
+        const path = event.composedPath();
+        // A control with a `form` attribute can lie outside its form.
+        const form = [(path[0] as HTMLInputElement).form, ...path].find(isOptedIn);
+        if (form) found(form);
+      },
+      true,
+    );
+  }
+}

@@ -1,0 +1,29 @@
+import { unclobbered } from "./dom.ts";
+
+export function autocompletes(input: Element, token: string): boolean {
+  return input.matches(`[autocomplete~=${token} i]`);
+}
+
+function inputs(form: HTMLFormElement): HTMLInputElement[] {
+  return [...unclobbered(form).elements].filter((element) => element instanceof HTMLInputElement);
+}
+
+export function usernameInput(form: HTMLFormElement): HTMLInputElement | undefined {
+  return inputs(form).find((input) => autocompletes(input, "username"));
+}
+
+/** Every input that may hold a password, even while a "show password" button has changed its type. */
+export function passwordInputs(form: HTMLFormElement): HTMLInputElement[] {
+  return inputs(form).filter(
+    (input) =>
+      input.matches("[data-clipaha-name],[data-clipaha-plaintext]") ||
+      autocompletes(input, "current-password") ||
+      autocompletes(input, "new-password") ||
+      (input.type === "password" && !autocompletes(input, "one-time-code")),
+  );
+}
+
+/** The inputs that a hash depends on. */
+export function credentialInputs(form: HTMLFormElement): (HTMLInputElement | undefined)[] {
+  return [usernameInput(form), ...passwordInputs(form)];
+}

@@ -1,0 +1,55 @@
+// Plain elements with classes and no styles: they pass any CSP and take on the site's own look.
+import { ClipahaError } from "../scheme/index.ts";
+import { fire, unclobbered } from "./dom.ts";
+
+function create<K extends keyof HTMLElementTagNameMap>(
+  tag: K,
+  properties: Partial<HTMLElementTagNameMap[K]>,
+): HTMLElementTagNameMap[K] {
+  return Object.assign(unclobbered(document).createElement(tag), properties);
+}
+
+export interface Progress {
+  set: (fraction: number) => void;
+  remove: () => void;
+}
+
+/** Marks the form busy and adds a progress bar. Its button and the Escape key call `cancel`. */
+export function showProgress(form: HTMLFormElement, cancel: () => void): Progress {
+  const view = unclobbered(form);
+  const bar = create("progress", { ariaLabel: "Securing your password" });
+  const button = create("button", { type: "button", textContent: "Cancel" });
+  const box = create("div", { className: "clipaha-progress" });
+  const onKey = (event: KeyboardEvent) => {
+    if (event.key === "Escape") cancel();
+  };
+  button.addEventListener("click", cancel);
+  box.append(bar, " ", button);
+  view.append(box);
+  view.setAttribute("aria-busy", "true");
+  view.addEventListener("keydown", onKey);
+  return {
+    set: (fraction) => (bar.value = fraction),
+    remove() {
+      box.remove();
+      view.removeAttribute("aria-busy");
+      view.removeEventListener("keydown", onKey);
+    },
+  };
+}
+
+export function clearError(form: HTMLFormElement): void {
+  unclobbered(form).querySelector(".clipaha-error")?.remove();
+}
+
+/** Fires `clipaha:error` and shows the message, unless a listener takes that on or the user cancelled. */
+export function showError(form: HTMLFormElement, error: unknown): void {
+  // Only our own messages are known to be plain and to quote no secret.
+  const { code, message, field } =
+    error instanceof ClipahaError
+      ? error
+      : new ClipahaError("failed", "Nothing was sent, because something went wrong. Try again.");
+  if (fire(form, "error", { code, message, field }) || code === "aborted") return;
+  const alert = create("p", { className: "clipaha-error", role: "alert", textContent: message });
+  unclobbered(form).append(alert);
+}
