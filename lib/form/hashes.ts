@@ -40,19 +40,20 @@ export async function hashPasswords(
 
   const fields: Record<string, string> = {};
   const jobs: [name: string, password: string, level: Level][] = [];
-  const plan = ({ name, input }: PasswordField, at: Level, suffix = "") =>
-    jobs.push([name + suffix, canonicalPassword(input.value, text), at]);
+  const plan = (name: string, typed: string, at: Level) =>
+    jobs.push([name, canonicalPassword(typed, text), at]);
   if (current) {
-    const filled = !current.input.value && (await provider.filled(form, login, action));
-    if (filled) {
-      fields[current.name] = filled;
-    } else {
-      plan(current, level);
-      for (const previous of markup.previousLevels) plan(current, previous, `_${previous}`);
+    for (const at of [level, ...markup.previousLevels]) {
+      const name = at === level ? current.name : `${current.name}_${at}`;
+      const typed = current.input.value;
+      const filled = !typed && (await provider.filled(form, { ...login, level: at }, action));
+      if (filled) fields[name] = filled;
+      // A saved account has no hashes at previous levels, and its owner needs none.
+      else if (typed || at === level) plan(name, typed, at);
     }
   }
   // Account pages leave the new password optional: "leave it empty to keep the current one".
-  if (next && (next.input.value || !current)) plan(next, level);
+  if (next && (next.input.value || !current)) plan(next.name, next.input.value, level);
 
   let result = fromExtension("");
   for (const [index, [name, password, at]] of jobs.entries()) {

@@ -91,7 +91,7 @@ function readProof(view: HTMLFormElement): Markup["proof"] {
   const { clipahaProof: name, clipahaEndpoint: address } = view.dataset;
   if (name === undefined && address === undefined) return;
   if (name !== "challenge" && name !== "spake2plus") throw unsupported("data-clipaha-proof");
-  const endpoint = address && URL.canParse(address, view.baseURI) && new URL(address, view.baseURI);
+  const endpoint = address && new URL(address, view.baseURI);
   if (!endpoint || endpoint.origin !== location.origin) throw unsupported("data-clipaha-endpoint");
   return { name, endpoint };
 }

@@ -15,7 +15,7 @@ const OWNER = Symbol.for("clipaha");
 
 /**
  * Resolves to the extension's hash, or to nothing if the extension is absent or dies or `signal`
- * aborts. Rejects with `failed` if the extension refuses.
+ * aborts. Rejects with the extension's error if it refuses.
  */
 async function ask(
   form: HTMLFormElement,
@@ -32,8 +32,8 @@ async function ask(
         const answer = JSON.parse((event as CustomEvent<string>).detail) as ToPage;
         if (answer.request !== request) return;
         if (answer.type === "progress") onProgress?.(answer.fraction);
-        else if (answer.type === "refused") reject(new ClipahaError("failed", answer.message));
-        else resolve(/^[\da-f]{64}$/.exec(answer.hash)?.[0]);
+        else if (answer.type === "refused") reject(new ClipahaError(answer.code, answer.message));
+        else resolve(/^[\da-f]{64}$/.exec(answer.hash ?? "")?.[0]);
       };
       unclobbered(form).addEventListener("clipaha:to-page", onAnswer, { signal: asking.signal });
       signal?.addEventListener("abort", giveUp);

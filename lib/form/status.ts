@@ -2,7 +2,7 @@
 import { ClipahaError } from "../scheme/index.ts";
 import { fire, unclobbered } from "./dom.ts";
 
-function create<K extends keyof HTMLElementTagNameMap>(
+export function create<K extends keyof HTMLElementTagNameMap>(
   tag: K,
   properties: Partial<HTMLElementTagNameMap[K]>,
 ): HTMLElementTagNameMap[K] {

@@ -1,0 +1,66 @@
+// The content script's line to the background.
+import type { RunOptions } from "../../lib/argon2/index.ts";
+import { type CanonicalInput, ClipahaError, type Level } from "../../lib/scheme/index.ts";
+import type { ContentMessage, HashEvent, PortRequest } from "../messages/content.ts";
+
+/** Whatever a page does, the background hears from its document no more often than this. */
+const MAX_MESSAGES = 100;
+const PERIOD_MS = 10_000;
+
+let recent: number[] = [];
+
+/** False once the extension was disabled or updated, which Chrome lets this script outlive. */
+export function isConnected(): boolean {
+  return !!(chrome.runtime as typeof chrome.runtime | undefined)?.id;
+}
+
+function maySend(): boolean {
+  const now = performance.now();
+  recent = recent.filter((time) => now - time < PERIOD_MS);
+  return isConnected() && recent.length < MAX_MESSAGES && recent.push(now) > 0;
+}
+
+/** Resolves to the answer, or to nothing if the background was not reached. */
+export async function tell<Answer>(message: ContentMessage): Promise<Answer | undefined> {
+  if (!maySend()) return;
+  return chrome.runtime.sendMessage<ContentMessage, Answer>(message).catch(() => undefined);
+}
+
+/** The background works for as long as the port is open, so nothing outlasts the document. */
+function open(request: PortRequest, signal?: AbortSignal): chrome.runtime.Port | undefined {
+  if (signal?.aborted || !maySend()) return;
+  const port = chrome.runtime.connect();
+  signal?.addEventListener("abort", () => port.disconnect());
+  port.postMessage(request);
+  return port;
+}
+
+/** Rejects with the background's `ClipahaError`, or with `failed` if it refuses or dies. */
+export function hash(input: CanonicalInput, { signal, onProgress }: RunOptions): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const fail = () => {
+      const message = "The Clipaha extension did not answer. Reload the page and try again.";
+      reject(new ClipahaError("failed", message));
+    };
+    const port = open({ type: "hash", ...input }, signal);
+    if (!port) {
+      fail();
+      return;
+    }
+    signal?.addEventListener("abort", () => reject(new ClipahaError("aborted", "Cancelled.")));
+    port.onDisconnect.addListener(fail);
+    port.onMessage.addListener((event: HashEvent) => {
+      if (event.type === "progress") {
+        onProgress?.(event.fraction);
+        return;
+      }
+      port.disconnect();
+      if (event.type === "done") resolve(event.hash);
+      else reject(new ClipahaError(event.code, event.message, { field: event.field }));
+    });
+  });
+}
+
+export function warm(level: Level, signal: AbortSignal): void {
+  open({ type: "warm", level }, signal);
+}

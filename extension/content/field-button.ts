@@ -1,0 +1,90 @@
+// The button in the password field. It only opens the popup and shows nothing of the vault, so a
+// page gains nothing by covering, moving or imitating it.
+import { unclobbered } from "../../lib/form/dom.ts";
+import { tell } from "./background.ts";
+
+const SIZE = 24;
+const SVG = "http://www.w3.org/2000/svg";
+const KEYHOLE = "M12 5a4 4 0 0 0-1.8 7.6L9 19h6l-1.2-6.4A4 4 0 0 0 12 5z";
+
+/** Through the CSSOM, which a page's CSP allows, and important, to outrank the page's own rules. */
+function setStyle(element: HTMLElement, properties: Record<string, string>): void {
+  for (const [name, value] of Object.entries(properties)) {
+    element.style.setProperty(name, value, "important");
+  }
+}
+
+function createIcon(): SVGElement {
+  const page = unclobbered(document);
+  const icon = page.createElementNS(SVG, "svg");
+  const path = icon.appendChild(page.createElementNS(SVG, "path"));
+  icon.setAttribute("viewBox", `0 0 ${SIZE} ${SIZE}`);
+  path.setAttribute("d", KEYHOLE);
+  path.setAttribute("fill", "#fff");
+  return icon;
+}
+
+function createButton(): HTMLElement {
+  const page = unclobbered(document);
+  const button = page.createElement("button");
+  button.title = button.ariaLabel = chrome.i18n.getMessage("fieldButton");
+  // The keyboard has its shortcut, and the Tab key should go where the site means it to.
+  button.tabIndex = -1;
+  button.append(createIcon());
+  setStyle(button, {
+    all: "initial",
+    display: "grid",
+    width: `${SIZE}px`,
+    height: `${SIZE}px`,
+    "border-radius": "6px",
+    background: "#0b6b5d",
+    cursor: "pointer",
+  });
+  // Keeps the focus in the field.
+  button.addEventListener("mousedown", (event) => event.preventDefault());
+  button.addEventListener("click", (event) => {
+    if (event.isTrusted) void tell({ type: "open-popup" });
+  });
+
+  const host = page.createElement("clipaha-button");
+  // The top layer is clear of the clipping, stacking and transforms of the form's ancestors.
+  host.popover = "manual";
+  setStyle(host, { all: "initial", position: "fixed" });
+  host.attachShadow({ mode: "closed" }).append(button);
+  return host;
+}
+
+/** Sits at the end of the text, so that it clears a "show password" button in the padding. */
+function place(host: HTMLElement, input: HTMLInputElement): void {
+  const { top, left, right, height } = input.getBoundingClientRect();
+  const { direction, paddingInlineEnd } = getComputedStyle(input);
+  const inset = Math.max(parseFloat(paddingInlineEnd), 4);
+  setStyle(host, {
+    display: height > 0 ? "block" : "none",
+    top: `${top + (height - SIZE) / 2}px`,
+    left: `${direction === "rtl" ? left + inset : right - inset - SIZE}px`,
+  });
+}
+
+/** Shows the button over `input` until `signal` aborts. */
+export function showFieldButton(
+  form: HTMLFormElement,
+  input: HTMLInputElement,
+  signal: AbortSignal,
+): void {
+  const host = createButton();
+  // Within the form, since all that lies outside a modal dialog is inert.
+  unclobbered(form).append(host);
+  host.showPopover();
+  const follow = () => place(host, input);
+  // The form grows with its progress bar and its messages, which may move the field.
+  const sizes = new ResizeObserver(follow);
+  sizes.observe(form);
+  addEventListener("scroll", follow, { capture: true, passive: true, signal });
+  addEventListener("resize", follow, { signal });
+  follow();
+  signal.addEventListener("abort", () => {
+    sizes.disconnect();
+    host.remove();
+  });
+}

@@ -1,0 +1,50 @@
+// All that goes into every page. It finds opted-in forms and loads the rest for them; on any other
+// page it says nothing to the background, unless the page reports on a login.
+/// <reference types="chrome" />
+import { discoverForms, isOptedIn, optedInForms, whenParsed } from "../../lib/form/discovery.ts";
+import { type Submitter, unclobbered } from "../../lib/form/dom.ts";
+import { SCRIPT_MARKER } from "../../lib/form/markup.ts";
+import { showError } from "../../lib/form/status.ts";
+import type { ContentMessage } from "../messages/content.ts";
+import type * as Main from "./main.ts";
+
+let main: typeof Main | undefined;
+
+async function adopt(form: HTMLFormElement): Promise<void> {
+  // A submit event does not leave a shadow root.
+  unclobbered(form).addEventListener("submit", holdUntilLoaded, true);
+  main ??= (await import(chrome.runtime.getURL("content.js"))) as typeof Main;
+  await main.adopt(form);
+}
+
+/** A form that is sent before the rest has loaded must not leave with its password. */
+function holdUntilLoaded(event: SubmitEvent): void {
+  const form = event.target;
+  if (main || !isOptedIn(form) || unclobbered(form).hasAttribute(SCRIPT_MARKER)) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  adopt(form)
+    .then(() => unclobbered(form).requestSubmit(event.submitter as Submitter))
+    .catch((error: unknown) => showError(form, error));
+}
+
+function passOnResult(): void {
+  const meta = unclobbered(document).querySelector('meta[name="clipaha-result"]');
+  const result = meta?.getAttribute("content");
+  if (result !== "accepted" && result !== "rejected") return;
+  const message: ContentMessage = { type: "result", accepted: result === "accepted" };
+  void chrome.runtime.sendMessage(message);
+}
+
+// Added before any script of the page runs, so the page's handlers all come after it.
+addEventListener("submit", (event) => (main?.onSubmit ?? holdUntilLoaded)(event), true);
+discoverForms(document, (form) => void adopt(form));
+whenParsed(document, passOnResult);
+
+// The user opened the popup on a page whose form may have come late and never had the focus.
+chrome.runtime.onMessage.addListener((command: { type: string }, _sender, respond) => {
+  const forms = command.type === "scan" ? optedInForms(document) : [];
+  if (forms.length === 0) return false;
+  void Promise.allSettled(forms.map(adopt)).then(() => respond(true));
+  return true;
+});

@@ -1,0 +1,30 @@
+import * as v from "valibot";
+import { BRIDGE_VERSION, type ToExtension } from "../../lib/form/bridge.ts";
+import { Hash, LevelName, parameters, Password, upTo, Username } from "../messages/fields.ts";
+
+/** In UTF-16 units. The longest login fits even if JSON escapes every character of it. */
+const MAX_LENGTH = 65_536;
+
+const request = v.number();
+const login = { ...parameters, username: Username };
+
+const MessageSchema = v.pipe(
+  upTo(MAX_LENGTH),
+  v.parseJson(),
+  v.looseObject({ version: v.literal(BRIDGE_VERSION) }),
+  v.transform((message): unknown => message),
+  v.variant("type", [
+    v.object({ type: v.literal("hash"), request, ...login, password: Password }),
+    v.object({ type: v.literal("filled"), request, ...login, action: v.string() }),
+    v.object({ type: v.literal("warm"), request, level: LevelName }),
+    v.object({ type: v.picklist(["ping", "end"]), request }),
+    v.object({ type: v.literal("submitted"), ...login, hash: Hash }),
+    v.object({ type: v.literal("result"), accepted: v.boolean() }),
+  ]),
+);
+
+/** Returns the message in an event's detail with its known fields only, or nothing if it is not one. */
+export function parsePageMessage(detail: unknown): ToExtension | undefined {
+  const result = v.safeParse(MessageSchema, detail, { abortPipeEarly: true });
+  return result.success ? result.output : undefined;
+}
