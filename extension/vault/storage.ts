@@ -43,25 +43,28 @@ export function createStorage(platform: VaultPlatform) {
     return stored === undefined ? undefined : parseEnvelope(stored, FORMAT);
   }
 
-  /** Throws `read-failed`, `damaged` or `newer-version`, and then has changed nothing. */
-  async function load(settings: Settings): Promise<State> {
-    const [held, envelope] = await Promise.all([session.read(), loadEnvelope()]);
-    const hasKey = v.is(SessionKeySchema, held);
+  /** For a record that opens nothing any more, even if it cannot be cleared. */
+  const discard = () => session.clear().catch(() => undefined);
 
-    if (!envelope) {
-      if (held === undefined || hasKey) return { name: "session", contents: emptyContents() };
-      const { contents } = parse(SessionContentsSchema, held, "damaged");
-      return { name: "session", contents: decodeContents(contents) };
+  /** Throws `read-failed`, `damaged` or `newer-version`, and then has changed no contents. */
+  async function load(settings: Settings): Promise<State> {
+    let held = await session.read();
+    // Before the disk is read, so that no fault there keeps the key past its deadline.
+    if (v.is(SessionKeySchema, held) && isOverdue(held.activeAt, settings, platform.now())) {
+      held = undefined;
+      await discard();
     }
-    const fits = hasKey && held.salt === envelope.kdf.salt;
-    if (fits && !isOverdue(held.activeAt, settings, platform.now())) {
+
+    const envelope = await loadEnvelope();
+    if (!envelope) return { name: "session", contents: sessionContents(held) };
+
+    if (v.is(SessionKeySchema, held) && held.salt === envelope.kdf.salt) {
       const key = keyFor(envelope, hexToBytes(held.key));
       const contents = decodeContents(await unseal(key, envelope));
       return { name: "open", contents, key, activeAt: held.activeAt };
     }
-    // What is left is past its deadline, or from before a new passphrase whose last step was lost.
-    // It opens nothing even if it cannot be cleared.
-    if (held !== undefined) await session.clear().catch(() => undefined);
+    // Anything else is from before a new passphrase whose last write never came.
+    if (held !== undefined) await discard();
     return { name: "locked" };
   }
 
@@ -88,4 +91,9 @@ export function createStorage(platform: VaultPlatform) {
     loadSettings: async () => settingsFrom(await preferences.read()),
     saveSettings: (settings: Settings) => preferences.write(settings),
   };
+}
+
+function sessionContents(held: unknown): Contents {
+  if (held === undefined || v.is(SessionKeySchema, held)) return emptyContents();
+  return decodeContents(parse(SessionContentsSchema, held, "damaged").contents);
 }
