@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import {
+  type CacheQuery,
   createVault,
   type DeriveKey,
   type NewAccount,
@@ -64,4 +65,28 @@ export function sampleAccount(n: number, changes: Partial<NewAccount> = {}): New
     hash: createHash("sha256").update(String(n)).digest("hex"),
     ...changes,
   };
+}
+
+export function sampleQuery(changes: Partial<CacheQuery> = {}): CacheQuery {
+  return {
+    origin: "https://a.test",
+    topLevelSite: "https://a.test",
+    container: "",
+    id: "a.test",
+    text: "standard",
+    level: "medium",
+    username: "ann",
+    password: "typed in the page",
+    ...changes,
+  };
+}
+
+export const PASSPHRASE = "correct horse";
+
+/** Like `memoryVault`, but open under `PASSPHRASE` and holding `sampleAccount(1)`. */
+export async function lastingVault() {
+  const world = memoryVault();
+  await world.vault.saveAccount(sampleAccount(1));
+  await world.vault.setPassphrase(PASSPHRASE);
+  return world;
 }
