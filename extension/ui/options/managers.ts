@@ -1,0 +1,78 @@
+// The links from the browser to each password manager, as `clipaha-host doctor` checks them.
+import browser from "webextension-polyfill";
+import type { HostStatus, Problem } from "../../host/index.ts";
+import { send } from "../../messages/client.ts";
+import { button, type Child, fill, h } from "../parts/dom.ts";
+import { glyph } from "../parts/glyphs.ts";
+import { MANAGER_NAMES } from "../parts/managers.ts";
+import { actions, hint, note } from "../parts/notes.ts";
+import { explain, t } from "../parts/text.ts";
+import { announce, announceOutcome, labelledRow, row } from "./layout.ts";
+
+const PERMISSION: browser.Permissions.Permissions = { permissions: ["nativeMessaging"] };
+
+function link(name: string, problem: Problem | null): Child {
+  const state = problem ? (problem.code === "not-installed" ? "absent" : "broken") : "ready";
+  const mark = ({ ready: "check", broken: "warning", absent: "cross" } as const)[state];
+  return row(
+    name,
+    problem?.message,
+    h("span", { class: `state ${state}` }, glyph(mark), t(`link_${state}`)),
+  );
+}
+
+function writeBack(enabled: boolean): Child {
+  const input = h("input", { type: "checkbox", role: "switch", checked: enabled });
+  async function update(): Promise<void> {
+    const outcome = await send({ type: "set-write-back", enabled: input.checked });
+    if (!announceOutcome(outcome, "settingSaved")) input.checked = !input.checked;
+  }
+  input.addEventListener("change", () => void update());
+  return labelledRow("writeBack", "writeBackHint", input);
+}
+
+function links(status: HostStatus): Child {
+  if (!status.connected) return link(t("host"), status.problem);
+  return [
+    link(t("hostVersion", status.version), null),
+    status.managers.map(({ manager, problem }) => link(MANAGER_NAMES[manager], problem)),
+    writeBack(status.writeBack),
+  ];
+}
+
+export function managersPanel(): Child {
+  const element = h("div", { class: "rows" });
+
+  async function allow(): Promise<void> {
+    // The first thing after the click: a browser asks only on the heels of the user's gesture.
+    if (await browser.permissions.request(PERMISSION)) await check();
+    else announce(t("permissionDenied"));
+  }
+
+  async function disallow(): Promise<void> {
+    await browser.permissions.remove(PERMISSION);
+    await check();
+  }
+
+  async function check(): Promise<void> {
+    fill(element, hint(t("checking")));
+    const outcome = await send({ type: "host-status" });
+    if (outcome.ok && !outcome.value) {
+      const ask = button(t("allowManagers"), allow);
+      return fill(element, row(t("managersOff"), t("managersOffHint"), ask));
+    }
+    fill(
+      element,
+      outcome.ok
+        ? outcome.value && links(outcome.value)
+        : h("div", {}, note("error", explain(outcome.error))),
+      actions(
+        button(t("checkAgain"), check),
+        button(t("disallowManagers"), disallow, { class: "quiet" }),
+      ),
+    );
+  }
+
+  void check();
+  return element;
+}

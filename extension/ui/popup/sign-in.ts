@@ -1,0 +1,76 @@
+// The ways to sign in to one form: saved accounts, password managers and a typed password.
+import type { FormState } from "../../messages/index.ts";
+import { h, slot } from "../parts/dom.ts";
+import { note } from "../parts/notes.ts";
+import { snake, t } from "../parts/text.ts";
+import { accountList } from "./accounts.ts";
+import type { Context } from "./context.ts";
+import { managerEntries } from "./managers.ts";
+import { privateSignIn } from "./private-sign-in.ts";
+
+export interface SignIn {
+  element: HTMLElement;
+  draw(form: FormState | null, inPrivateWindow: boolean): void;
+}
+
+export function signInChoices(context: Context): SignIn {
+  const obstacle = slot();
+  const accounts = slot();
+  const managers = slot();
+  const typed = slot();
+  const summary = h("summary", {}, t("typePassword"));
+  const details = h("details", {}, summary, typed.element);
+  const element = h(
+    "div",
+    { class: "stack" },
+    obstacle.element,
+    accounts.element,
+    managers.element,
+    details,
+  );
+
+  /** Typing is put aside while a quicker way is on offer, unless the user has begun. */
+  function foldTyping(quickerWay: boolean): void {
+    summary.hidden = !quickerWay;
+    details.open = !quickerWay || (details.open && context.guard.touched);
+  }
+
+  function retype(name: string): void {
+    details.open = true;
+    const [username, password] = details.querySelectorAll("input");
+    if (username) username.value = name;
+    (password ?? details.querySelector("h3") ?? summary).focus();
+  }
+
+  function onListed(): void {
+    foldTyping(true);
+    if (!context.guard.touched) element.querySelector<HTMLElement>(".choice")?.focus();
+  }
+
+  function draw(form: FormState | null, passing: boolean): void {
+    const usable = form?.obstacle === null ? form : null;
+    details.hidden = !usable;
+    obstacle.draw(form?.obstacle, (code) => code && note("plain", t(`error_${snake(code)}`)));
+    accounts.draw(
+      usable && { target: usable.target, accounts: typedNameFirst(usable) },
+      (data) => data && accountList(context, data, retype),
+    );
+    managers.draw(
+      usable?.access.kind === "allowed" && usable.target,
+      (target) => target && managerEntries(context, target, onListed),
+    );
+    typed.draw(
+      usable && { target: usable.target, access: usable.access, passing },
+      (data) => data && privateSignIn(context, data, usable?.username ?? ""),
+    );
+    foldTyping(element.querySelector(".choice") !== null && usable?.access.kind !== "refused");
+  }
+
+  return { element, draw };
+}
+
+function typedNameFirst({ accounts, username }: FormState): FormState["accounts"] {
+  const typed = username.trim().toLowerCase();
+  const rank = (account: { username: string }) => Number(account.username.toLowerCase() !== typed);
+  return accounts.toSorted((a, b) => rank(a) - rank(b));
+}
