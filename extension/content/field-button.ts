@@ -5,7 +5,10 @@ import { tell } from "./background.ts";
 
 const SIZE = 24;
 const SVG = "http://www.w3.org/2000/svg";
-const KEYHOLE = "M12 5a4 4 0 0 0-1.8 7.6L9 19h6l-1.2-6.4A4 4 0 0 0 12 5z";
+const ICON = [
+  { d: "M23.7 9.6a10 10 0 1 0 0 12.8", fill: "none", stroke: "#fff", "stroke-width": "4" },
+  { d: "M14.6 16.6a3 3 0 1 1 2.8 0l.8 4.2h-4.4z", fill: "#a8f0e2" },
+];
 
 /** Through the CSSOM, which a page's CSP allows, and important, to outrank the page's own rules. */
 function setStyle(element: HTMLElement, properties: Record<string, string>): void {
@@ -14,13 +17,16 @@ function setStyle(element: HTMLElement, properties: Record<string, string>): voi
   }
 }
 
+/** Drawn here because a page's CSP may forbid images. */
 function createIcon(): SVGElement {
   const page = unclobbered(document);
   const icon = page.createElementNS(SVG, "svg");
-  const path = icon.appendChild(page.createElementNS(SVG, "path"));
-  icon.setAttribute("viewBox", `0 0 ${SIZE} ${SIZE}`);
-  path.setAttribute("d", KEYHOLE);
-  path.setAttribute("fill", "#fff");
+  icon.setAttribute("viewBox", "0 0 32 32");
+  icon.setAttribute("stroke-linecap", "round");
+  for (const attributes of ICON) {
+    const path = icon.appendChild(page.createElementNS(SVG, "path"));
+    for (const [name, value] of Object.entries(attributes)) path.setAttribute(name, value);
+  }
   return icon;
 }
 
@@ -37,7 +43,7 @@ function createButton(): HTMLElement {
     width: `${SIZE}px`,
     height: `${SIZE}px`,
     "border-radius": "6px",
-    background: "#0b6b5d",
+    background: "#0b7268",
     cursor: "pointer",
   });
   // Keeps the focus in the field.

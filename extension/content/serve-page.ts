@@ -3,8 +3,8 @@
 import { type Answer, type Request, sendToPage, type ToExtension } from "../../lib/form/bridge.ts";
 import { unclobbered } from "../../lib/form/dom.ts";
 import type { Login } from "../../lib/form/provider.ts";
-import { ClipahaError } from "../../lib/scheme/index.ts";
-import { isConnected, tell } from "./background.ts";
+import { explain } from "../../lib/form/status.ts";
+import { hash, isConnected, tell } from "./background.ts";
 import { parsePageMessage } from "./page-message.ts";
 import { provider } from "./provider.ts";
 
@@ -24,32 +24,25 @@ function end(request: number): void {
 async function work(form: HTMLFormElement, question: Request, request: number): Promise<void> {
   const controller = new AbortController();
   const { signal } = controller;
-  open.set(request, controller);
-  if (question.type === "warm") {
-    provider.warm(form, question.level, signal);
-    return;
-  }
   const answer = (message: Answer) => {
     if (!signal.aborted) sendToPage(form, { ...message, request });
   };
+  open.set(request, controller);
   try {
-    const login = loginOf(question);
-    const onProgress = (fraction: number) => answer({ type: "progress", fraction });
-    const hash =
-      question.type === "filled"
-        ? await provider.filled(form, login, question.action)
-        : (
-            await provider.hash(
-              form,
-              { ...login, password: question.password },
-              { signal, onProgress },
-            )
-          ).hash;
-    answer({ type: "done", hash: hash ?? null });
+    if (question.type === "warm") {
+      provider.warm(form, question.level, signal);
+      return;
+    }
+    if (question.type === "filled") {
+      const filled = await provider.filled(form, loginOf(question), question.action);
+      answer({ type: "done", hash: filled ?? null });
+    } else {
+      const input = { ...loginOf(question), password: question.password };
+      const onProgress = (fraction: number) => answer({ type: "progress", fraction });
+      answer({ type: "done", hash: await hash(input, { signal, onProgress }) });
+    }
   } catch (error) {
-    const { code, message } =
-      error instanceof ClipahaError ? error : new ClipahaError("failed", "The extension failed.");
-    answer({ type: "refused", code, message });
+    answer({ type: "refused", ...explain(error) });
   }
   if (!signal.aborted) end(request);
 }

@@ -1,8 +1,9 @@
 // The messages between a page's script and the extension, which travel as events on the form. A
 // device keeps its script for years, so a released version is never changed; see docs/scheme.md.
-import type { CanonicalInput, ErrorCode, Level } from "../scheme/index.ts";
+import type { CanonicalInput, Level } from "../scheme/index.ts";
 import { fire } from "./dom.ts";
 import type { Login } from "./provider.ts";
+import type { Explanation } from "./status.ts";
 
 export const BRIDGE_VERSION = 1;
 
@@ -21,7 +22,7 @@ export type ToExtension =
 export type Answer =
   | { type: "progress"; fraction: number }
   | { type: "done"; hash: string | null }
-  | { type: "refused"; code: ErrorCode; message: string };
+  | ({ type: "refused" } & Explanation);
 
 export type ToPage = Answer & { request: number };
 

@@ -32,7 +32,8 @@ async function ask(
         const answer = JSON.parse((event as CustomEvent<string>).detail) as ToPage;
         if (answer.request !== request) return;
         if (answer.type === "progress") onProgress?.(answer.fraction);
-        else if (answer.type === "refused") reject(new ClipahaError(answer.code, answer.message));
+        else if (answer.type === "refused")
+          reject(new ClipahaError(answer.code, answer.message, answer));
         else resolve(/^[\da-f]{64}$/.exec(answer.hash ?? "")?.[0]);
       };
       unclobbered(form).addEventListener("clipaha:to-page", onAnswer, { signal: asking.signal });

@@ -42,14 +42,23 @@ export function clearError(form: HTMLFormElement): void {
   unclobbered(form).querySelector(".clipaha-error")?.remove();
 }
 
+export type Explanation = Pick<ClipahaError, "code" | "message" | "field">;
+
+/** What may be said of an error. Only our own messages are known to be plain and to quote no secret. */
+export function explain(error: unknown): Explanation {
+  return error instanceof ClipahaError
+    ? { code: error.code, message: error.message, field: error.field }
+    : { code: "failed", message: "Nothing was sent, because something went wrong. Try again." };
+}
+
 /** Fires `clipaha:error` and shows the message, unless a listener takes that on or the user cancelled. */
 export function showError(form: HTMLFormElement, error: unknown): void {
-  // Only our own messages are known to be plain and to quote no secret.
-  const { code, message, field } =
-    error instanceof ClipahaError
-      ? error
-      : new ClipahaError("failed", "Nothing was sent, because something went wrong. Try again.");
-  if (fire(form, "error", { code, message, field }) || code === "aborted") return;
-  const alert = create("p", { className: "clipaha-error", role: "alert", textContent: message });
+  const detail = explain(error);
+  if (fire(form, "error", detail) || detail.code === "aborted") return;
+  const alert = create("p", {
+    className: "clipaha-error",
+    role: "alert",
+    textContent: detail.message,
+  });
   unclobbered(form).append(alert);
 }

@@ -1,0 +1,47 @@
+import { hashFor, refusalOf, staysWithin } from "../../extension/content/release.ts";
+
+const chosen = { document: "d", form: 0, id: "a.test", level: "high", text: "standard" };
+const fill = { ...chosen, username: "ann", hash: "at high", previous: { low: "at low" } };
+
+test.each([
+  ["https://a.test/login?x", "https://a.test", true],
+  ["javascript:throw 0", "https://a.test", true],
+  ["http://a.test/", "https://a.test", false],
+  ["https://a.test:8443/", "https://a.test", false],
+  ["https://x.a.test/", "https://a.test", false],
+  ["https://a.test@b.test/", "https://a.test", false],
+  ["mailto:ann@a.test", "https://a.test", false],
+  ["http://[", "https://a.test", false],
+  ["data:,", "null", false],
+])("an action %s stays within %s: %s", (action, origin, expected) => {
+  expect(staysWithin(action, origin)).toBe(expected);
+});
+
+test.each([
+  [{}, undefined],
+  [{ document: "e" }, "changed"],
+  [{ form: 1 }, "changed"],
+  [{ id: "b.test" }, "changed"],
+  [{ level: "low" }, "changed"],
+  [{ text: "exact" }, "changed"],
+  [{ fillable: false }, "changed"],
+  [{ sameOriginAction: false }, "cross-origin-action"],
+])("a form that differs by %j is refused as %s", (change, expected) => {
+  const now = { ...chosen, fillable: true, sameOriginAction: true, ...change };
+  expect(refusalOf(fill, now)).toBe(expected);
+});
+
+test("a form that is gone is refused", () => {
+  expect(refusalOf(fill, null)).toBe("changed");
+});
+
+test.each([
+  [{}, "at high"],
+  [{ level: "low" }, "at low"],
+  [{ level: "medium" }, undefined],
+  [{ id: "b.test" }, undefined],
+  [{ username: "bob" }, undefined],
+  [{ text: "exact" }, undefined],
+])("a login that differs by %j gets %s", (change, expected) => {
+  expect(hashFor(fill, { ...chosen, username: "ann", ...change })).toBe(expected);
+});
