@@ -55,7 +55,10 @@ follow(
   (outcome) => {
     const first = main.hidden;
     main.hidden = false;
-    if (!outcome.ok) return announce(explain(outcome.error));
+    if (!outcome.ok) {
+      announce(explain(outcome.error));
+      return;
+    }
     const { vault: status, listing } = outcome.value;
     vault.draw<Condition>(status.state === "open" ? { state: "open" } : status, vaultPanel);
     contents.draw(listing);

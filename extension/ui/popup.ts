@@ -1,11 +1,12 @@
 // The toolbar popup: this page's state, and the ways to sign in to it.
 import { onNotice, send } from "../messages/client.ts";
-import type { Failure, PopupState } from "../messages/index.ts";
+import type { Failure, Outcome, PopupState } from "../messages/index.ts";
 import { button, fill, h, slot } from "./parts/dom.ts";
 import { follow } from "./parts/follow.ts";
 import { type Glyph, glyph } from "./parts/glyphs.ts";
 import { actions, logo, note } from "./parts/notes.ts";
 import { explain, type Key, labelPage, t } from "./parts/text.ts";
+import { question } from "./popup/choice.ts";
 import { type Context, openOptions } from "./popup/context.ts";
 import { guardInput } from "./popup/guard.ts";
 import { lastLogin } from "./popup/last-login.ts";
@@ -14,9 +15,10 @@ import { siteWithForm, siteWithoutForm } from "./popup/site.ts";
 import { closedVault } from "./popup/vault.ts";
 
 let state: PopupState | undefined;
-/** The failure of a request made here, as against the one that the background remembers. */
-let failure: Failure | null = null;
-let working = false;
+/** Undefined until a request is made here. Till then, the background's last failure is shown. */
+let failure: Failure | null | undefined;
+/** Stops waiting for the request under way, which a manager's dialog can hold up for minutes. */
+let giveUp: (() => void) | undefined;
 
 const context: Context = {
   guard: guardInput(),
@@ -24,17 +26,24 @@ const context: Context = {
     failure = problem;
     draw();
   },
-  async work(request) {
+  async work<Value>(request: Promise<Outcome<Value>>) {
     const focused = document.activeElement as HTMLElement | null;
-    working = true;
+    const cancelled = new Promise<Outcome<Value>>((resolve) => {
+      giveUp = () => resolve({ ok: false, error: { code: "aborted" } });
+    });
     context.report(null);
-    const outcome = await request;
-    working = false;
+    const outcome = await Promise.race([request, cancelled]);
+    giveUp = undefined;
     draw();
     focused?.focus();
     return outcome;
   },
 };
+
+async function cancel(): Promise<void> {
+  if (state) await send({ type: "cancel", tabId: state.tabId });
+  giveUp?.();
+}
 
 function iconButton(name: Glyph, label: Key, onClick: () => unknown): HTMLElement {
   return button(glyph(name), onClick, { class: "icon", "aria-label": t(label), title: t(label) });
@@ -47,51 +56,41 @@ const site = slot();
 const vault = slot();
 const signIn = signInChoices(context);
 const bar = h("progress", { "aria-label": t("hashing") });
-const cancel = button(t("cancel"), () => state && send({ type: "cancel", tabId: state.tabId }));
-const progress = h(
-  "section",
-  { class: "card stack" },
-  h("h3", {}, t("hashing")),
-  bar,
-  actions(cancel),
-);
+const progress = question(t("hashing"), bar, actions(button(t("cancel"), cancel)));
 const main = h("main", { class: "stack" });
 
 function draw(): void {
-  // A failure that came back to the popup is already shown where it happened.
-  const remembered = context.guard.touched ? null : state?.failure;
-  alert.draw(failure ?? remembered, (shown) => shown && note("error", explain(shown)));
-  if (!state) return fill(main, alert.element);
-  if (!site.element.isConnected) {
+  const shown = failure === undefined ? state?.failure : failure;
+  alert.draw(shown, (problem) => problem && note("error", explain(problem)));
+  if (!alert.element.isConnected) {
     fill(main, login.element, site.element, alert.element, vault.element, progress, signIn.element);
   }
+  const busy = giveUp !== undefined || typeof state?.progress === "number";
+  signIn.element.hidden = busy || !state;
+  progress.hidden = !busy;
+  if (state) drawState(state);
+  keepFocus();
+}
 
-  const { tabId, form, lastLogin: last } = state;
-  const status = state.vault;
+function drawState(current: PopupState): void {
+  const { tabId, form, lastLogin: last, vault: status } = current;
   const passing = status.state === "session";
-  const newLogin = login.draw({ tabId, login: last, passing }, (data) => lastLogin(context, data));
-  const newSite = site.draw(
-    form
-      ? {
-          site: state.site,
-          form: { target: form.target, framed: form.framed, insecure: form.insecure },
-        }
-      : !login.element.hasChildNodes() && { site: state.site },
-    (data) => data && (data.form ? siteWithForm(data.site, data.form) : siteWithoutForm(data.site)),
-  );
-  // What a click would mean has changed, perhaps at the page's bidding.
-  if (newLogin || newSite) context.guard.raise();
+  const about = form && { target: form.target, framed: form.framed, insecure: form.insecure };
+  const redrawn = [
+    login.draw(last && { tabId, login: last, passing }, (data) => data && lastLogin(context, data)),
+    site.draw([current.site, about], () =>
+      about ? siteWithForm(current.site, about) : siteWithoutForm(current.site),
+    ),
+    signIn.draw(form, current.private),
+  ];
+  // What a click or a key would mean has changed, perhaps at the page's bidding.
+  if (redrawn.includes(true)) context.guard.raise();
 
+  site.element.hidden = !form && login.element.hasChildNodes();
   lock.hidden = status.state !== "open";
   vault.draw(passing || status.state === "open" ? null : status, closedVault);
-  signIn.draw(form, state.private);
-
-  const busy = working || state.progress !== null;
-  signIn.element.hidden = busy;
-  progress.hidden = !busy;
-  if (state.progress === null) bar.removeAttribute("value");
-  else bar.value = state.progress;
-  keepFocus();
+  if (current.progress === null) bar.removeAttribute("value");
+  else bar.value = current.progress;
 }
 
 /** Gives the focus to the likeliest next step whenever nothing on show has it. */
@@ -99,12 +98,11 @@ function keepFocus(): void {
   const { activeElement } = document;
   if (activeElement !== document.body && activeElement?.checkVisibility()) return;
   const candidates = main.querySelectorAll<HTMLElement>(".choice, [data-focus], .card input");
-  ([...candidates].find((each) => each.checkVisibility()) ?? progress.querySelector("h3"))?.focus();
+  [...candidates].find((each) => each.checkVisibility())?.focus();
 }
 
 labelPage("extensionName");
 lock.hidden = true;
-progress.querySelector("h3")?.setAttribute("tabindex", "-1");
 fill(
   document.body,
   h(

@@ -3,7 +3,7 @@ import { send } from "../messages/client.ts";
 import { type Child, fill, h, slot } from "./parts/dom.ts";
 import { follow } from "./parts/follow.ts";
 import { hint, logo, note } from "./parts/notes.ts";
-import { setPassphraseForm } from "./parts/passphrase.ts";
+import { newPassphraseForm } from "./parts/passphrase.ts";
 import { shortcut } from "./parts/shortcut.ts";
 import { type Key, labelPage, t } from "./parts/text.ts";
 
@@ -54,7 +54,13 @@ follow(
     if (!outcome.ok) return;
     keep.draw(outcome.value.vault.state === "session", (passing) =>
       passing
-        ? [hint(t("keepOptional"), " ", t("passphraseAdvice")), setPassphraseForm()]
+        ? [
+            hint(t("keepOptional"), " ", t("passphraseAdvice")),
+            newPassphraseForm({
+              label: "setPassphrase",
+              use: (passphrase) => send({ type: "set-passphrase", passphrase }),
+            }),
+          ]
         : note("good", t("passphraseSet")),
     );
   },

@@ -59,7 +59,8 @@ export function managersPanel(): Child {
     const outcome = await send({ type: "host-status" });
     if (outcome.ok && !outcome.value) {
       const ask = button(t("allowManagers"), allow);
-      return fill(element, row(t("managersOff"), t("managersOffHint"), ask));
+      fill(element, row(t("managersOff"), t("managersOffHint"), ask));
+      return;
     }
     fill(
       element,

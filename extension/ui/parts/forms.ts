@@ -92,7 +92,10 @@ export function form({ fields, label, busyLabel = label, ...options }: FormOptio
     event.preventDefault();
     if (submit.ariaDisabled === "true") return;
     const empty = fields.find(({ input }) => !input.value);
-    if (empty) return show({ message: t("fieldEmpty"), field: empty });
+    if (empty) {
+      show({ message: t("fieldEmpty"), field: empty });
+      return;
+    }
     show();
     setBusy(true);
     void options

@@ -44,15 +44,3 @@ export function newPassphraseForm({ current, use, ...options }: NewPassphrase): 
     },
   });
 }
-
-export function setPassphraseForm(onDone?: () => unknown, beside?: Child): HTMLElement {
-  return newPassphraseForm({
-    label: "setPassphrase",
-    beside,
-    async use(passphrase) {
-      const outcome = await send({ type: "set-passphrase", passphrase });
-      if (outcome.ok) await onDone?.();
-      return outcome;
-    },
-  });
-}

@@ -1,26 +1,27 @@
 // A page can have the popup opened, and can ask its visitor to click fast or hold a key just then.
 // So the popup takes no input until the user has had time to see it.
 
-export const GUARD_MS = 500;
+const GUARD_MS = 500;
 
 const EVENTS = ["keydown", "keyup", "pointerdown", "mousedown", "click", "beforeinput", "paste"];
 
-export interface Input {
+type Verdict = "pass" | "drop" | "prolong";
+
+interface Input {
   type: string;
   key?: string;
   repeat?: boolean;
 }
 
 /**
- * What becomes of an event. A press that comes too early prolongs the guard, so that a stream of
- * them never gets through, and a key that is merely held down never activates anything.
+ * What becomes of an event. A click or a character that comes too early prolongs the guard, so that
+ * no stream of them gets through in part, and a key that is held down never activates anything.
  */
-export function judge({ type, key, repeat }: Input, guarded: boolean): "pass" | "drop" | "prolong" {
+export function judge({ type, key = "", repeat }: Input, guarded: boolean): Verdict {
   if (key === "Escape") return "pass";
-  const activates =
-    type === "pointerdown" || (type === "keydown" && (key === "Enter" || key === " "));
-  if (guarded) return activates ? "prolong" : "drop";
-  return activates && repeat ? "drop" : "pass";
+  if (!guarded) return repeat && (key === "Enter" || key === " ") ? "drop" : "pass";
+  const typed = type === "keydown" && /^(Enter|.)$/u.test(key);
+  return typed || type === "pointerdown" ? "prolong" : "drop";
 }
 
 export interface Guard {

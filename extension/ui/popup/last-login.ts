@@ -3,19 +3,18 @@ import { send } from "../../messages/client.ts";
 import type { LastLogin } from "../../messages/index.ts";
 import { button, type Child, fill, h } from "../parts/dom.ts";
 import { actions, hint, note } from "../parts/notes.ts";
-import { setPassphraseForm } from "../parts/passphrase.ts";
+import { newPassphraseForm } from "../parts/passphrase.ts";
 import { phrase, t } from "../parts/text.ts";
 import { conclude, type Context } from "./context.ts";
 
 export interface AfterLogin {
   tabId: number;
-  login: LastLogin | null;
+  login: LastLogin;
   /** The vault has no passphrase, so it ends with the browser. */
   passing: boolean;
 }
 
 export function lastLogin(context: Context, { tabId, login, passing }: AfterLogin): Child {
-  if (!login) return null;
   const { key, username, origin, offer, result, source } = login;
   const answer = (answer: "save" | "never" | "dismiss") =>
     send({ type: "answer-save", tabId, key, answer });
@@ -33,21 +32,34 @@ export function lastLogin(context: Context, { tabId, login, passing }: AfterLogi
 
   const card = h("section", { class: "card stack" });
   const asked = result === "accepted";
-  const heading = h("h2", {}, t(offer === "replace" ? "replaceQuestion" : "saveQuestion"));
+  // The question can open by itself, so the focus goes to it and not to an answer.
+  const heading = h(
+    "h2",
+    { tabindex: "-1", "data-focus": asked },
+    t(offer === "replace" ? "replaceQuestion" : "saveQuestion"),
+  );
 
   function askForPassphrase(): void {
-    const form = setPassphraseForm(
-      close("save"),
-      button(t("back"), () => ask().focus()),
-    );
+    const back = button(t("back"), () => {
+      ask();
+      heading.focus();
+    });
+    const form = newPassphraseForm({
+      label: "setAndSave",
+      beside: back,
+      async use(passphrase) {
+        const outcome = await send({ type: "set-passphrase", passphrase });
+        if (outcome.ok) conclude(context, await answer("save"));
+        return outcome;
+      },
+    });
     fill(card, h("h2", {}, t("keepHeading")), hint(t("passphraseAdvice")), form);
     card.querySelector("input")?.focus();
   }
 
-  function ask(): HTMLElement {
+  function ask(): void {
     const save = button(t(offer === "replace" ? "replace" : "save"), close("save"), {
-      class: asked ? "primary" : undefined,
-      "data-focus": asked,
+      class: asked && "primary",
     });
     fill(
       card,
@@ -68,7 +80,6 @@ export function lastLogin(context: Context, { tabId, login, passing }: AfterLogi
           button(t("keepWithPassphrase"), askForPassphrase, { class: "link" }),
         ),
     );
-    return save;
   }
 
   ask();

@@ -77,7 +77,8 @@ export function managerEntries(context: Context, target: Target, onListed: () =>
           () => password,
         );
       const fields = form({ fields: [password], label: "signIn", beside: cancelButton(), submit });
-      return show(question(phrase("reprompt", entry.title), fields), "input");
+      show(question(phrase("reprompt", entry.title), fields), "input");
+      return;
     }
     const routine = asked.reason === "first-use";
     const why = t(`confirm_${snake(asked.reason)}`);

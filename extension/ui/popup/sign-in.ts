@@ -10,7 +10,8 @@ import { privateSignIn } from "./private-sign-in.ts";
 
 export interface SignIn {
   element: HTMLElement;
-  draw(form: FormState | null, inPrivateWindow: boolean): void;
+  /** Returns whether the accounts on offer changed. */
+  draw(form: FormState | null, inPrivateWindow: boolean): boolean;
 }
 
 export function signInChoices(context: Context): SignIn {
@@ -44,14 +45,16 @@ export function signInChoices(context: Context): SignIn {
 
   function onListed(): void {
     foldTyping(true);
-    if (!context.guard.touched) element.querySelector<HTMLElement>(".choice")?.focus();
+    if (context.guard.touched) return;
+    context.guard.raise();
+    element.querySelector<HTMLElement>(".choice")?.focus();
   }
 
-  function draw(form: FormState | null, passing: boolean): void {
+  function draw(form: FormState | null, passing: boolean): boolean {
     const usable = form?.obstacle === null ? form : null;
     details.hidden = !usable;
     obstacle.draw(form?.obstacle, (code) => code && note("plain", t(`error_${snake(code)}`)));
-    accounts.draw(
+    const changed = accounts.draw(
       usable && { target: usable.target, accounts: typedNameFirst(usable) },
       (data) => data && accountList(context, data, retype),
     );
@@ -64,6 +67,7 @@ export function signInChoices(context: Context): SignIn {
       (data) => data && privateSignIn(context, data, usable?.username ?? ""),
     );
     foldTyping(element.querySelector(".choice") !== null && usable?.access.kind !== "refused");
+    return changed;
   }
 
   return { element, draw };
