@@ -1,6 +1,6 @@
 // WebDriver BiDi cannot address a popup, so this goes through the browser's own window, which
 // --remote-allow-system-access opens to scripts.
-import type { Page } from "puppeteer-core";
+import type { Browser, Page } from "puppeteer-core";
 import type { Toolbar } from "./popup.ts";
 
 interface Connection {
@@ -26,26 +26,27 @@ const pressChord = (target: string, chord: KeyboardEventInit[]) => `{
   for (const event of events.reverse()) input.keyup(event);
 }`;
 
-export function firefoxToolbar(page: Page): Toolbar {
-  const { connection } = page.browser() as unknown as { connection: Connection };
-
-  /** Runs the body of an async function in the browser's window. */
-  async function inWindow(body: string): Promise<unknown> {
-    const tree = await connection.send("browsingContext.getTree", { "moz:scope": "chrome" });
-    const { contexts } = tree.result as { contexts: { context: string }[] };
-    const reply = await connection.send("script.evaluate", {
-      expression: `(async () => {
+/** Runs the body of an async function in the browser's window. */
+export async function inFirefoxWindow(browser: Browser, body: string): Promise<unknown> {
+  const { connection } = browser as unknown as { connection: Connection };
+  const tree = await connection.send("browsingContext.getTree", { "moz:scope": "chrome" });
+  const { contexts } = tree.result as { contexts: { context: string }[] };
+  const reply = await connection.send("script.evaluate", {
+    expression: `(async () => {
         const window = Services.wm.getMostRecentWindow("navigator:browser");
         const { document } = window;
         ${body}
       })().then(JSON.stringify)`,
-      target: { context: contexts[0]?.context },
-      awaitPromise: true,
-    });
-    const { result, exceptionDetails } = reply.result as Evaluated;
-    if (exceptionDetails) throw new Error(exceptionDetails.text);
-    return result?.value === undefined ? undefined : JSON.parse(result.value);
-  }
+    target: { context: contexts[0]?.context },
+    awaitPromise: true,
+  });
+  const { result, exceptionDetails } = reply.result as Evaluated;
+  if (exceptionDetails) throw new Error(exceptionDetails.text);
+  return result?.value === undefined ? undefined : JSON.parse(result.value);
+}
+
+export function firefoxToolbar(page: Page): Toolbar {
+  const inWindow = (body: string) => inFirefoxWindow(page.browser(), body);
 
   /** Runs the body of an async function in the popup's process. Undefined if the popup closes. */
   function inPopup(body: string): Promise<unknown> {
