@@ -41,7 +41,12 @@ export const CachedHashSchema = v.object({
 });
 export type CachedHash = v.InferOutput<typeof CachedHashSchema>;
 
-const CacheEntrySchema = v.object({ digest: hex32, ...CachedHashSchema.entries, usedAt: time });
+const CacheEntrySchema = v.object({
+  scope: hex32,
+  digest: hex32,
+  ...CachedHashSchema.entries,
+  usedAt: time,
+});
 export type CacheEntry = v.InferOutput<typeof CacheEntrySchema>;
 
 export const ContentsSchema = v.object({

@@ -41,13 +41,16 @@ export interface Listing {
   cacheEntries: number;
 }
 
-/** All that must be the same for a cache entry to answer. */
-export interface CacheQuery extends CanonicalInput {
+/** Where a password was typed. */
+export interface CacheScope {
   origin: string;
   topLevelSite: string;
   /** The browser's cookie store, or "" where it has only one. */
   container: string;
 }
+
+/** All that must be the same for a cache entry to answer. */
+export type CacheQuery = CacheScope & CanonicalInput;
 
 /** How an account relates to the saved one of the same name. */
 export type Comparison = "new" | "same" | "different";
@@ -93,6 +96,8 @@ export interface Vault {
   cached(query: CacheQuery): Promise<CachedHash | undefined>;
   /** Keeps a computed hash if the vault can take it. Storage never makes it reject. */
   cache(query: CacheQuery, result: CachedHash): Promise<void>;
+  /** Whether any entry is from this scope. Never rejects: false when `cached` could only miss. */
+  mayAnswer(scope: CacheScope): Promise<boolean>;
   clearCache(): Promise<void>;
 
   list(): Promise<Listing>;

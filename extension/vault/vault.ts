@@ -7,7 +7,7 @@ import {
   summaryOf,
   withAccount,
 } from "./accounts.ts";
-import { digestOf, unexpired, withEntry } from "./cache.ts";
+import { digestOf, scopeOf, unexpired, withEntry } from "./cache.ts";
 import { readExport, writeExport } from "./export-file.ts";
 import { createKeeper, type Turn } from "./keeper.ts";
 import { createLocking } from "./locking.ts";
@@ -92,10 +92,15 @@ export function createVault(platform: VaultPlatform): Vault {
     async cache(query, result) {
       const computed = parse(CachedHashSchema, result, "invalid-input");
       await change(({ cache, cacheKey }) => {
-        const entry = { digest: digestOf(cacheKey, query), ...computed, usedAt: now() };
-        return { cache: withEntry(cache, entry) };
+        const names = { scope: scopeOf(cacheKey, query), digest: digestOf(cacheKey, query) };
+        return { cache: withEntry(cache, { ...names, ...computed, usedAt: now() }) };
       }).catch(ignore);
     },
+    mayAnswer: (where) =>
+      read(async (contents, turn) => {
+        const scope = scopeOf(contents.cacheKey, where);
+        return (await liveCache(contents, turn)).some((entry) => entry.scope === scope);
+      }).catch(() => false),
     clearCache: () => change(() => ({ cache: [] })),
 
     list: () =>

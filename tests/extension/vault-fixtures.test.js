@@ -29,6 +29,7 @@ describe("version 1, with real Argon2id", () => {
       never: expected.never,
     });
     expect(await vault.cached(expected.cache.query)).toEqual(expected.cache.result);
+    expect(await vault.mayAnswer(expected.cache.query)).toBe(true);
     expect(await vault.settings()).toMatchObject(expected.settings);
   });
 

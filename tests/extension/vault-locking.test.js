@@ -199,6 +199,7 @@ describe("a locked vault", () => {
     const { vault } = await lastingVault();
     await vault.cache(sampleQuery(), RESULT);
     await vault.lock();
+    await expect(vault.mayAnswer(sampleQuery())).resolves.toBe(false);
     await expect(vault.cached(sampleQuery())).resolves.toBeUndefined();
     await expect(vault.cache(sampleQuery(), RESULT)).resolves.toBeUndefined();
   });

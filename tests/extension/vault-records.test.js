@@ -186,10 +186,22 @@ describe("what answers", () => {
     for (const { vault, session, clock } of [memoryVault(), memoryVault()]) {
       await vault.cache(sampleQuery(), RESULT);
       const [entry] = JSON.parse(session.items.get("vault").contents).cache;
-      expect(entry).toEqual({ digest: expect.any(String), ...RESULT, usedAt: clock.now });
+      const digest = expect.stringMatching(/^[0-9a-f]{64}$/);
+      expect(entry).toEqual({ scope: digest, digest, ...RESULT, usedAt: clock.now });
       entries.push(entry);
     }
     expect(entries[0].digest).not.toBe(entries[1].digest);
+  });
+
+  test("only a scope with a live entry may answer", async () => {
+    const { vault, clock } = memoryVault();
+    await vault.cache(sampleQuery(), RESULT);
+    expect(await vault.mayAnswer(sampleQuery({ username: "bob" }))).toBe(true);
+    for (const name of ["origin", "topLevelSite", "container"]) {
+      expect(await vault.mayAnswer(sampleQuery({ [name]: "https://b.test" }))).toBe(false);
+    }
+    clock.now += 30 * DAY;
+    expect(await vault.mayAnswer(sampleQuery())).toBe(false);
   });
 
   test("a field that is no part of an account is not stored", async () => {
