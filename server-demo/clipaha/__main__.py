@@ -1,0 +1,3 @@
+from clipaha.cli import main
+
+main(prog_name="clipaha")

@@ -1,0 +1,98 @@
+"""Reads a user table exported as CSV, and finds what stands in the way of adopting it."""
+
+import csv
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from clipaha import legacy
+from clipaha.errors import ClipahaError, invalid_input
+from clipaha.records import record_level
+from clipaha.text import canonical_username
+
+#: The kind of an account that has no password: an empty record, or Django's mark `!`.
+NO_PASSWORD = "none"
+
+_NAME_COLUMNS = ("username", "email")
+_RECORD_COLUMNS = ("password", "password_hash", "record")
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    username: str
+    record: str
+
+
+def record_kind(record: str) -> str | None:
+    """Returns a level, the name of a legacy format or `NO_PASSWORD`; None if unrecognised."""
+    if not record or record.startswith("!"):
+        return NO_PASSWORD
+    return record_level(record) or legacy.identify(record)
+
+
+def read_table(path: Path) -> list[Row]:
+    """Returns the rows of a UTF-8 CSV file with a header. Raises `ClipahaError`."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return list(_rows(file))
+    except UnicodeDecodeError:
+        raise invalid_input("table", "is not UTF-8. Export it again as CSV in UTF-8") from None
+    except csv.Error as error:
+        raise invalid_input("table", f"is not valid CSV: {error}") from None
+
+
+def _rows(lines: Iterable[str]) -> Iterator[Row]:
+    reader = csv.reader(lines, strict=True)
+    filled = (cells for cells in reader if any(map(str.strip, cells)))
+    header = [cell.strip().lower() for cell in next(filled, [])]
+    name, record = _column(header, _NAME_COLUMNS), _column(header, _RECORD_COLUMNS)
+    for cells in filled:
+        if len(cells) != len(header):
+            raise invalid_input(
+                "table",
+                f"has {len(cells)} cells on line {reader.line_num} and {len(header)} in its "
+                "header. Put quotes around values that hold commas, as Argon2 records do",
+            )
+        yield Row(reader.line_num, cells[name], cells[record].strip())
+
+
+def _column(header: list[str], names: tuple[str, ...]) -> int:
+    for name in names:
+        if header.count(name) > 1:
+            raise invalid_input("table", f"has two columns named {name}")
+        if name in header:
+            return header.index(name)
+    wanted = " or ".join(names)
+    raise invalid_input("table", f"needs a comma-separated first line with a column named {wanted}")
+
+
+def find_problems(rows: Iterable[Row], text: str = "standard") -> list[str]:
+    """Returns a sentence for each clash of names, then for each unusable name or record."""
+    namesakes: defaultdict[str, list[Row]] = defaultdict(list)
+    unusable = []
+    for row in rows:
+        try:
+            namesakes[canonical_username(row.username, text)].append(row)
+        except ClipahaError as error:
+            unusable.append(f"Line {row.line}: {error}")
+        if record_kind(row.record) is None:
+            unusable.append(
+                f"Line {row.line}: The record is in no known format. "
+                "Replace it with ! to keep the account without a password."
+            )
+    clashes = [_clash(name, same) for name, same in namesakes.items() if len(same) > 1]
+    return clashes + unusable
+
+
+def _clash(name: str, rows: list[Row]) -> str:
+    spellings = " and ".join(f"{row.username!r} (line {row.line})" for row in rows)
+    return f"{spellings} become the same name, {name!r}. Rename or merge them."
+
+
+def progress_report(counts: Counter[str], level: str) -> str:
+    """Returns a table of users by `record_kind`, and how many have yet to reach `level`."""
+    waiting = counts.total() - counts[level] - counts[NO_PASSWORD]
+    lines = [f"{count:>9}  {kind}" for kind, count in sorted(counts.items())]
+    return "\n".join([*lines, f"{waiting} of {counts.total()} users are still to move to {level}."])

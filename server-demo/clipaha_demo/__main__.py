@@ -1,0 +1,77 @@
+"""`python -m clipaha_demo`: serves the demo on loopback, or runs a maintenance command."""
+
+import logging
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+from werkzeug.serving import make_server
+
+from clipaha.cli import plain_errors
+from clipaha.usertable import progress_report
+from clipaha_demo.adoption import import_table
+from clipaha_demo.app import create_app
+from clipaha_demo.chores import start_chores
+from clipaha_demo.options import settings_options
+from clipaha_demo.settings import Settings, SetupError
+from clipaha_demo.site import Site, open_site
+from clipaha_demo.storage import users
+from clipaha_demo.storage.database import open_database
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    with plain_errors():
+        try:
+            yield
+        except SetupError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(invoke_without_command=True)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free one.")
+@settings_options
+@click.pass_context
+def main(context: click.Context, /, port: int, **options: Any) -> None:
+    """Serve the Clipaha demo on loopback. Options go before a command."""
+    context.obj = Settings(**options)
+    if context.invoked_subcommand is None:
+        with _explained():
+            _serve(open_site(context.obj), port)
+
+
+def _serve(site: Site, port: int) -> None:
+    # The request log would hold the tokens of mailed links.
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)
+    server = make_server("127.0.0.1", port, create_app(site), threaded=True)
+    start_chores(site)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    click.echo(f"The Clipaha demo is at http://localhost:{server.port}/")
+    server.serve_forever()
+
+
+@main.command("import")
+@click.argument("table", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.pass_obj
+def import_command(settings: Settings, table: Path) -> None:
+    """Add every user of a CSV TABLE, or none and say why."""
+    with _explained():
+        click.echo(f"Imported {import_table(settings, table)} users.")
+
+
+@main.command()
+@click.pass_obj
+def status(settings: Settings) -> None:
+    """Count the users who are still to move to the site's level."""
+    with _explained():
+        engine, identity = open_database(settings, create=False)
+    with engine.connect() as db:
+        click.echo(progress_report(users.count_kinds(db), identity.level))
+
+
+if __name__ == "__main__":
+    main(prog_name="python -m clipaha_demo")

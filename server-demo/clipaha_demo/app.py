@@ -1,0 +1,76 @@
+"""Wires the Flask application together."""
+
+from flask import Flask, request
+from flask_wtf.csrf import CSRFProtect
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from clipaha.flask import Clipaha
+from clipaha_demo import errors, headers, levels, visitor
+from clipaha_demo.site import Site, site
+from clipaha_demo.storage import users
+from clipaha_demo.views import (
+    account,
+    address,
+    login,
+    machines,
+    mailbox,
+    password,
+    register,
+    spake2plus,
+    totp,
+)
+
+#: Room for two passwords of 4,096 bytes and a username of 1,024, all percent-encoded.
+MAX_REQUEST_BYTES = 64 * 1024
+
+
+def create_app(site: Site) -> Flask:
+    app = Flask(__name__)
+    app.extensions["site"] = site
+    settings = site.settings
+    app.config.update(
+        SECRET_KEY=site.identity.secret_key,
+        MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
+        # With this prefix, browsers let no subdomain or plain-HTTP page plant the cookie.
+        SESSION_COOKIE_NAME="__Host-clipaha_demo" if settings.https else "clipaha_demo",
+        SESSION_COOKIE_SECURE=settings.https,
+        SESSION_COOKIE_SAMESITE="Lax",
+        WTF_CSRF_TIME_LIMIT=None,
+    )
+    app.jinja_env.globals["site"] = site
+    if settings.proxies:
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=settings.proxies)  # type: ignore[method-assign]
+
+    CSRFProtect(app).exempt(machines.api)
+    visitor.init_app(app)
+    errors.init_app(app)
+    app.after_request(headers.secure)
+
+    proves = site.identity.proof == "spake2plus"
+    clipaha = Clipaha(
+        app,
+        id=site.identity.id,
+        level=site.identity.level,
+        check_passwords=settings.plaintext,
+        isolate=settings.isolate,
+        spake2plus_endpoint="spake2plus.exchange" if proves else None,
+    )
+    clipaha.sample_loader(_records_to_expect)
+
+    for view in (account, address, levels, login, machines, password, register, totp):
+        app.register_blueprint(view.blueprint)
+    app.register_blueprint(machines.api)
+    if proves:
+        app.register_blueprint(spake2plus.blueprint)
+    if site.mailbox:
+        app.register_blueprint(mailbox.blueprint)
+    return app
+
+
+def _records_to_expect() -> list[str]:
+    """Only a login can be anyone's. Other forms ask for no more than their own user needs."""
+    if request.blueprint != "login":
+        signed_in = visitor.current()
+        return [signed_in.user.record] if signed_in else []
+    with site.db.connect() as db:
+        return users.sample_records(db, with_legacy=site.settings.plaintext)

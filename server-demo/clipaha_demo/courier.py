@@ -1,0 +1,116 @@
+"""Writes and sends the mail that requests have queued.
+
+Whether an address has an account is first looked up here, away from any request. So registration,
+reset and change of address cannot answer differently, or take longer, for a known one.
+"""
+
+import logging
+import threading
+from collections.abc import Callable
+from email.message import EmailMessage
+from email.utils import formatdate, make_msgid
+from typing import NamedTuple
+
+from sqlalchemy import Engine
+
+from clipaha_demo.storage import links, users
+from clipaha_demo.storage.links import Link, Purpose
+
+_log = logging.getLogger(__name__)
+
+
+class Letter(NamedTuple):
+    subject: str
+    text: str
+    path: str
+    #: Whether the link carries a token, or only points the way.
+    grants: bool
+
+
+#: By purpose, and by whether the address has an account.
+_LETTERS: dict[tuple[Purpose, bool], Letter] = {
+    ("register", False): Letter(
+        "Confirm your address",
+        "To finish creating your account, open this link within an hour:",
+        "/confirm",
+        grants=True,
+    ),
+    ("register", True): Letter(
+        "You already have an account",
+        "Someone tried to register this address again. If you forgot your password, reset it:",
+        "/reset",
+        grants=False,
+    ),
+    ("reset", True): Letter(
+        "Reset your password",
+        "To choose a new password, open this link within an hour:",
+        "/reset/confirm",
+        grants=True,
+    ),
+    ("reset", False): Letter(
+        "You have no account here",
+        "Someone asked to reset the password of this address, which has no account. To create one:",
+        "/register",
+        grants=False,
+    ),
+    ("address", False): Letter(
+        "Confirm your new address",
+        "To move your account to this address, sign in and open this link within an hour:",
+        "/address/confirm",
+        grants=True,
+    ),
+    ("address", True): Letter(
+        "This address is in use",
+        "Someone tried to move an account to this address, which has one already. To sign in:",
+        "/login",
+        grants=False,
+    ),
+}
+
+
+class Courier:
+    def __init__(
+        self, db: Engine, send: Callable[[EmailMessage], None], sender: str, now: Callable[[], int]
+    ) -> None:
+        self._db = db
+        self._send = send
+        self._sender = sender
+        self._now = now
+        self._lock = threading.Lock()
+
+    def deliver(self) -> None:
+        """Sends all that is due. A message that fails is tried each minute until it expires."""
+        with self._lock:
+            while claimed := self._claim():
+                link, message = claimed
+                try:
+                    self._send(message)
+                except OSError as error:
+                    _log.warning("Could not send mail, and will retry: %s", error)
+                    continue
+                with self._db.begin() as db:
+                    links.mark_sent(db, link)
+
+    def _claim(self) -> tuple[Link, EmailMessage] | None:
+        with self._db.begin() as db:
+            link = links.claim_unsent(db, self._now())
+            if link is None:
+                return None
+            owner = users.find(db, link.username)
+            letter = _LETTERS[link.purpose, owner is not users.NOBODY]
+            url = link.origin + letter.path
+            if letter.grants:
+                url += "?token=" + links.issue_token(db, link, owner)
+        return link, self._compose(link.username, letter, url)
+
+    def _compose(self, recipient: str, letter: Letter, url: str) -> EmailMessage:
+        message = EmailMessage()
+        message["From"] = self._sender
+        message["To"] = recipient
+        message["Subject"] = letter.subject
+        message["Date"] = formatdate(self._now(), usegmt=True)
+        message["Message-ID"] = make_msgid(domain=message["From"].addresses[0].domain)
+        ending = "If this was not you, ignore this message. Nothing has changed."
+        # Quoted-printable, the default, would break the link across lines.
+        message.set_content(f"{letter.text}\n\n{url}\n\n{ending}\n", cte="8bit")
+        return message

@@ -1,0 +1,58 @@
+"""Turns each failure into a plain message: JSON for programs, a page for people."""
+
+import math
+
+from flask import Flask, Response, current_app, jsonify, make_response, render_template, request
+from flask_wtf.csrf import CSRFError
+from limits.errors import StorageError
+from sqlalchemy.exc import InterfaceError, OperationalError
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from clipaha import ClipahaError
+from clipaha_demo.throttle import Throttled
+
+_JSON_BLUEPRINTS = ("api", "spake2plus")
+
+
+def init_app(app: Flask) -> None:
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(CSRFError, _stale_form)
+    app.register_error_handler(RequestEntityTooLarge, _too_large)
+    app.register_error_handler(ClipahaError, lambda error: _answer(400, "Bad request", str(error)))
+    app.register_error_handler(Throttled, _throttled)
+    for outage in (StorageError, InterfaceError, OperationalError):
+        app.register_error_handler(outage, _unavailable)
+
+
+def _answer(status: int, title: str, message: str) -> Response:
+    if request.blueprint in _JSON_BLUEPRINTS:
+        return make_response(jsonify(error=message), status)
+    return make_response(render_template("error.html", title=title, message=message), status)
+
+
+def _http_error(error: HTTPException) -> Response:
+    response = _answer(error.code or 500, error.name.capitalize(), error.description or "")
+    response.headers.extend(item for item in error.get_headers() if item[0] != "Content-Type")
+    return response
+
+
+def _stale_form(error: CSRFError) -> Response:
+    message = "The csrf_token is missing or out of date. Allow cookies, reload the form and retry."
+    return _answer(400, "This form has expired", message)
+
+
+def _too_large(error: RequestEntityTooLarge) -> Response:
+    message = f"The request body is longer than {request.max_content_length} bytes."
+    return _answer(413, "Too much data", message)
+
+
+def _throttled(error: Throttled) -> Response:
+    message = f"Too many attempts. Try again in {math.ceil(error.seconds / 60)} min."
+    response = _answer(429, "Please wait", message)
+    response.headers["Retry-After"] = str(error.seconds)
+    return response
+
+
+def _unavailable(error: Exception) -> Response:
+    current_app.logger.error("Storage is unavailable: %s", error)
+    return _answer(503, "Unavailable", "The site cannot reach its storage. Try again in a minute.")

@@ -1,0 +1,48 @@
+"""Everything that a request needs besides the request itself."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import cast
+
+from flask import current_app
+from sqlalchemy import Engine
+from werkzeug.local import LocalProxy
+
+from clipaha_demo.courier import Courier
+from clipaha_demo.mail import Mailbox, Smtp, sender_address
+from clipaha_demo.settings import Settings, SetupError
+from clipaha_demo.storage.database import open_database
+from clipaha_demo.storage.identity import Identity
+from clipaha_demo.throttle import Throttle
+
+
+@dataclass(frozen=True)
+class Site:
+    settings: Settings
+    identity: Identity
+    db: Engine
+    throttle: Throttle
+    courier: Courier
+    #: None when mail goes by SMTP.
+    mailbox: Mailbox | None
+    #: Seconds since 1970.
+    now: Callable[[], int]
+
+
+def open_site(settings: Settings, now: Callable[[], int] = lambda: int(time.time())) -> Site:
+    """Opens the storage, creating or migrating it. Raises `SetupError`."""
+    # A link built from the request's Host header would send reset tokens wherever a thief liked.
+    if bool(settings.smtp) != bool(settings.url):
+        raise SetupError("--smtp and --url go together: real mail needs the site's real address.")
+    throttle = Throttle(settings.redis, enabled=settings.throttle)
+    smtp = Smtp(settings.smtp) if settings.smtp else None
+    db, identity = open_database(settings)
+    transport = smtp or Mailbox(settings.data / "mailbox")
+    courier = Courier(db, transport.send, sender_address(settings), now)
+    mailbox = transport if isinstance(transport, Mailbox) else None
+    return Site(settings, identity, db, throttle, courier, mailbox, now)
+
+
+#: The site that the current request belongs to.
+site = cast(Site, LocalProxy(lambda: current_app.extensions["site"]))

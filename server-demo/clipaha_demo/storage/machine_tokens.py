@@ -1,0 +1,49 @@
+"""256-bit tokens that stand in for a password at /api/login, and nowhere else."""
+
+import secrets
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, insert, select
+
+from clipaha_demo.storage.tables import digest, machine_tokens, users
+from clipaha_demo.storage.users import User
+
+MAX_PER_USER = 50
+
+_FIND_OWNER = (
+    select(users).join(machine_tokens).where(machine_tokens.c.digest == bindparam("digest"))
+)
+
+
+class Listed(NamedTuple):
+    digest: str
+    name: str
+    created: int
+
+
+def create(db: Connection, user: User, name: str, now: int) -> str:
+    """Returns the token's 64 hex digits, which are not kept."""
+    token = secrets.token_hex(32)
+    row = {"digest": digest(token), "user_id": user.id, "name": name, "created": now}
+    db.execute(insert(machine_tokens), row)
+    return token
+
+
+def find_owner(db: Connection, token: str) -> User | None:
+    row = db.execute(_FIND_OWNER, {"digest": digest(token)}).first()
+    return User(*row) if row else None
+
+
+def of_user(db: Connection, user: User) -> list[Listed]:
+    columns = machine_tokens.c["digest", "name", "created"]
+    query = select(*columns).where(machine_tokens.c.user_id == user.id)
+    return [Listed(*row) for row in db.execute(query.order_by(columns.created, columns.name))]
+
+
+def revoke(db: Connection, user: User, token_digest: str) -> None:
+    own = machine_tokens.c.user_id == user.id
+    db.execute(delete(machine_tokens).where(own, machine_tokens.c.digest == token_digest))
+
+
+def revoke_all(db: Connection, user: User) -> None:
+    db.execute(delete(machine_tokens).where(machine_tokens.c.user_id == user.id))

@@ -1,0 +1,49 @@
+"""Signed-in browsers and machines."""
+
+import secrets
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, insert, select
+
+from clipaha_demo.storage.tables import digest, sessions, users
+from clipaha_demo.storage.users import User
+
+LIFETIME_SECONDS = 14 * 24 * 3600
+
+_INSERT = insert(sessions)
+_FIND = (
+    select(sessions.c.machine_token, users)
+    .join_from(sessions, users)
+    .where(sessions.c.digest == bindparam("digest"), sessions.c.expires > bindparam("now"))
+)
+
+
+class Session(NamedTuple):
+    user: User
+    machine: bool
+
+
+def create(db: Connection, user: User, now: int, machine_token: str | None = None) -> str:
+    """Returns the token for the cookie. A machine's session ends when its token is revoked."""
+    token = secrets.token_urlsafe(32)
+    row = {
+        "digest": digest(token),
+        "user_id": user.id,
+        "machine_token": machine_token and digest(machine_token),
+        "expires": now + LIFETIME_SECONDS,
+    }
+    db.execute(_INSERT, row)
+    return token
+
+
+def find(db: Connection, token: str, now: int) -> Session | None:
+    row = db.execute(_FIND, {"digest": digest(token), "now": now}).first()
+    return Session(User(*row[1:]), row.machine_token is not None) if row else None
+
+
+def end(db: Connection, token: str) -> None:
+    db.execute(delete(sessions).where(sessions.c.digest == digest(token)))
+
+
+def end_all(db: Connection, user: User) -> None:
+    db.execute(delete(sessions).where(sessions.c.user_id == user.id))

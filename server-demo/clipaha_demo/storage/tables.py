@@ -1,0 +1,91 @@
+"""The present schema. A change here needs a new file in migrations/versions."""
+
+import hashlib
+
+from sqlalchemy import BigInteger, Column, ForeignKey, Integer, MetaData, Table, Text
+
+metadata = MetaData()
+
+
+def digest(secret: str) -> str:
+    """Random secrets are stored and looked up as this, so a copy of the data opens nothing."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def _user_id(*, nullable: bool = False) -> Column[int]:
+    owner = ForeignKey("users.id", ondelete="CASCADE")
+    return Column("user_id", Integer, owner, nullable=nullable, index=True)
+
+
+identity = Table(
+    "identity",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("level", Text, nullable=False),
+    Column("proof", Text, nullable=False),
+    Column("secret_key", Text, nullable=False),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("username", Text, nullable=False, unique=True),
+    Column("record", Text, nullable=False),
+    # The record's level or legacy format, indexed to find quickly who is still to move.
+    Column("kind", Text, nullable=False, index=True),
+    # Rises with each change of credentials, which voids whatever was checked before it.
+    Column("version", Integer, nullable=False),
+    Column("totp_secret", Text),
+    Column("totp_step", BigInteger, nullable=False),
+)
+
+recovery_codes = Table(
+    "recovery_codes", metadata, Column("digest", Text, primary_key=True), _user_id()
+)
+
+machine_tokens = Table(
+    "machine_tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _user_id(),
+    Column("name", Text, nullable=False),
+    Column("created", BigInteger, nullable=False),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _user_id(),
+    Column("machine_token", Text, ForeignKey("machine_tokens.digest", ondelete="CASCADE")),
+    Column("expires", BigInteger, nullable=False),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("purpose", Text, nullable=False),
+    Column("username", Text, nullable=False),
+    Column("origin", Text, nullable=False),
+    _user_id(nullable=True),
+    Column("user_version", Integer),
+    Column("record", Text),
+    Column("browser", Text),
+    Column("digest", Text, unique=True),
+    # Null once sent.
+    Column("send_at", BigInteger, index=True),
+    Column("expires", BigInteger, nullable=False),
+)
+
+exchanges = Table(
+    "exchanges",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("user_id", Integer, nullable=False),
+    Column("user_version", Integer, nullable=False),
+    Column("client_verifier", Text, nullable=False),
+    Column("server_confirmation", Text),
+    Column("expires", BigInteger, nullable=False),
+)

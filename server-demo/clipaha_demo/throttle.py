@@ -1,0 +1,92 @@
+"""Limits guesses and mail. It never looks at the user table, so all names are treated alike."""
+
+import hashlib
+import ipaddress
+import math
+import time
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from limits.storage import MemoryStorage, RedisStorage, Storage
+
+from clipaha_demo.settings import SetupError
+
+Action = Literal["password", "token", "mail"]
+
+
+class Limit(NamedTuple):
+    by_name: bool
+    by_client: bool
+    attempts: int
+    seconds: int
+
+
+# The tightest limit comes first and spares the others when it refuses, so that one client can
+# neither lock a user out nor use up the share of everyone behind its address with one name.
+_GUESSES = (Limit(True, True, 10, 900), Limit(False, True, 200, 900), Limit(True, False, 100, 3600))
+LIMITS: dict[Action, tuple[Limit, ...]] = {
+    "password": _GUESSES,
+    "token": _GUESSES,
+    "mail": (
+        Limit(True, True, 5, 3600),
+        Limit(False, True, 100, 3600),
+        Limit(True, False, 20, 3600),
+    ),
+}
+
+
+class Throttled(Exception):
+    def __init__(self, seconds: int) -> None:
+        self.seconds = seconds
+
+
+class Throttle:
+    def __init__(self, redis_url: str | None, *, enabled: bool) -> None:
+        self._storage = _redis(redis_url) if redis_url else MemoryStorage()
+        self._enabled = enabled
+
+    def count(self, action: Action, username: str, address: str | None) -> None:
+        """Counts an attempt before it is judged, so parallel ones gain nothing.
+
+        Raises `Throttled` past a limit, and `StorageError` if Redis is down.
+        """
+        for key, limit in self._counters(action, username, address):
+            if self._storage.incr(key, limit.seconds) > limit.attempts:
+                raise Throttled(max(1, math.ceil(self._storage.get_expiry(key) - time.time())))
+
+    def forgive(self, action: Action, username: str, address: str | None) -> None:
+        """Takes back one attempt that succeeded.
+
+        Clearing the counters instead would show whoever watches them that the name is in use.
+        """
+        for key, limit in self._counters(action, username, address):
+            self._storage.incr(key, limit.seconds, -1)
+
+    def _counters(
+        self, action: Action, username: str, address: str | None
+    ) -> Iterator[tuple[str, Limit]]:
+        # People type passwords into name fields, so Redis gets a digest.
+        name = hashlib.sha256(username.encode()).hexdigest()
+        client = network(address)
+        for limit in LIMITS[action] if self._enabled else ():
+            yield f"{action}/{name * limit.by_name}/{client * limit.by_client}", limit
+
+
+def network(address: str | None) -> str:
+    """Returns what counts as one client: an IPv4 address, or the /64 of an IPv6 one."""
+    try:
+        ip = ipaddress.ip_address(address or "")
+    except ValueError:
+        return "unknown"
+    if isinstance(ip, ipaddress.IPv4Address):
+        return str(ip)
+    return str(ip.ipv4_mapped or ipaddress.ip_network((ip.packed, 64), strict=False))
+
+
+def _redis(url: str) -> Storage:
+    if not url.startswith(("redis://", "rediss://")):
+        raise SetupError("--redis must be a redis:// or rediss:// URL.")
+    storage = RedisStorage(url, key_prefix="clipaha", wrap_exceptions=True, socket_timeout=5)
+    if not storage.check():
+        raise SetupError("Redis does not answer at the --redis URL.")
+    return storage

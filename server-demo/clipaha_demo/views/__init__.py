@@ -1,0 +1,1 @@
+"""One blueprint for each thing that a visitor can do."""

@@ -1,0 +1,37 @@
+"""The pages that only show something."""
+
+from datetime import UTC, datetime
+
+from flask import Blueprint, render_template
+from flask_login import login_required
+
+from clipaha_demo import visitor
+from clipaha_demo.site import site
+from clipaha_demo.storage import machine_tokens, recovery_codes
+
+blueprint = Blueprint("account", __name__)
+
+
+@blueprint.get("/")
+def home() -> str:
+    return render_template("home.html")
+
+
+@blueprint.get("/sent")
+def sent() -> str:
+    return render_template("sent.html")
+
+
+@blueprint.get("/account")
+@login_required  # type: ignore[untyped-decorator]
+def account() -> str:
+    signed_in = visitor.signed_in()
+    with site.db.connect() as db:
+        tokens = machine_tokens.of_user(db, signed_in.user)
+        codes = recovery_codes.remaining(db, signed_in.user.id)
+    return render_template("account.html", visitor=signed_in, tokens=tokens, recovery_codes=codes)
+
+
+@blueprint.app_template_filter()
+def day(seconds: int) -> str:
+    return datetime.fromtimestamp(seconds, UTC).date().isoformat()

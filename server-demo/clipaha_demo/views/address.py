@@ -1,0 +1,72 @@
+"""Changing one's address. The name is in the salt, so the password is hashed again under it."""
+
+from flask import Blueprint, abort, flash, redirect, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy.exc import IntegrityError
+
+from clipaha.flask import ClipahaField
+from clipaha.flask.extension import current_clipaha
+from clipaha_demo import visitor
+from clipaha_demo.authentication import Refused, authenticated
+from clipaha_demo.forms import (
+    WRONG_PASSWORD,
+    Form,
+    NewPasswordForm,
+    address_field,
+    page,
+    require_salted_with,
+    valid,
+)
+from clipaha_demo.site import site
+from clipaha_demo.storage import links, users
+from clipaha_demo.views import mailed
+
+blueprint = Blueprint("address", __name__)
+
+
+class AddressForm(Form):
+    address = address_field("New e-mail address")
+    hash = ClipahaField("Password")
+
+
+@blueprint.route("/address", methods=["GET", "POST"])
+@visitor.person_required
+def change() -> ResponseReturnValue:
+    form = AddressForm()
+    username = visitor.signed_in().user.username
+    if not form.submitted():
+        return page("address.html", form, username=username)
+    address = valid(form.address)
+    try:
+        with authenticated(username, form.hash, needs_code=False) as (db, user):
+            mailed.throttle(address)
+            links.enqueue(db, "address", address, mailed.origin(), site.now(), user=user)
+    except Refused:
+        return page("address.html", form, WRONG_PASSWORD, username=username)
+    return mailed.check_your_mail()
+
+
+@blueprint.route("/address/confirm", methods=["GET", "POST"])
+@visitor.person_required
+def confirm() -> ResponseReturnValue:
+    link = mailed.opened_link("address")
+    user = visitor.signed_in().user
+    # The link alone must not do: a mistyped address would hand the account to a stranger.
+    if not link.is_for(user):
+        mailed.refuse_link()
+    form = NewPasswordForm()
+    if not form.submitted():
+        return page("address_confirm.html", form, username=link.username)
+    require_salted_with(link.username)
+    try:
+        with site.db.begin() as db:
+            if not (users.hold(db, user) and links.use(db, link)):
+                mailed.refuse_link()
+            users.set_password(db, user, valid(form.hash), link.username)
+            renewed = visitor.only_session(db, user)
+    except IntegrityError:
+        abort(400, "The address has been given an account of its own since this link was sent.")
+    visitor.sign_in(renewed)
+    current_clipaha().report(True)
+    flash("Your address is changed, and your other sessions have ended.")
+    return redirect(url_for("account.account"), 303)

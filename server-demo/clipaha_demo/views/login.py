@@ -1,0 +1,61 @@
+"""Signing in and out."""
+
+from flask import Blueprint, flash, redirect, session, url_for
+from flask.typing import ResponseReturnValue
+
+from clipaha.flask import ClipahaField, UsernameField
+from clipaha.flask.extension import current_clipaha
+from clipaha_demo import visitor
+from clipaha_demo.authentication import Refused, authenticated
+from clipaha_demo.forms import Form, code_field, page, valid
+from clipaha_demo.site import site
+from clipaha_demo.storage import sessions
+
+blueprint = Blueprint("login", __name__)
+
+REFUSAL = "The address, password or code is wrong. Check them and try again."
+
+
+class LoginForm(Form):
+    # Any name will do here, because an adopted table may hold names that are not addresses.
+    username = UsernameField("E-mail address")
+    hash = ClipahaField("Password")
+    code = code_field("One-time code")
+
+
+@blueprint.route("/login", methods=["GET", "POST"])
+def login() -> ResponseReturnValue:
+    return _login("login.html")
+
+
+@blueprint.route("/login/extension", methods=["GET", "POST"])
+def without_script() -> ResponseReturnValue:
+    return _login("login_extension.html")
+
+
+def _login(template: str) -> ResponseReturnValue:
+    form = LoginForm()
+    if not form.submitted():
+        return page(template, form)
+    earlier = visitor.current()
+    try:
+        with authenticated(valid(form.username), form.hash, valid(form.code)) as (db, user):
+            token = sessions.create(db, user, site.now())
+            if earlier:
+                sessions.end(db, earlier.token)
+    except Refused:
+        current_clipaha().report(False)
+        return page(template, form, REFUSAL)
+    visitor.sign_in(visitor.Visitor(user, token))
+    current_clipaha().report(True)
+    return redirect(url_for("account.account"), 303)
+
+
+@blueprint.post("/logout")
+def logout() -> ResponseReturnValue:
+    if signed_in := visitor.current():
+        with site.db.begin() as db:
+            sessions.end(db, signed_in.token)
+    session.clear()
+    flash("You are signed out.")
+    return redirect(url_for("login.login"), 303)

@@ -1,0 +1,70 @@
+"""Registration. No account exists until its address is confirmed."""
+
+from flask import Blueprint, flash, redirect, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy.exc import IntegrityError
+
+from clipaha.flask import ClipahaField
+from clipaha_demo import visitor
+from clipaha_demo.forms import (
+    Form,
+    NewPasswordForm,
+    address_field,
+    page,
+    require_salted_with,
+    valid,
+)
+from clipaha_demo.site import site
+from clipaha_demo.storage import links, users
+from clipaha_demo.views import mailed
+
+blueprint = Blueprint("register", __name__)
+
+
+class RegisterForm(Form):
+    username = address_field()
+    hash = ClipahaField("Password", new=True)
+
+
+@blueprint.route("/register", methods=["GET", "POST"])
+def register() -> ResponseReturnValue:
+    form = RegisterForm()
+    if not form.submitted():
+        return page("register.html", form)
+    address = valid(form.username)
+    mailed.throttle(address)
+    with site.db.begin() as db:
+        links.enqueue(
+            db,
+            "register",
+            address,
+            mailed.origin(),
+            site.now(),
+            record=valid(form.hash),
+            browser=visitor.browser(),
+        )
+    return mailed.check_your_mail()
+
+
+@blueprint.route("/confirm", methods=["GET", "POST"])
+def confirm() -> ResponseReturnValue:
+    link = mailed.opened_link("register")
+    # Anyone can register any address. So the password chosen then counts only in the browser that
+    # chose it; elsewhere, whoever reads the mail chooses again.
+    record = link.record_chosen_in(visitor.browser())
+    if record is None:
+        form = NewPasswordForm()
+        if not form.submitted():
+            return page("confirm.html", form, username=link.username)
+        require_salted_with(link.username)
+        record = valid(form.hash)
+    try:
+        with site.db.begin() as db:
+            if not links.use(db, link):
+                mailed.refuse_link()
+            users.add(db, link.username, record)
+    except IntegrityError:
+        flash("This address was confirmed earlier, and keeps the password it had then.")
+    else:
+        flash("Your address is confirmed. You can sign in now.")
+    return redirect(url_for("login.login"), 303)

@@ -1,0 +1,82 @@
+"""Turning the second factor on and off."""
+
+import pyotp
+import segno
+from flask import Blueprint, flash, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+from wtforms import HiddenField
+from wtforms.validators import Regexp
+
+from clipaha.flask import ClipahaField
+from clipaha_demo import second_factor, visitor
+from clipaha_demo.authentication import Refused, authenticated
+from clipaha_demo.forms import WRONG_PASSWORD, Form, code_field, page, valid
+from clipaha_demo.site import site
+from clipaha_demo.storage import recovery_codes, users
+from clipaha_demo.storage.users import User
+
+blueprint = Blueprint("totp", __name__)
+
+
+class TurnOffForm(Form):
+    hash = ClipahaField("Password")
+    code = code_field("One-time code or recovery code")
+
+
+class TurnOnForm(Form):
+    secret = HiddenField(
+        validators=[Regexp(r"[A-Z2-7]{32}\Z", message="The secret must be 32 base32 digits.")]
+    )
+    hash = ClipahaField("Password")
+    code = code_field("Code from the app")
+
+
+@blueprint.route("/totp", methods=["GET", "POST"])
+@visitor.person_required
+def totp() -> ResponseReturnValue:
+    user = visitor.signed_in().user
+    return _turn_off(user) if user.totp_secret else _turn_on(user)
+
+
+def _turn_on(user: User) -> ResponseReturnValue:
+    form = TurnOnForm(secret=pyotp.random_base32())
+    if not form.submitted():
+        return _enrolment_page(form, user)
+    step = second_factor.fresh_step(valid(form.secret), valid(form.code), 0, site.now())
+    if step is None:
+        form.code.errors = ["The code is wrong. Check your device's clock and try the next one."]
+        return _enrolment_page(form, user)
+    codes = second_factor.new_recovery_codes()
+    try:
+        # Asking for a code refuses this if another tab has turned TOTP on meanwhile.
+        with authenticated(user.username, form.hash, code="") as (db, user):
+            users.set_totp(db, user, valid(form.secret), step)
+            recovery_codes.replace_all(db, user.id, map(second_factor.tidy, codes))
+            renewed = visitor.only_session(db, user)
+    except Refused:
+        return _enrolment_page(form, user, WRONG_PASSWORD)
+    visitor.sign_in(renewed)
+    return render_template("recovery_codes.html", codes=codes)
+
+
+def _enrolment_page(form: TurnOnForm, user: User, refusal: str = "") -> ResponseReturnValue:
+    if form.secret.errors:
+        form.secret.data = pyotp.random_base32()
+    uri = pyotp.TOTP(valid(form.secret)).provisioning_uri(user.username, issuer_name=site.identity.id)
+    qr = segno.make(uri, error="L").svg_data_uri(scale=4, light="white")
+    return page("totp_on.html", form, refusal, username=user.username, qr=qr)
+
+
+def _turn_off(user: User) -> ResponseReturnValue:
+    form = TurnOffForm()
+    if not form.submitted():
+        return page("totp_off.html", form, username=user.username)
+    try:
+        with authenticated(user.username, form.hash, valid(form.code)) as (db, user):
+            users.set_totp(db, user, None)
+            recovery_codes.replace_all(db, user.id)
+    except Refused:
+        refusal = "The password or code is wrong, or the code has been used. Try again."
+        return page("totp_off.html", form, refusal, username=user.username)
+    flash("One-time codes are off.")
+    return redirect(url_for("account.account"), 303)
