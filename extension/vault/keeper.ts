@@ -88,6 +88,8 @@ export function createKeeper(storage: VaultStorage, now: () => number) {
   return {
     run,
     status,
+    /** Skips the queue if it can: autofill asks just after a write that it need not wait for. */
+    settings: async () => ({ ...(settings ?? (await run((turn) => turn.settings()))) }),
     onChange: (listener: (status: VaultStatus) => void) => void listeners.push(listener),
   };
 }

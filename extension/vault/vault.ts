@@ -66,8 +66,7 @@ export function createVault(platform: VaultPlatform): Vault {
     // Nothing can be removed while the vault is locked, so this is the first chance.
     unlock: (passphrase) => locking.unlock(passphrase).then(tidy),
 
-    settings: () =>
-      run(async (turn) => ({ ...(await turn.settings()) })).catch(() => DEFAULT_SETTINGS),
+    settings: () => keeper.settings().catch(() => DEFAULT_SETTINGS),
     async updateSettings(changes) {
       const updated = await read(async (_, turn) => {
         const wanted = { ...(await turn.settings()), ...changes };

@@ -116,6 +116,13 @@ describe("a failed write", () => {
   });
 });
 
+test("autofill does not wait for a slow disk", async () => {
+  const { vault, disk } = await lastingVault();
+  disk.set = () => new Promise(() => {});
+  expect(await vault.useAccount(ACCOUNT)).toBe(ACCOUNT.hash);
+  expect((await vault.settings()).submitAtOnce).toBe(true);
+});
+
 describe("an unreadable vault", () => {
   const flip = (hex) => (hex[0] === "0" ? "1" : "0") + hex.slice(1);
 
