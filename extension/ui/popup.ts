@@ -6,7 +6,7 @@ import { follow } from "./parts/follow.ts";
 import { type Glyph, glyph } from "./parts/glyphs.ts";
 import { actions, logo, note } from "./parts/notes.ts";
 import { explain, type Key, labelPage, t } from "./parts/text.ts";
-import { question } from "./popup/choice.ts";
+import { focusLikeliest, question } from "./popup/choice.ts";
 import { type Context, openOptions } from "./popup/context.ts";
 import { guardInput } from "./popup/guard.ts";
 import { lastLogin } from "./popup/last-login.ts";
@@ -69,7 +69,8 @@ function draw(): void {
   signIn.element.hidden = busy || !state;
   progress.hidden = !busy;
   if (state) drawState(state);
-  keepFocus();
+  const { activeElement } = document;
+  if (activeElement === document.body || !activeElement?.checkVisibility()) focusLikeliest();
 }
 
 function drawState(current: PopupState): void {
@@ -91,14 +92,6 @@ function drawState(current: PopupState): void {
   vault.draw(passing || status.state === "open" ? null : status, closedVault);
   if (current.progress === null) bar.removeAttribute("value");
   else bar.value = current.progress;
-}
-
-/** Gives the focus to the likeliest next step whenever nothing on show has it. */
-function keepFocus(): void {
-  const { activeElement } = document;
-  if (activeElement !== document.body && activeElement?.checkVisibility()) return;
-  const candidates = main.querySelectorAll<HTMLElement>(".choice, [data-focus], .card input");
-  [...candidates].find((each) => each.checkVisibility())?.focus();
 }
 
 labelPage("extensionName");

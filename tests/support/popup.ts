@@ -22,9 +22,10 @@ const toolbarOf = (page: Page): Toolbar =>
   "cdpSupported" in page.browser() ? firefoxToolbar(page) : chromiumToolbar(page);
 
 /** An expression that focuses the usable control whose text or label starts with `label`. */
-export const focusControl = (label: string) => `(() => {
-  const control = [...document.querySelectorAll("button, input, select, summary")].find(
-    (each) => each.checkVisibility() && !each.disabled && !each.closest("[inert]") &&
+const focusControl = (label: string) => `(() => {
+  const scope = document.querySelector("dialog[open]") ?? document;
+  const control = [...scope.querySelectorAll("button, input, select, summary")].find(
+    (each) => each.checkVisibility() && !each.disabled &&
       (each.ariaLabel ?? (each.labels?.[0] ?? each).innerText).trim().startsWith(${JSON.stringify(label)}));
   control?.focus();
   control?.select?.();

@@ -84,7 +84,9 @@ export function lists(): { sections: Child; draw(listing: Listing | null): void 
 
   function draw(listing: Listing | null): void {
     current = listing;
-    search.element.hidden = !listing;
+    search.element.hidden =
+      !listing ||
+      [listing.accounts, listing.pairings, listing.never].every((list) => list.length === 0);
     const query = search.input.value;
     accounts.show(
       listing?.accounts.toSorted((a, b) => b.usedAt - a.usedAt),

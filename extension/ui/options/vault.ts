@@ -4,7 +4,7 @@ import { button, type Child, h } from "../parts/dom.ts";
 import { field } from "../parts/forms.ts";
 import { hint, note } from "../parts/notes.ts";
 import { newPassphraseForm, unlockForm } from "../parts/passphrase.ts";
-import { explain, t } from "../parts/text.ts";
+import { snake, t } from "../parts/text.ts";
 import { confirmLoss, openDialog, row } from "./layout.ts";
 
 function setPassphrase(): void {
@@ -72,9 +72,6 @@ export function vaultPanel(status: Condition): Child {
         resetRow,
       ];
     case "unreadable":
-      return [
-        h("div", {}, note("error", t("vaultUnreadable"), " ", explain({ code: status.problem }))),
-        resetRow,
-      ];
+      return [h("div", {}, note("error", t(`unreadable_${snake(status.problem)}`))), resetRow];
   }
 }

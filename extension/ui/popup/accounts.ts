@@ -9,7 +9,7 @@ import { choice, choices } from "./choice.ts";
 import { conclude, type Context } from "./context.ts";
 
 /** More than this many accounts are searched instead of all drawn. */
-const SHOWN = 8;
+const SHOWN = 5;
 
 export interface Accounts {
   target: Target;

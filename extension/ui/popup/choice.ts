@@ -32,3 +32,9 @@ export function question(heading: Child, ...content: Child[]): HTMLElement {
   const title = h("h3", { tabindex: "-1", "data-focus": true }, heading);
   return h("section", { class: "card stack" }, title, content);
 }
+
+/** Focuses the first choice, question or empty field on show. */
+export function focusLikeliest(): void {
+  const candidates = document.querySelectorAll<HTMLElement>(".choice, [data-focus], .card input");
+  [...candidates].find((each) => each.checkVisibility())?.focus();
+}

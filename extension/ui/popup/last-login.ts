@@ -35,7 +35,7 @@ export function lastLogin(context: Context, { tabId, login, passing }: AfterLogi
   // The question can open by itself, so the focus goes to it and not to an answer.
   const heading = h(
     "h2",
-    { tabindex: "-1", "data-focus": asked },
+    { tabindex: "-1", "data-focus": asked && offer !== "unlock" },
     t(offer === "replace" ? "replaceQuestion" : "saveQuestion"),
   );
 

@@ -15,8 +15,12 @@ interface Answers {
   masterPassword?: string;
 }
 
-/** Empty until the host answers, which may take seconds. `onListed` is told if there are entries. */
-export function managerEntries(context: Context, target: Target, onListed: () => void): Child {
+/** Empty until the host answers, which may take seconds. Then `onListed` gets the count. */
+export function managerEntries(
+  context: Context,
+  target: Target,
+  onListed: (entries: number) => void,
+): Child {
   const element = h("div", { class: "stack" });
   let listing: Listing = { entries: [], managers: [] };
 
@@ -25,7 +29,7 @@ export function managerEntries(context: Context, target: Target, onListed: () =>
     if (!outcome.ok || !element.isConnected) return;
     listing = outcome.value;
     list();
-    if (listing.entries.length > 0) onListed();
+    onListed(listing.entries.length);
   }
 
   function list(): void {

@@ -65,7 +65,7 @@ function pairing(
   const known = [...knownAt.slice(0, KNOWN_SHOWN), ...(knownAt.length > KNOWN_SHOWN ? ["…"] : [])];
   return question(
     t("pairQuestion"),
-    h("p", {}, t(`pairing_${snake(reason)}`), " ", phrase("pairAdvice", target.origin, target.id)),
+    h("p", {}, t(`pairing_${snake(reason)}`), " ", phrase("pairAdvice", target.origin)),
     known.length > 0 && note("error", phrase("pairKnown", known.join(", "))),
     unchecked && hint(t(`unchecked_${unchecked}`)),
     passing && hint(t("pairPassing")),

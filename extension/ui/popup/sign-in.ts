@@ -4,6 +4,7 @@ import { h, slot } from "../parts/dom.ts";
 import { note } from "../parts/notes.ts";
 import { snake, t } from "../parts/text.ts";
 import { accountList } from "./accounts.ts";
+import { focusLikeliest } from "./choice.ts";
 import type { Context } from "./context.ts";
 import { managerEntries } from "./managers.ts";
 import { privateSignIn } from "./private-sign-in.ts";
@@ -30,10 +31,12 @@ export function signInChoices(context: Context): SignIn {
     details,
   );
 
+  let hasEntries = false;
+  let hasAccounts = false;
+
   /** Typing is put aside while a quicker way is on offer, unless the user has begun. */
-  function foldTyping(quickerWay: boolean): void {
-    summary.hidden = !quickerWay;
-    details.open = !quickerWay || (details.open && context.guard.touched);
+  function foldTyping(): void {
+    details.open = !(hasAccounts || hasEntries) || (details.open && context.guard.touched);
   }
 
   function retype(name: string): void {
@@ -43,18 +46,21 @@ export function signInChoices(context: Context): SignIn {
     (password ?? details.querySelector("h3") ?? summary).focus();
   }
 
-  function onListed(): void {
-    foldTyping(true);
+  /** The managers answer late, and must not take the focus from a user who has begun. */
+  function onListed(entries: number): void {
+    hasEntries = entries > 0;
     if (context.guard.touched) return;
+    foldTyping();
+    if (!managers.element.querySelector("button")) return;
     context.guard.raise();
-    element.querySelector<HTMLElement>(".choice")?.focus();
+    focusLikeliest();
   }
 
   function draw(form: FormState | null, passing: boolean): boolean {
     const usable = form?.obstacle === null ? form : null;
     details.hidden = !usable;
     obstacle.draw(form?.obstacle, (code) => code && note("plain", t(`error_${snake(code)}`)));
-    const changed = accounts.draw(
+    const newAccounts = accounts.draw(
       usable && { target: usable.target, accounts: typedNameFirst(usable) },
       (data) => data && accountList(context, data, retype),
     );
@@ -62,12 +68,17 @@ export function signInChoices(context: Context): SignIn {
       usable?.access.kind === "allowed" && usable.target,
       (target) => target && managerEntries(context, target, onListed),
     );
-    typed.draw(
+    const newAccess = typed.draw(
       usable && { target: usable.target, access: usable.access, passing },
       (data) => data && privateSignIn(context, data, usable?.username ?? ""),
     );
-    foldTyping(element.querySelector(".choice") !== null && usable?.access.kind !== "refused");
-    return changed;
+    const access = usable?.access.kind;
+    hasEntries &&= access === "allowed";
+    // A refusal is never folded away.
+    hasAccounts = access !== "refused" && Boolean(usable?.accounts.length);
+    summary.hidden = access !== "allowed" && !hasAccounts;
+    if (newAccounts || newAccess) foldTyping();
+    return newAccounts;
   }
 
   return { element, draw };

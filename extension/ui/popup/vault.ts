@@ -2,7 +2,7 @@ import type { VaultStatus } from "../../vault/index.ts";
 import { button, type Child, h } from "../parts/dom.ts";
 import { note } from "../parts/notes.ts";
 import { unlockForm } from "../parts/passphrase.ts";
-import { explain, t } from "../parts/text.ts";
+import { snake, t } from "../parts/text.ts";
 import { openOptions } from "./context.ts";
 
 /** What the popup says of a vault that it cannot use. */
@@ -15,7 +15,7 @@ export function closedVault(status: VaultStatus | null): Child {
     status?.state === "unreadable" &&
     note(
       "error",
-      h("p", {}, t("vaultUnreadable"), " ", explain({ code: status.problem })),
+      h("p", {}, t(`unreadable_${snake(status.problem)}`)),
       button(t("openSettings"), () => openOptions(), { class: "link" }),
     )
   );
