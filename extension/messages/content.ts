@@ -1,8 +1,17 @@
 // Messages between a content script and the background. A content script shares its process with
 // the page, so nothing here says where it came from: the background asks the browser.
 import * as v from "valibot";
-import { type ErrorCode, type Level, LEVEL_NAMES } from "../../lib/scheme/index.ts";
-import { DocumentToken, Hash, Index, LevelName, parameters, Password, Username } from "./fields.ts";
+import type { ErrorCode, Level } from "../../lib/scheme/index.ts";
+import {
+  DocumentToken,
+  Hash,
+  Index,
+  LevelName,
+  Levels,
+  parameters,
+  Password,
+  Username,
+} from "./fields.ts";
 
 /** Sent with `runtime.sendMessage`. */
 export const ContentMessageSchema = v.variant("type", [
@@ -40,7 +49,7 @@ export const FormDescriptionSchema = v.object({
   /** Tells the forms of one document apart. */
   form: Index,
   ...parameters,
-  previousLevels: v.optional(v.pipe(v.array(LevelName), v.maxLength(LEVEL_NAMES.length)), []),
+  previousLevels: Levels,
   /** As typed so far. */
   username: Username,
   /** It has a `current-password` input. */
@@ -65,3 +74,8 @@ export type FillResult = v.InferOutput<typeof FillResultSchema>;
 
 /** Sent to one frame. `describe` is answered with a `FormDescription`, or null without a form. */
 export type FrameCommand = { type: "describe" } | Fill;
+
+/** Sent to every frame of a tab. One that holds a form answers, after its `form-found`. */
+export interface Scan {
+  type: "scan";
+}

@@ -12,6 +12,7 @@ export const Username = upTo(TYPED * MAX_BYTES.username);
 export const Password = upTo(TYPED * MAX_BYTES.password);
 export const Hash = v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/));
 export const LevelName = v.picklist(LEVEL_NAMES);
+export const Levels = v.pipe(v.array(LevelName), v.maxLength(LEVEL_NAMES.length));
 export const Index = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 /** A random name that a content script gives its document, so that a later one is told apart. */
 export const DocumentToken = v.pipe(upTo(64), v.nonEmpty());

@@ -1,4 +1,5 @@
 export * from "./content.ts";
+export * from "./engine.ts";
 export * from "./manager.ts";
 export type * from "./state.ts";
 export * from "./target.ts";

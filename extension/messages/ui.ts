@@ -28,7 +28,7 @@ export const UiRequestSchema = v.variant("type", [
   request("autofill", { target: TargetSchema, username: Username }),
   /** Answers once the form is filled, and goes on if the popup closes meanwhile. */
   request("private-sign-in", { target: TargetSchema, username: Username, password: Password }),
-  /** Stops the tab's private sign-in, which then fails with `aborted`. */
+  /** Stops the tab's hashes and sign-in, which then fail with `aborted`. */
   request("cancel", { tabId: Index }),
   request("pair", { target: TargetSchema }),
   /** `dismiss` also clears the hint after a rejected login. */

@@ -1,0 +1,34 @@
+// Chrome's background is a service worker, which cannot start workers. An offscreen document can.
+import { ENGINE_PORT } from "../messages/index.ts";
+import { createRemoteArgon2 } from "./remote-argon2.ts";
+import { start } from "./start.ts";
+
+const DOCUMENT = chrome.runtime.getURL("offscreen.html");
+const START_LIMIT = 60_000;
+
+let onEnginePort: ((port: chrome.runtime.Port) => void) | undefined;
+
+// The document calls the background, not the other way round, so that it need not listen for
+// connections: content scripts could reach it then.
+chrome.runtime.onConnect.addListener((port) => {
+  if (port.name !== ENGINE_PORT) return;
+  const { origin, url } = port.sender ?? {};
+  if (origin === location.origin && url === DOCUMENT) onEnginePort?.(port);
+  else port.disconnect();
+});
+
+async function openDocument(): Promise<chrome.runtime.Port> {
+  // One may be left from before the service worker was last stopped.
+  await chrome.offscreen.closeDocument().catch(() => undefined);
+  return new Promise((resolve, reject) => {
+    onEnginePort = resolve;
+    setTimeout(reject, START_LIMIT, new Error("The offscreen document did not connect."));
+    const justification = "Argon2id runs in workers, which a service worker cannot start.";
+    chrome.offscreen
+      .createDocument({ url: DOCUMENT, reasons: ["WORKERS"], justification })
+      .catch(reject);
+  });
+}
+
+const argon2 = createRemoteArgon2(openDocument);
+start(argon2, () => argon2.ready());

@@ -1,0 +1,34 @@
+import { ClipahaError } from "../../lib/scheme/index.ts";
+import { HostError } from "../host/index.ts";
+import type { Failure, FailureCode } from "../messages/index.ts";
+import { VaultError } from "../vault/index.ts";
+
+/** A request that the rules do not allow. */
+export class Refused extends Error {
+  readonly code: FailureCode;
+
+  constructor(code: FailureCode) {
+    super(code);
+    this.code = code;
+  }
+}
+
+export function aborted(): ClipahaError {
+  return new ClipahaError("aborted", "Hashing was cancelled.");
+}
+
+/** An error as the interface words it. Nothing of an unforeseen error is passed on. */
+export function failureOf(error: unknown): Failure {
+  if (error instanceof ClipahaError) return { code: error.code, field: error.field };
+  if (error instanceof HostError) return { code: `host-${error.code}`, detail: error.message };
+  if (error instanceof Refused || error instanceof VaultError) return { code: error.code };
+  return { code: "failed" };
+}
+
+/** An error of hashing, in a form that a message can carry. */
+export function hashFailure(error: unknown): Pick<ClipahaError, "code" | "message" | "field"> {
+  if (!(error instanceof ClipahaError)) {
+    return { code: "failed", message: "The Clipaha extension could not compute the hash." };
+  }
+  return { code: error.code, message: error.message, field: error.field };
+}

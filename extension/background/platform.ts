@@ -1,0 +1,62 @@
+// All that the background needs from outside, so that tests can run it without a browser.
+import type { Hasher } from "../../lib/hash.ts";
+import type { Host } from "../host/index.ts";
+import type { FrameCommand, Notice } from "../messages/index.ts";
+import type { Store, Vault } from "../vault/index.ts";
+import type { Frame } from "./rules.ts";
+
+export interface Clock {
+  /** Milliseconds since 1970. */
+  now(): number;
+  /** Milliseconds on a clock that is never set, for durations. */
+  monotonic(): number;
+  /** Calls `callback` once, later. Returns a function that calls it off. */
+  after(milliseconds: number, callback: () => void): () => void;
+}
+
+export interface Engine extends Hasher {
+  /** Starts what must run before a hash can, without allocating its memory. Never rejects. */
+  ready(): Promise<void>;
+}
+
+export type Badge = "form" | "question" | "rejected";
+
+export type Alarm = "vault" | "logins";
+
+export interface Tab {
+  tabId: number;
+  /** Known only where the browser tells it without the permission `tabs`. */
+  url?: string;
+  private: boolean;
+}
+
+/** The browser's tabs, toolbar and alarms. What returns nothing cannot fail. */
+export interface Shell {
+  extensionOrigin: string;
+  /** The active tab, unless `tabId` is given. Rejects if there is none. */
+  tab(tabId?: number): Promise<Tab>;
+  /** Resolves with the frame's answer, or with null if it is gone or does not answer. */
+  ask(frame: Frame, command: FrameCommand): Promise<unknown>;
+  /** Has the tab's frames look for forms that came late and never had the focus. */
+  scan(tabId: number): Promise<unknown>;
+  setBadge(tabId: number, badge: Badge | null): void;
+  /** Only for the active tab. If the user `asked`, a window stands in for a popup that is refused. */
+  openPopup(tabId: number, options: { asked: boolean }): void;
+  notify(notice: Notice): void;
+  setAlarm(name: Alarm, when: number): void;
+  /** Keeps the browser from stopping the background until `work` settles. */
+  stayAwake<T>(work: Promise<T>): Promise<T>;
+  mayUseHost(): Promise<boolean>;
+}
+
+export interface Platform {
+  shell: Shell;
+  /** Outlives the background, never reaches the disk, and is closed to content scripts. */
+  session: Store;
+  clock: Clock;
+  /** A number in [0, 1) that a page cannot predict. */
+  random: () => number;
+  engine: Engine;
+  vault: Vault;
+  host: Host;
+}

@@ -1,0 +1,83 @@
+// The browser's tabs, toolbar and alarms, behind the small interface that the background uses.
+import browser from "webextension-polyfill";
+import type { FrameCommand, Scan } from "../messages/index.ts";
+import type { Badge, Shell } from "./platform.ts";
+
+/** Both browsers stop a background that has called nothing for 30 seconds. */
+const HEARTBEAT = 20_000;
+/** A frame that is stuck, or shows an `alert`, must not hang the popup. */
+const ANSWER_LIMIT = 10_000;
+const POPUP = "ui/popup.html";
+
+const BADGES: Record<Badge, { text: string; color: string; title: string }> = {
+  form: { text: "#", color: "#1a6b5a", title: "badgeForm" },
+  question: { text: "?", color: "#1d5fbf", title: "badgeQuestion" },
+  rejected: { text: "!", color: "#b3261e", title: "badgeRejected" },
+};
+
+/** For calls that fail only because a tab or window has closed meanwhile. */
+function attempt(call: Promise<unknown>): void {
+  call.catch(() => undefined);
+}
+
+function sendToTab(tabId: number, message: FrameCommand | Scan, address: object): Promise<unknown> {
+  return new Promise((resolve) => {
+    browser.tabs.sendMessage(tabId, message, address).then(resolve, () => resolve(null));
+    setTimeout(resolve, ANSWER_LIMIT, null);
+  });
+}
+
+async function showBadge(tabId: number, badge: Badge | null): Promise<void> {
+  const { action, i18n } = browser;
+  const { text, color, title } = BADGES[badge ?? "form"];
+  await Promise.all([
+    action.setBadgeText({ tabId, text: badge ? text : "" }),
+    action.setBadgeBackgroundColor({ tabId, color }),
+    action.setTitle({ tabId, title: i18n.getMessage(badge ? title : "extensionName") }),
+  ]);
+}
+
+async function openPopup(tabId: number, asked: boolean): Promise<void> {
+  const { active, windowId } = await browser.tabs.get(tabId);
+  const url = browser.runtime.getURL(POPUP);
+  const contexts = await browser.runtime.getContexts({});
+  if (!active || contexts.some(({ documentUrl }) => documentUrl?.startsWith(url))) return;
+  try {
+    await browser.action.openPopup({ windowId });
+  } catch {
+    // Before version 149, Firefox opens the popup only from within a click or a key press.
+    const standIn = { url: `${url}?tab=${tabId}`, type: "popup", width: 400, height: 600 } as const;
+    if (asked) await browser.windows.create(standIn);
+  }
+}
+
+export function createShell(): Shell {
+  return {
+    extensionOrigin: location.origin,
+
+    async tab(tabId) {
+      const [tab] = await (tabId === undefined
+        ? browser.tabs.query({ active: true, lastFocusedWindow: true })
+        : Promise.all([browser.tabs.get(tabId)]));
+      if (tab?.id === undefined) throw new Error("There is no such tab.");
+      return { tabId: tab.id, url: tab.url, private: tab.incognito };
+    },
+
+    // With a document id, the browser itself keeps the message from the frame's next document.
+    ask: ({ tabId, frameId, documentId }, command) =>
+      sendToTab(tabId, command, documentId ? { documentId } : { frameId }),
+    scan: (tabId) => sendToTab(tabId, { type: "scan" }, {}),
+
+    setBadge: (tabId, badge) => attempt(showBadge(tabId, badge)),
+    openPopup: (tabId, { asked }) => attempt(openPopup(tabId, asked)),
+    notify: (notice) => attempt(browser.runtime.sendMessage(notice)),
+    setAlarm: (name, when) => void browser.alarms.create(name, { when }),
+
+    stayAwake(work) {
+      const heartbeat = setInterval(() => void browser.runtime.getPlatformInfo(), HEARTBEAT);
+      return work.finally(() => clearInterval(heartbeat));
+    },
+
+    mayUseHost: () => browser.permissions.contains({ permissions: ["nativeMessaging"] }),
+  };
+}

@@ -1,0 +1,64 @@
+import browser from "webextension-polyfill";
+import type { Argon2 } from "../../lib/argon2/index.ts";
+import { createHasher } from "../../lib/hash.ts";
+import { createHost, HOST_NAME } from "../host/index.ts";
+import { ENGINE_PORT } from "../messages/index.ts";
+import { createVault, openDisk } from "../vault/index.ts";
+import { createBackground } from "./background.ts";
+import type { Clock } from "./platform.ts";
+import { createShell } from "./shell.ts";
+
+const clock: Clock = {
+  now: () => Date.now(),
+  monotonic: () => performance.now(),
+  after(milliseconds, callback) {
+    const timer = setTimeout(callback, milliseconds);
+    return () => clearTimeout(timer);
+  },
+};
+
+function random(): number {
+  const [word = 0] = crypto.getRandomValues(new Uint32Array(1));
+  return word / 2 ** 32;
+}
+
+/** Must run at once: a browser wakes the background only for listeners added as it starts. */
+export function start(argon2: Argon2, ready: () => Promise<void>): void {
+  const { runtime, storage } = browser;
+  const background = createBackground({
+    shell: createShell(),
+    session: storage.session,
+    clock,
+    random,
+    engine: { ...createHasher(argon2), ready },
+    vault: createVault({
+      session: storage.session,
+      disk: openDisk(),
+      now: () => clock.now(),
+      // Past the pages' queue, whose turns wait for the vault.
+      argon2: async (params) => (await argon2.run(params)).tag,
+    }),
+    host: createHost({
+      connect: () => runtime.connectNative(HOST_NAME),
+      lastError: () => runtime.lastError?.message,
+    }),
+  });
+
+  runtime.onMessage.addListener((message: unknown, sender: browser.Runtime.MessageSender) =>
+    background.onMessage(message, sender),
+  );
+  runtime.onConnect.addListener((port) => {
+    if (port.name !== ENGINE_PORT) background.onPort(port);
+  });
+  runtime.onInstalled.addListener(({ reason }) => {
+    if (reason === "install") void browser.tabs.create({ url: "ui/welcome.html" });
+  });
+  browser.commands.onCommand.addListener((_, tab) => {
+    if (tab?.id !== undefined) void background.onShortcut(tab.id);
+  });
+  browser.tabs.onRemoved.addListener((tabId) => void background.onTabClosed(tabId));
+  browser.alarms.onAlarm.addListener(() => void background.onAlarm());
+  browser.idle.onStateChanged.addListener((state) => {
+    if (state === "locked") void background.onScreenLock();
+  });
+}

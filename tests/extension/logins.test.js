@@ -1,0 +1,209 @@
+import { jest } from "@jest/globals";
+import { LOGIN_LIFETIME } from "../../extension/background/logins.ts";
+import { testBackground } from "../support/background.ts";
+import { PASSPHRASE } from "../support/vault.ts";
+
+const ORIGIN = "https://a.test";
+const ANN = { origin: ORIGIN, id: "a.test", text: "standard", level: "low", username: "ann" };
+const [OLD, NEW] = ["1".repeat(64), "2".repeat(64)];
+const MINUTE = 60_000;
+
+let world, page, close;
+
+beforeEach(async () => {
+  close = jest.fn();
+  world = testBackground({ host: { close } });
+  page = await world.visit(ORIGIN);
+});
+
+const last = async () => (await world.state()).lastLogin;
+const saved = (changes) => world.vault.useAccount({ ...ANN, ...changes });
+const isHeld = (hash) => JSON.stringify(world.session.items.get("logins")).includes(hash);
+
+async function logIn(hash, changes) {
+  await page.submit(hash, changes);
+  await world.load(ORIGIN).report(true);
+}
+
+async function answer(reply) {
+  return world.ui({ type: "answer-save", tabId: 1, key: (await last()).key, answer: reply });
+}
+
+describe("the save question", () => {
+  test("follows an accepted login, and nothing is saved until it is answered", async () => {
+    expect(world.seen.badges.get(1)).toBe("form");
+    await page.submit(OLD);
+    world.restart();
+    await world.load(ORIGIN).report(true);
+    expect(await last()).toMatchObject({ username: "ann", result: "accepted", offer: "save" });
+    expect(world.seen).toMatchObject({ popups: [1], badges: new Map([[1, "question"]]) });
+    expect(JSON.stringify(await world.state())).not.toContain(OLD);
+    expect(await saved()).toBeUndefined();
+
+    await answer("save");
+    expect(await saved()).toBe(OLD);
+    expect(await last()).toBeNull();
+    expect(isHeld(OLD)).toBe(false);
+  });
+
+  test.each([
+    ["the same hash", OLD, {}, "none"],
+    ["a changed password", NEW, {}, "replace"],
+    ["a raised level", NEW, { level: "high" }, "replace"],
+    ["a second user", NEW, { username: "bob" }, "save"],
+  ])("after %s the offer is right", async (_, hash, changes, offer) => {
+    await world.vault.saveAccount({ ...ANN, hash: OLD });
+    await logIn(hash, changes);
+    expect((await last()).offer).toBe(offer);
+    expect(world.seen.popups).toHaveLength(offer === "none" ? 0 : 1);
+    expect(await saved()).toBe(OLD);
+    await answer("save");
+    expect(await saved(changes)).toBe(hash);
+  });
+
+  test("is not asked again after never", async () => {
+    await logIn(OLD);
+    await answer("never");
+    await logIn(NEW);
+    expect((await last()).offer).toBe("none");
+    expect((await world.vault.list()).accounts).toEqual([]);
+  });
+
+  test("cannot be swapped for another login before the user answers", async () => {
+    await logIn(OLD);
+    const { key } = await last();
+    await logIn(NEW);
+    const outcome = await world.ui({ type: "answer-save", tabId: 1, key, answer: "save" });
+    expect(outcome.error.code).toBe("changed");
+    expect(await saved()).toBeUndefined();
+  });
+
+  test("opens the popup at most once a minute", async () => {
+    for (let n = 0; n < 5; n++) await logIn(OLD);
+    expect(world.seen.popups).toHaveLength(1);
+    await world.clock.advance(MINUTE);
+    await logIn(OLD);
+    expect(world.seen.popups).toHaveLength(2);
+  });
+
+  test("waits quietly for a locked vault to be opened", async () => {
+    await world.vault.setPassphrase(PASSPHRASE);
+    await world.vault.lock();
+    await logIn(OLD);
+    expect((await last()).offer).toBe("unlock");
+    expect(world.seen.popups).toEqual([]);
+    await world.ui({ type: "unlock", passphrase: PASSPHRASE });
+    await answer("save");
+    expect(await saved()).toBe(OLD);
+  });
+
+  test("stays on the badge when the next page has a form", async () => {
+    await logIn(OLD);
+    await world.visit(ORIGIN);
+    expect(world.seen.badges.get(1)).toBe("question");
+  });
+
+  test("is not hidden by a frame's submission", async () => {
+    await logIn(OLD);
+    await world.load("https://evil.test", { frameId: 2, top: ORIGIN }).submit(NEW);
+    expect((await last()).origin).toBe(ORIGIN);
+  });
+});
+
+describe("a report", () => {
+  test("of rejection shows a hint, deletes nothing, and is final", async () => {
+    await world.vault.saveAccount({ ...ANN, hash: OLD });
+    await page.submit(NEW);
+    await page.report(false);
+    await page.report(true);
+    expect(await last()).toMatchObject({ result: "rejected", offer: "none" });
+    expect(world.seen.badges.get(1)).toBe("rejected");
+    expect(await saved()).toBe(OLD);
+  });
+
+  test.each([
+    ["another origin", "https://b.test", {}, 0],
+    ["another frame", ORIGIN, { frameId: 2 }, 0],
+    ["another tab", ORIGIN, { tabId: 2 }, 0],
+    ["six minutes later", ORIGIN, {}, 6 * MINUTE],
+  ])(
+    "from %s does not count, and the login can still be saved",
+    async (_, origin, options, delay) => {
+      await page.submit(OLD);
+      await world.clock.advance(delay);
+      await world.load(origin, options).report(true);
+      expect(await last()).toMatchObject({ result: "unreported", offer: "save" });
+      expect(world.seen.popups).toEqual([]);
+    },
+  );
+});
+
+describe("a hash that waits to be saved is dropped", () => {
+  async function expire() {
+    expect(world.seen.alarms.get("logins")).toBe(world.clock.now() + LOGIN_LIFETIME);
+    await world.clock.advance(LOGIN_LIFETIME);
+    expect(await last()).toBeNull();
+    await world.background.onAlarm();
+  }
+
+  test.each([
+    ["after ten minutes", expire],
+    ["when its tab closes", () => world.background.onTabClosed(1)],
+    ["when the user locks", () => world.ui({ type: "lock" })],
+    ["when the vault is reset", () => world.ui({ type: "reset" })],
+    ["when the site rejects it", () => page.report(false)],
+    ["when the screen locks", () => world.background.onScreenLock()],
+  ])("%s", async (_, happen) => {
+    await page.submit(OLD);
+    expect(isHeld(OLD)).toBe(true);
+    await happen();
+    expect(isHeld(OLD)).toBe(false);
+  });
+});
+
+describe("the lock", () => {
+  const state = async () => (await world.vault.status()).state;
+  beforeEach(() => world.ui({ type: "set-passphrase", passphrase: PASSPHRASE }));
+
+  test("has an alarm at its deadline, which the user's choices put off", async () => {
+    await world.clock.advance(10 * MINUTE);
+    await world.ui({ type: "clear-cache" });
+    await world.clock.advance(14 * MINUTE);
+    expect(await state()).toBe("open");
+    expect(world.seen.alarms.get("vault")).toBe(world.clock.now() + MINUTE);
+  });
+
+  test("at its deadline also closes the managers and drops a waiting hash", async () => {
+    await world.clock.advance(14 * MINUTE);
+    await page.submit(OLD);
+    world.restart();
+    await world.clock.advance(2 * MINUTE);
+    await world.background.onAlarm();
+    expect(close).toHaveBeenCalled();
+    expect(isHeld(OLD)).toBe(false);
+  });
+
+  test("is not put off by anything that a page can cause", async () => {
+    await world.clock.advance(14 * MINUTE);
+    await world.visit(ORIGIN);
+    await logIn(OLD);
+    await page.say({ type: "open-popup" });
+    await world.state();
+    await world.ui({ type: "options-state" });
+    await world.clock.advance(2 * MINUTE);
+    expect(await state()).toBe("locked");
+  });
+
+  test.each([
+    [true, "locked"],
+    [false, "open"],
+  ])(
+    "with lockWithScreen %s, leaves the vault %s when the screen locks",
+    async (lockWithScreen, expected) => {
+      await world.ui({ type: "update-settings", changes: { lockWithScreen } });
+      await world.background.onScreenLock();
+      expect(await state()).toBe(expected);
+      expect(close.mock.calls.length > 0).toBe(lockWithScreen);
+    },
+  );
+});

@@ -1,0 +1,322 @@
+import { MISSES_KEPT, MISSES_PER_HOUR } from "../../extension/background/budget.ts";
+import { PORTS_IN_ALL, PORTS_PER_TAB } from "../../extension/background/page-ports.ts";
+import { WARM_LIMIT } from "../../extension/background/warmth.ts";
+import { ClipahaError } from "../../lib/scheme/index.ts";
+import { quickHash, testBackground } from "../support/background.ts";
+import { PASSPHRASE } from "../support/vault.ts";
+
+const ORIGIN = "https://a.test";
+const HOUR = 3_600_000;
+
+let world, page;
+
+function begin(options) {
+  world = testBackground(options);
+  page = world.load(ORIGIN);
+}
+beforeEach(() => begin());
+
+/** Runs one request to its end. */
+async function hash(changes, from = page) {
+  const before = world.engine.runs.length;
+  const { events } = from.hash(changes);
+  await world.clock.advance(10_000);
+  return { ...events.at(-1), events, computed: world.engine.runs.length > before };
+}
+
+const withoutHash = (events) => events.map((event) => ({ ...event, hash: undefined }));
+
+describe("a hit", () => {
+  test("computes nothing and gives the same hash", async () => {
+    const expected = quickHash({ id: "a.test", username: "ann", password: "pw", level: "low" });
+    expect(await hash()).toMatchObject({ hash: expected, computed: true });
+    expect(await hash({ username: " Ann" })).toMatchObject({ hash: expected, computed: false });
+  });
+
+  test("sends the same events at the same times as a miss, and so does the next request", async () => {
+    async function observe(password) {
+      begin({ random: () => 0.5 });
+      await hash();
+      const guess = await hash({ password });
+      const next = await hash({ password: "another" });
+      return { computed: guess.computed, events: withoutHash([...guess.events, ...next.events]) };
+    }
+    const [hit, miss] = [await observe("pw"), await observe("wrong")];
+    expect([hit.computed, miss.computed]).toEqual([false, true]);
+    expect(hit.events.length).toBeGreaterThan(10);
+    expect(hit.events).toEqual(miss.events);
+  });
+
+  test("waits its turn, and makes the next request wait", async () => {
+    await hash();
+    const ports = ["first", "pw", "last"].map((password) => page.hash({ password }));
+    await world.clock.advance(10_000);
+    expect(ports.map(({ events }) => events[0].at)).toEqual([0, 1050, 2100]);
+    expect(ports.map(({ events }) => events.at(-1).at)).toEqual([1050, 2100, 3150]);
+  });
+
+  test.each(["pw", "wrong"])(
+    "or a miss (%s), once cancelled, frees the queue at once",
+    async (password) => {
+      await hash();
+      const [cancelled, next] = [page.hash({ password }), page.hash({ password: "next" })];
+      await world.clock.advance(300);
+      cancelled.close();
+      await world.clock.advance(10_000);
+      expect(cancelled.events.map(({ type }) => type)).toEqual(["progress", "progress"]);
+      expect(next.events[0].at).toBe(300);
+    },
+  );
+
+  test("takes as long as one of the recent misses, with jitter", async () => {
+    let draw;
+    begin({ random: () => draw });
+    for (const milliseconds of [1000, 2000, 3000]) {
+      world.engine.milliseconds = milliseconds;
+      await hash({ password: milliseconds === 1000 ? "pw" : String(milliseconds) });
+    }
+    const times = [];
+    for (draw of [0, 0.5, 0.75]) times.push(Math.round((await hash()).at));
+    expect(times).toEqual([980, 2000, 3030]);
+  });
+
+  test("takes its own recorded time when no miss has been timed since the browser started", async () => {
+    await hash();
+    await world.session.remove("pace");
+    world.restart();
+    expect(await hash()).toMatchObject({ computed: false, at: 1050 });
+  });
+
+  test("does not imitate a miss during which the machine slept", async () => {
+    await hash();
+    world.engine.milliseconds = 150_000;
+    page.hash({ password: "slow" });
+    await world.clock.advance(150_000);
+    expect(await hash()).toMatchObject({ computed: false, at: 1050 });
+  });
+});
+
+describe("the cache answers only what it was given", () => {
+  test.each([
+    ["scheme", "http://a.test", {}],
+    ["port", "https://a.test:8443", {}],
+    ["host", "https://x.a.test", {}],
+    ["top-level site", ORIGIN, { frameId: 2, top: "https://evil.test" }],
+    ["container", ORIGIN, { container: "firefox-container-1" }],
+    ["id", ORIGIN, { id: "b.test" }],
+    ["level", ORIGIN, { level: "medium" }],
+    ["text", ORIGIN, { text: "exact" }],
+    ["kind of window", ORIGIN, { incognito: true }],
+  ])("another %s is a miss", async (_, origin, options) => {
+    await hash();
+    expect(await hash({}, world.load(origin, options))).toMatchObject({ computed: true });
+  });
+
+  test("a private window leaves no entry and no miss", async () => {
+    await hash({}, world.load(ORIGIN, { incognito: true }));
+    expect((await world.vault.list()).cacheEntries).toBe(0);
+    expect(world.session.items.has("misses")).toBe(false);
+  });
+
+  test("a failure is passed on and not cached", async () => {
+    world.engine.failure = new ClipahaError("out-of-memory", "It needs 192 MiB.");
+    expect(await hash()).toMatchObject({ code: "out-of-memory", message: "It needs 192 MiB." });
+    world.engine.failure = undefined;
+    expect(await hash()).toMatchObject({ type: "done", computed: true });
+  });
+
+  test("a locked vault does not block a typed login", async () => {
+    await world.vault.setPassphrase(PASSPHRASE);
+    await world.vault.lock();
+    const port = page.hash();
+    await world.clock.advanceUntil(() => port.closed);
+    expect(port.events.at(-1).type).toBe("done");
+  });
+
+  test("nor does a store that is full", async () => {
+    await hash();
+    world.session.set = () => Promise.reject(new Error("Quota exceeded"));
+    expect(await hash()).toMatchObject({ type: "done", computed: true });
+  });
+});
+
+describe("the budget of misses", () => {
+  async function guess(count, { cancel = false, password = (n) => `guess ${n}` } = {}) {
+    for (let n = 0; n < count; n++) {
+      const port = page.hash({ password: password(n) });
+      await world.clock.advance(cancel ? 10 : 2000);
+      port.close();
+    }
+  }
+
+  test("ten misses bypass the cache for that origin and username, for an hour", async () => {
+    const elsewhere = world.load("https://b.test", { tabId: 2 });
+    await hash({ username: "bob" });
+    await hash({}, elsewhere);
+    await hash();
+    await guess(MISSES_PER_HOUR - 2);
+    expect((await hash()).computed).toBe(false);
+    await guess(1, { password: () => "the tenth" });
+    world.restart();
+    expect((await hash()).computed).toBe(true);
+    expect((await hash({ username: "bob" })).computed).toBe(false);
+    expect((await hash({}, elsewhere)).computed).toBe(false);
+    await world.clock.advance(HOUR);
+    expect((await hash()).computed).toBe(false);
+  });
+
+  test.each([
+    ["misses", (n) => `guess ${n}`],
+    ["hits", () => "pw"],
+  ])("cancelled %s count", async (_, password) => {
+    await hash();
+    await guess(MISSES_PER_HOUR, { cancel: true, password });
+    expect((await hash()).computed).toBe(true);
+  });
+
+  test("hits that finish do not count", async () => {
+    await hash();
+    await guess(2 * MISSES_PER_HOUR, { password: () => "pw" });
+    expect(world.engine.runs).toHaveLength(1);
+  });
+
+  test("a flood of usernames closes the cache, first to its origin, instead of clearing the count", async () => {
+    async function flood(from) {
+      for (let n = 0; n < MISSES_KEPT.perOrigin + 5; n++) {
+        const port = from.hash({ username: `user ${n}` });
+        await world.clock.advance(0);
+        port.close();
+      }
+    }
+    const bystander = world.load("https://b.test", { tabId: 2 });
+    await hash({}, bystander);
+    await hash();
+    await flood(page);
+    expect((await hash()).computed).toBe(true);
+    expect((await hash({}, bystander)).computed).toBe(false);
+    for (let n = 0; n < 10; n++) await flood(world.load(`https://${n}.evil.test`));
+    expect(world.session.items.get("misses").misses).toHaveLength(MISSES_KEPT.inAll);
+    expect((await hash({}, bystander)).computed).toBe(true);
+  });
+});
+
+describe("warming", () => {
+  async function warm(from = page) {
+    const port = from.connect({ type: "warm", level: "low" });
+    await world.clock.advance(0);
+    return port;
+  }
+
+  test("serves a site that has nothing cached", async () => {
+    await warm();
+    await hash();
+    expect(world.engine.runs[0].warm).toBe(true);
+    expect(world.engine.warmings).toBe(0);
+  });
+
+  test("is not spent where a hit is possible", async () => {
+    await hash();
+    await warm();
+    expect(world.engine.warmings).toBe(0);
+  });
+
+  test("by another site does not speed up a miss that could have been a hit", async () => {
+    await hash();
+    await warm(world.load("https://evil.test", { tabId: 2 }));
+    expect(world.engine.warmings).toBe(1);
+    await hash({ password: "wrong" });
+    expect(world.engine.runs[1].warm).toBe(false);
+  });
+
+  test("does not shorten the times that hits imitate", async () => {
+    await hash();
+    const other = world.load("https://evil.test", { tabId: 2 });
+    await warm(other);
+    world.engine.milliseconds = 500;
+    await hash({}, other);
+    expect(await hash()).toMatchObject({ computed: false, at: 1050 });
+  });
+
+  test("holds memory for one page at a time, until its port closes or a minute is up", async () => {
+    await warm();
+    const second = await warm();
+    expect(world.engine.warmings).toBe(1);
+    second.close();
+    expect(world.engine.warmings).toBe(0);
+    await warm();
+    await world.clock.advance(WARM_LIMIT);
+    expect(world.engine.warmings).toBe(0);
+  });
+});
+
+describe("a page's requests", () => {
+  test("keep the background awake, and show in the popup, while they run", async () => {
+    page.hash();
+    await world.clock.advance(500);
+    expect(world.seen.awake).toBe(1);
+    expect((await world.state()).progress).toBeGreaterThan(0);
+    await world.clock.advance(1000);
+    expect(world.seen.awake).toBe(0);
+    expect((await world.state()).progress).toBeNull();
+  });
+
+  test("are cancelled when the page goes, running or waiting", async () => {
+    const ports = [page.hash(), page.hash({ password: "waiting" })];
+    await world.clock.advance(100);
+    for (const port of ports) port.close();
+    await world.clock.advance(10_000);
+    expect(world.engine.runs).toMatchObject([{ password: "pw", cancelled: true }]);
+    expect((await world.vault.list()).cacheEntries).toBe(0);
+  });
+
+  test("take turns with those of other tabs", async () => {
+    for (const password of ["a1", "a2", "a3"]) page.hash({ password });
+    const other = world.load("https://b.test", { tabId: 2 });
+    for (const password of ["b1", "b2"]) other.hash({ password });
+    await world.clock.advance(10_000);
+    expect(world.engine.runs.map(({ password }) => password).join(" ")).toBe("a1 b1 a2 b2 a3");
+  });
+
+  test("can be cancelled in the popup", async () => {
+    const port = page.hash();
+    await world.clock.advance(100);
+    await world.ui({ type: "cancel", tabId: 1 });
+    await world.clock.advance(0);
+    expect(port.events.at(-1)).toMatchObject({ type: "error", code: "aborted", at: 100 });
+  });
+
+  test("are bounded in each tab and in all", () => {
+    const fill = (tabId) => {
+      const from = world.load(ORIGIN, { tabId });
+      return Array.from({ length: PORTS_PER_TAB + 1 }, () => from.hash());
+    };
+    const first = fill(1);
+    expect(first.filter(({ closed }) => closed)).toEqual([first.at(-1)]);
+    first[0].close();
+    expect(page.hash().closed).toBe(false);
+    const rest = Array.from({ length: 20 }, (_, n) => fill(n + 2)).flat();
+    expect(rest.filter(({ closed }) => !closed)).toHaveLength(PORTS_IN_ALL - PORTS_PER_TAB);
+  });
+
+  test("are one to a port", async () => {
+    const port = page.hash();
+    port.send({ type: "warm", level: "ultra" });
+    await world.clock.advance(10_000);
+    expect(port).toMatchObject({ closed: true, events: [] });
+  });
+
+  test("name the field that is past its limit, and compute nothing", async () => {
+    expect(await hash({ password: "x".repeat(4097) })).toMatchObject({
+      code: "invalid-input",
+      field: "password",
+      computed: false,
+    });
+    expect(page.hash({ password: "x".repeat(1e6) }).closed).toBe(true);
+  });
+
+  test("get nothing from an opaque origin", async () => {
+    const port = world.load("null").hash();
+    await world.clock.advance(10_000);
+    expect(port).toMatchObject({ closed: true, events: [] });
+  });
+});
