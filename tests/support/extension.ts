@@ -1,0 +1,160 @@
+// A browser with the built extension, and a way to talk to its background as its own pages do.
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Browser, Page } from "puppeteer-core";
+import type { Outcome, PopupState, ReplyTo, UiRequest } from "../../extension/messages/index.ts";
+import { ROOT } from "../../scripts/shell.js";
+import { type BrowserName, type BrowserOptions, launch } from "./browsers.ts";
+import { scratch, until } from "./processes.ts";
+import { inFirefoxWindow } from "./toolbar-firefox.ts";
+
+export const CHROME_ID = "eegbnlnafkhphbemehfpodbbnfodmcpa";
+export const GECKO_ID = "extension@clipaha.org";
+/** Firefox would draw this afresh for each profile. */
+const FIREFOX_UUID = "c11ba4a0-0000-4000-8000-000000000000";
+
+export interface ExtensionOptions extends BrowserOptions {
+  /** Grants the optional permission, whose dialog no test can answer. */
+  nativeMessaging?: boolean;
+}
+
+export interface Extension {
+  browser: Browser;
+  /** The first-run page, which stays open for `send`. Its scripts have the extension's API. */
+  page: Page;
+  url(path: string): string;
+  /** Opens one of the extension's pages, such as `ui/options.html`, in a new tab. */
+  open(path: string): Promise<Page>;
+  /** Sends what the popup or the options page would. */
+  send<Request extends UiRequest>(request: Request): Promise<Outcome<ReplyTo<Request["type"]>>>;
+  /** Like `send`, but resolves with the value and throws a failure. */
+  ask<Request extends UiRequest>(request: Request): Promise<ReplyTo<Request["type"]>>;
+  /** Brings the page to the front. */
+  tabId(page: Page): Promise<number>;
+  /** Waits until the popup's state for the page satisfies `wanted`: by default, until it has a form. */
+  state(page: Page, wanted?: (state: PopupState) => unknown): Promise<PopupState>;
+  badge(page: Page): Promise<string>;
+  /** Waits until the page has reported a login or submitted one, and saves it as an account. */
+  saveLogin(page: Page): Promise<void>;
+  /** Stops the background as the browser does when it is idle. The next event starts it again. */
+  stopBackground(): Promise<void>;
+}
+
+/** A copy of the built extension, for a test or a benchmark to alter. */
+export function copyOfExtension(name: BrowserName): string {
+  const folder = scratch();
+  cpSync(join(ROOT, "dist", name === "chromium" ? "chrome" : name), folder, { recursive: true });
+  return folder;
+}
+
+function withNativeMessaging(name: BrowserName): string {
+  const folder = copyOfExtension(name);
+  const file = join(folder, "manifest.json");
+  const manifest = JSON.parse(readFileSync(file, "utf8")) as { permissions: string[] };
+  const permissions = [...manifest.permissions, "nativeMessaging"];
+  writeFileSync(file, JSON.stringify({ ...manifest, permissions, optional_permissions: [] }));
+  return folder;
+}
+
+/** Puppeteer does not follow Firefox's navigation to an extension's page, so each is asked. */
+function findPage(browser: Browser, url: string, except: Page[] = []): Promise<Page> {
+  const loaded = `location.href === ${JSON.stringify(url)} && document.readyState === "complete"`;
+  return until(async () => {
+    for (const page of await browser.pages()) {
+      if (!except.includes(page) && (await page.evaluate(loaded).catch(() => false))) return page;
+    }
+    return undefined;
+  });
+}
+
+export async function launchExtension(
+  name: BrowserName,
+  { nativeMessaging, ...options }: ExtensionOptions = {},
+): Promise<Extension> {
+  const browser = await launch(name, {
+    extension: nativeMessaging ? withNativeMessaging(name) : true,
+    ...options,
+    prefs: {
+      "extensions.webextensions.uuids": JSON.stringify({ [GECKO_ID]: FIREFOX_UUID }),
+      ...options.prefs,
+    },
+  });
+  const origin =
+    name === "chromium" ? `chrome-extension://${CHROME_ID}` : `moz-extension://${FIREFOX_UUID}`;
+  const url = (path: string) => `${origin}/${path}`;
+  // Waiting for it also keeps it from taking the focus in the middle of a test.
+  const page = await findPage(browser, url("ui/welcome.html")).catch(async (error: unknown) => {
+    await browser.close();
+    throw error;
+  });
+
+  /** Calls the extension's API. Through JSON, as Firefox's objects do not serialise otherwise. */
+  async function call<Result>(path: string, argument: unknown): Promise<Result> {
+    const expression = `chrome.${path}(${JSON.stringify(argument)}).then(JSON.stringify)`;
+    return JSON.parse((await page.evaluate(expression)) as string) as Result;
+  }
+
+  const extension: Extension = {
+    browser,
+    page,
+    url,
+
+    async open(path) {
+      const before = await browser.pages();
+      await call("tabs.create", { url: url(path) });
+      return findPage(browser, url(path), before);
+    },
+
+    send: (request) => call("runtime.sendMessage", request),
+
+    async ask(request) {
+      const outcome = await extension.send(request);
+      if (!outcome.ok) throw new Error(`${request.type}: ${JSON.stringify(outcome.error)}`);
+      return outcome.value;
+    },
+
+    async tabId(target) {
+      await target.bringToFront();
+      const query = { active: true, lastFocusedWindow: true };
+      return (await until(async () => (await call<{ id: number }[]>("tabs.query", query))[0])).id;
+    },
+
+    async state(target, wanted = ({ form }) => form) {
+      const tabId = await extension.tabId(target);
+      return until(async () => {
+        const state = await extension.ask({ type: "popup-state", tabId });
+        return Boolean(wanted(state)) && state;
+      });
+    },
+
+    badge: async (target) => call("action.getBadgeText", { tabId: await extension.tabId(target) }),
+
+    async saveLogin(target) {
+      const { tabId, lastLogin } = await extension.state(target, (state) => state.lastLogin);
+      await extension.ask({
+        type: "answer-save",
+        tabId,
+        key: lastLogin?.key ?? "",
+        answer: "save",
+      });
+    },
+
+    stopBackground: () => (name === "chromium" ? stopServiceWorker(page) : stopEventPage(browser)),
+  };
+  return extension;
+}
+
+async function stopServiceWorker(page: Page): Promise<void> {
+  const session = await page.createCDPSession();
+  await session.send("ServiceWorker.enable");
+  await session.send("ServiceWorker.stopAllWorkers");
+  await session.detach();
+}
+
+async function stopEventPage(browser: Browser): Promise<void> {
+  await inFirefoxWindow(
+    browser,
+    `await WebExtensionPolicy.getByID("${GECKO_ID}").extension
+      .terminateBackground({ ignoreDevToolsAttached: true, disableResetIdleForTest: true });`,
+  );
+}
