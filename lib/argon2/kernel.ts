@@ -1,0 +1,130 @@
+// Drives the WebAssembly kernel of assembly/ on one thread, alone or as one of several.
+
+import { type Argon2Params, HASH_BYTES } from "../scheme/index.ts";
+import { BINARY, MEMORY_FLAGS_AT } from "./kernel.generated.js";
+import { BLOCK, COUNTERS, GROUP, INPUT, LANE_BLOCKS } from "./layout.ts";
+
+interface Kernel {
+  configure(thread: number, passes: number, lanes: number, laneLength: number): void;
+  seed(length: number): void;
+  fill(step: number, group: number): void;
+  finish(): number;
+}
+
+/** All that a thread needs to join in. It holds no password. */
+export interface Work {
+  module: WebAssembly.Module;
+  memory: WebAssembly.Memory;
+  passes: number;
+  lanes: number;
+  laneLength: number;
+}
+
+const WASM_PAGE = 65536;
+const [HAS_MAXIMUM, IS_SHARED] = [1, 2];
+const [CLAIMED, DONE] = [0, 1];
+const [SLICES, VERSION, ARGON2ID] = [4, 0x13, 2];
+const TURN_MILLISECONDS = 10;
+
+/** Rejects where WebAssembly is missing or forbidden, or lacks SIMD. */
+export async function compile(shared: boolean): Promise<WebAssembly.Module> {
+  const binary = new Uint8Array(BINARY.length / 2).map((_, i) =>
+    parseInt(BINARY.slice(2 * i, 2 * i + 2), 16),
+  );
+  binary[MEMORY_FLAGS_AT] = HAS_MAXIMUM | (shared ? IS_SHARED : 0);
+  return WebAssembly.compile(binary);
+}
+
+/** Returns memory for `blocks` blocks. Throws a RangeError if it cannot be had. */
+export function allocate(blocks: number, shared: boolean): WebAssembly.Memory {
+  const pages = Math.ceil((LANE_BLOCKS + blocks * BLOCK) / WASM_PAGE);
+  return new WebAssembly.Memory({ initial: pages, maximum: pages, shared });
+}
+
+/** The length of a lane (RFC 9106, section 3.2), and the blocks that whole groups of them take. */
+export function measure({ memoryKiB, lanes }: Argon2Params): [laneLength: number, blocks: number] {
+  const laneLength = Math.floor(memoryKiB / (SLICES * lanes)) * SLICES;
+  return [laneLength, Math.ceil(lanes / GROUP) * GROUP * laneLength];
+}
+
+/**
+ * Returns a function to await between pieces of work. Now and then it lets the event loop turn: a
+ * page stays responsive, and a worker can be ended at once. A timer would be throttled.
+ */
+export function pacer(): () => Promise<unknown> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < TURN_MILLISECONDS) return;
+    const { port1, port2 } = new MessageChannel();
+    await new Promise((resolve) => {
+      port1.onmessage = resolve;
+      port2.postMessage(0);
+    });
+    port1.close();
+    since = performance.now();
+  };
+}
+
+async function instantiate(work: Work, thread: number): Promise<Kernel> {
+  const { exports } = await WebAssembly.instantiate(work.module, { env: { memory: work.memory } });
+  const kernel = exports as unknown as Kernel;
+  kernel.configure(thread, work.passes, work.lanes, work.laneLength);
+  return kernel;
+}
+
+/**
+ * Takes tasks until all are done. A task is one slice of one group of lanes, and may start once
+ * every task of the earlier slices has ended. Threads claim tasks as they become free, so a slow or
+ * late thread holds nobody up.
+ */
+async function share(work: Work, kernel: Kernel, onProgress?: (fraction: number) => void) {
+  const counters = new Int32Array(work.memory.buffer, COUNTERS, 2);
+  const groups = Math.ceil(work.lanes / GROUP);
+  const tasks = work.passes * SLICES * groups;
+  const pace = pacer();
+  for (;;) {
+    const task = Math.min(Atomics.add(counters, CLAIMED, 1), tasks);
+    const group = task % groups;
+    for (let done; (done = Atomics.load(counters, DONE)) < task - group; await pace()) {
+      Atomics.wait(counters, DONE, done, TURN_MILLISECONDS);
+    }
+    if (task === tasks) return;
+    kernel.fill((task - group) / groups, group);
+    if ((Atomics.add(counters, DONE, 1) + 1) % groups === 0) Atomics.notify(counters, DONE);
+    onProgress?.(task / tasks);
+    await pace();
+  }
+}
+
+export async function help(work: Work, thread: number): Promise<void> {
+  await share(work, await instantiate(work, thread));
+}
+
+/** Computes the tag, with whichever of `helpers` answer by calling `help`. */
+export async function lead(
+  work: Work,
+  { password, salt, lanes, memoryKiB, passes }: Argon2Params,
+  helpers: MessagePort[],
+  onProgress?: (fraction: number) => void,
+): Promise<Uint8Array> {
+  const kernel = await instantiate(work, 0);
+  const bytes = new Uint8Array(work.memory.buffer);
+  const view = new DataView(bytes.buffer);
+
+  // RFC 9106, section 3.2, step 1. There is no secret key and no associated data.
+  let at = INPUT;
+  const head = [lanes, HASH_BYTES, memoryKiB, passes, VERSION, ARGON2ID];
+  for (const field of [...head, password.length, password, salt.length, salt, 0, 0]) {
+    if (typeof field === "number") view.setUint32(at, field, true);
+    else bytes.set(field, at);
+    at += typeof field === "number" ? 4 : field.length;
+  }
+  kernel.seed(at - INPUT);
+
+  helpers.forEach((port, i) => {
+    port.postMessage([work, i + 1]);
+  });
+  await share(work, kernel, onProgress);
+  const tag = kernel.finish();
+  return bytes.slice(tag, tag + HASH_BYTES);
+}

@@ -1,0 +1,106 @@
+// The leading worker's part: choose the best engine that runs here, and run one job on it.
+
+import { allocate, compile, lead, measure, pacer } from "./kernel.ts";
+import { BLOCK, LANE_BLOCKS } from "./layout.ts";
+import type { Job, Report } from "./messages.ts";
+import type { Engine, Fallback } from "./types.ts";
+
+const SYSTEM_PAGE = 4096;
+const EMPTY_MODULE = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
+
+/** A hash of nothing, long enough to make an engine call in its optimizing compiler. */
+const REHEARSAL = {
+  password: new Uint8Array(),
+  salt: new Uint8Array(),
+  passes: 16,
+  lanes: 32,
+  memoryKiB: 1024,
+};
+
+async function hasWebAssembly(): Promise<boolean> {
+  try {
+    await WebAssembly.compile(new Uint8Array(EMPTY_MODULE));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Returns a function that runs one job and reports how it goes; it never rejects unless `report`
+ * throws. With `warmKiB`, the time until then is spent on the fixed costs of a job of that size.
+ */
+export function createLeader(
+  helpers: MessagePort[],
+  report: (report: Report) => void,
+  warmKiB?: number,
+): (job: Job) => Promise<void> {
+  const shared = helpers.length > 0;
+  const compiled = compile(shared).catch(() => undefined);
+  let spare: WebAssembly.Memory | undefined;
+  let started = false;
+
+  async function warm(blocks: number) {
+    const module = await compiled;
+    if (!module || started) return;
+    const bytes = new Uint8Array((spare = allocate(blocks, shared)).buffer);
+    const [laneLength, rehearsalBlocks] = measure(REHEARSAL);
+    const memory = allocate(rehearsalBlocks, shared);
+    await lead(
+      { module, memory, laneLength, passes: REHEARSAL.passes, lanes: REHEARSAL.lanes },
+      REHEARSAL,
+      [],
+    );
+    const pace = pacer();
+    // Once the job has the memory, a write here would spoil the hash.
+    for (let at = LANE_BLOCKS; at < bytes.length && !started; at += SYSTEM_PAGE) {
+      bytes[at] = 0;
+      if (at % 2 ** 20 === 0) await pace();
+    }
+  }
+  // If warming fails, the job meets the same fault and reports it.
+  if (warmKiB) warm(warmKiB).catch(() => undefined);
+
+  return async ({ params, fallbacks }) => {
+    started = true;
+    const module = await compiled;
+    const engine: Engine = module ? "simd" : (await hasWebAssembly()) ? "argon2-browser" : "noble";
+    let reported = -1;
+    const onProgress = (fraction: number) => {
+      if (fraction - reported >= 0.01)
+        report({ type: "progress", engine, fraction: (reported = fraction) });
+    };
+    let loaded = engine === "simd";
+    try {
+      onProgress(0);
+      let tag: Uint8Array;
+      if (module) {
+        const [laneLength, blocks] = measure(params);
+        const fits = spare && spare.buffer.byteLength >= LANE_BLOCKS + blocks * BLOCK;
+        const memory = fits && spare ? spare : allocate(blocks, shared);
+        const { passes, lanes } = params;
+        tag = await lead(
+          { module, memory, passes, lanes, laneLength },
+          params,
+          helpers,
+          onProgress,
+        );
+      } else {
+        const url = fallbacks[engine as keyof Job["fallbacks"]];
+        const fallback = (await import(
+          /* webpackIgnore: true */ /* @vite-ignore */ url
+        )) as Fallback;
+        loaded = true;
+        tag = await fallback.argon2id(params, onProgress);
+      }
+      report({ type: "done", engine, tag });
+    } catch (error) {
+      const fault = !loaded
+        ? "unsupported"
+        : error instanceof RangeError
+          ? "out-of-memory"
+          : "failed";
+      report({ type: "fault", fault, detail: String(error) });
+    }
+  };
+}

@@ -1,0 +1,52 @@
+import type { Argon2Params } from "../scheme/index.ts";
+
+export type Engine = "simd" | "argon2-browser" | "noble";
+
+export interface RunOptions {
+  /** The most threads to use, from 1 up. The default is one for each core. */
+  threads?: number;
+  /** Cancels the hash, waiting or running. */
+  signal?: AbortSignal;
+  /** Called with the share of the work that is done, rising to 1. */
+  onProgress?: (fraction: number) => void;
+}
+
+export interface RunResult {
+  tag: Uint8Array;
+  engine: Engine;
+  threads: number;
+}
+
+export interface Argon2 {
+  /**
+   * Resolves to the 32-byte Argon2id tag. Calls run one at a time, in order. Rejects with a
+   * ClipahaError.
+   */
+  run(params: Argon2Params, options?: RunOptions): Promise<RunResult>;
+  /** Readies workers and memory for the next `run`. Returns a function that lets them go. */
+  warm(memoryKiB: number): () => void;
+}
+
+/** The part of a browser's `Worker` that we use. */
+export interface Thread {
+  postMessage(message: unknown, transfer: Transferable[]): void;
+  terminate(): void;
+  onmessage: ((event: MessageEvent) => void) | null;
+  onerror: ((event: ErrorEvent) => void) | null;
+}
+
+export type FallbackFile = "clipaha-argon2-browser.js" | "clipaha-noble.js";
+
+export interface Platform {
+  /** Ways to start a worker that calls `serve`, best first. If none works, the caller's thread hashes. */
+  workers: (() => Thread)[];
+  /** The absolute URL of a fallback engine. */
+  locate(file: FallbackFile): string;
+  /** The default is `navigator.hardwareConcurrency`. */
+  cores?: number;
+}
+
+/** What a fallback file exports. Both reject with a RangeError when memory runs out. */
+export interface Fallback {
+  argon2id(params: Argon2Params, onProgress: (fraction: number) => void): Promise<Uint8Array>;
+}

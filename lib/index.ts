@@ -1,0 +1,33 @@
+// The entry point for bundlers. Its URLs are relative to the built file, dist/lib/index.js, and are
+// spelt out because that is the form in which Vite, webpack and their kin find them.
+
+import { createApi, type OnDemandFile } from "./api.ts";
+
+export type { HashOptions } from "./hash.ts";
+export { ClipahaError, type ErrorCode, type Level, type TextMode } from "./scheme/index.ts";
+
+const FILES: Record<OnDemandFile, () => URL> = {
+  "clipaha-argon2-browser.js": () => new URL("../clipaha-argon2-browser.js", import.meta.url),
+  "clipaha-noble.js": () => new URL("../clipaha-noble.js", import.meta.url),
+  "clipaha-spake2plus.js": () => new URL("../clipaha-spake2plus.js", import.meta.url),
+};
+
+const api = createApi({
+  workers: [() => new Worker(new URL("./worker.js", import.meta.url), { type: "module" })],
+  locate: (file) => FILES[file]().href,
+});
+
+/**
+ * Resolves to the password's hash, as 64 lower-case hex digits. Rejects with a ClipahaError whose
+ * `code` is `invalid-input`, `out-of-memory`, `unsupported`, `aborted` or `failed`.
+ */
+export const hash = api.hash;
+
+/**
+ * Hashes the form's passwords whenever it is submitted; a second call is harmless. Throws
+ * `invalid-input` for a form without `data-clipaha`.
+ */
+export const attach = api.attach;
+
+/** Tells the extension, if there is one, whether the site accepted the form's last submission. */
+export const report = api.report;

@@ -1,0 +1,32 @@
+// What the two classic scripts share: each is one file that is also its own worker.
+
+import type { Host } from "./api.ts";
+import { serve } from "./argon2/serve.ts";
+
+/** The build wraps the whole script in a function of this name. */
+declare const wholeScript: () => void;
+
+/** In a page, calls `main` with the ways to reach this script again. In a worker, serves. */
+export function runScript(main: (host: Host) => void): void {
+  if (typeof document === "undefined") {
+    serve(self);
+    return;
+  }
+  const { src } = (document.currentScript ?? {}) as { src?: string };
+  let copy: string | undefined;
+
+  // `script-src 'self'` allows only the first way. A script that is inline or from another origin
+  // can take only the second.
+  const fromAddress = () => new Worker(src ?? "");
+  const fromCopy = () => {
+    copy ??= URL.createObjectURL(
+      new Blob([`(${String(wholeScript)})()`], { type: "text/javascript" }),
+    );
+    return new Worker(copy);
+  };
+  main({
+    workers: src?.startsWith(`${origin}/`) ? [fromAddress, fromCopy] : [fromCopy],
+    locate: (file) =>
+      (src?.startsWith("http") ? src : document.baseURI).replace(/[^/?#]*([?#].*)?$/, file),
+  });
+}

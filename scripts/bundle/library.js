@@ -1,0 +1,85 @@
+// The library's bundles: the page scripts, the files that they load on demand, and dist/lib/.
+
+import { nodeResolve } from "@rollup/plugin-node-resolve";
+import terser from "@rollup/plugin-terser";
+import esbuild from "rollup-plugin-esbuild";
+import { buildKernel } from "./kernel.js";
+
+/** @import { OutputOptions, Plugin, RollupOptions } from "rollup" */
+
+await buildKernel();
+
+/**
+ * argon2-browser is a script that keeps its state in globals and looks for Node's. Run inside a
+ * function that hides them, it behaves the same everywhere and leaves the page's globals alone.
+ * @type {Plugin}
+ */
+const encloseArgon2Browser = {
+  name: "enclose-argon2-browser",
+  transform: (code, id) =>
+    id.endsWith("argon2-bundled.min.js")
+      ? `export default function load() {
+          var Module, process, exports = {}, module = { exports };
+          var self = { location: { href: "" }, get Module() { return Module }, set Module(value) { Module = value } };
+          (function () { ${code} })();
+          return module.exports;
+        }`
+      : null,
+};
+
+/**
+ * @param {string} input
+ * @param {OutputOptions[]} output
+ * @returns {RollupOptions}
+ */
+function bundle(input, ...output) {
+  return {
+    input,
+    output,
+    external: /^node:/,
+    plugins: [nodeResolve(), encloseArgon2Browser, esbuild({ target: "es2021" })],
+  };
+}
+
+/** Non-ASCII characters are escaped, so a script works whatever charset it is served with. */
+const minify = (module = true) =>
+  terser({ module, compress: { passes: 2 }, format: { ascii_only: true }, maxWorkers: 1 });
+
+/**
+ * A classic script in one named function, whose text lib/script.ts can start a worker from.
+ * @param {string} input
+ * @param {string} file
+ */
+function classicScript(input, file) {
+  return bundle(input, {
+    file,
+    banner: '(function wholeScript() { "use strict";',
+    footer: "})();",
+    plugins: [minify(false)],
+  });
+}
+
+/**
+ * Returns the configurations that put the two fallback engines into each of `folders`.
+ * @param {string[]} folders
+ */
+export function fallbackBundles(folders) {
+  return ["argon2-browser", "noble"].map((name) =>
+    bundle(
+      `lib/argon2/fallbacks/${name}.ts`,
+      ...folders.map((folder) => ({ file: `${folder}/clipaha-${name}.js`, plugins: [minify()] })),
+    ),
+  );
+}
+
+export default [
+  classicScript("lib/page.ts", "dist/clipaha.js"),
+  classicScript("lib/compat.ts", "dist/clipaha-compat.js"),
+  ...fallbackBundles(["dist"]),
+  bundle("lib/proof/spake2plus.ts", { file: "dist/clipaha-spake2plus.js", plugins: [minify()] }),
+  // Not minified: bundlers need the comments that tell them to leave an import alone.
+  bundle("lib/index.ts", { file: "dist/lib/index.js" }),
+  bundle("lib/argon2/worker.ts", { file: "dist/lib/worker.js" }),
+  bundle("lib/node.ts", { file: "dist/lib/node.js" }),
+  bundle("lib/argon2/node-worker.ts", { file: "dist/lib/node-worker.js" }),
+];
