@@ -26,6 +26,8 @@ export function siteWithForm(site: string | null, { target, framed, insecure }: 
         { class: "facts" },
         fact(t("id"), quoted(target.id)),
         fact(t("level"), t("levelWithMemory", target.level, memory)),
+        target.previousLevels.length > 0 &&
+          fact(t("previousLevels"), target.previousLevels.join(", ")),
       ),
     ),
     framed && note("warning", phrase("framed", target.origin, site ?? t("anotherSite"))),
