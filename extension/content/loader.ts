@@ -8,12 +8,15 @@ import { showError } from "../../lib/form/status.ts";
 import type { ContentMessage } from "../messages/content.ts";
 import type * as Main from "./main.ts";
 
+let loading: Promise<typeof Main> | undefined;
 let main: typeof Main | undefined;
 
 async function adopt(form: HTMLFormElement): Promise<void> {
   // A submit event does not leave a shadow root.
   unclobbered(form).addEventListener("submit", holdUntilLoaded, true);
-  main ??= (await import(chrome.runtime.getURL("content.js"))) as typeof Main;
+  // One promise for all, so that forms are adopted in the order that they were found in.
+  loading ??= import(chrome.runtime.getURL("content.js")) as Promise<typeof Main>;
+  main = await loading;
   await main.adopt(form);
 }
 

@@ -218,6 +218,8 @@ describeBrowsers("submitting a form", (name) => {
       await rig.sent(2);
       await rig.submit({ pass: "other" });
       expect((await rig.sent(3)).hash).toBe(hashOf("other"));
+      // Puppeteer loses track of a Firefox tab that came out of the back-forward cache.
+      await rig.replaceTab();
     });
 
     test("leaves alone a form that has not opted in", async () => {

@@ -82,6 +82,13 @@ export function formRig(name) {
       });
     },
 
+    async replaceTab() {
+      const old = rig.page;
+      rig.page = await browser.newPage();
+      await old.close();
+      await rig.open(current, "");
+    },
+
     /** Gives the fake background an order, and returns its answer. */
     order: (order, argument) =>
       rig.page.evaluate(
