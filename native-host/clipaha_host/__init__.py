@@ -1,0 +1,1 @@
+"""The program through which the Clipaha extension reaches a password manager."""

@@ -1,0 +1,41 @@
+"""The protocol's named errors. extension/host/errors.ts says what each one means."""
+
+from typing import Literal
+
+Code = Literal[
+    "version",
+    "bad-frame",
+    "too-large",
+    "timeout",
+    "not-installed",
+    "not-running",
+    "not-connected",
+    "signed-out",
+    "locked",
+    "denied",
+    "wrong-password",
+    "not-found",
+    "bad-entry",
+    "conflict",
+    "failed",
+]
+
+
+class HostError(Exception):
+    """Its message says what happened and what to do, and never quotes a secret."""
+
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+    def as_json(self) -> dict[str, str]:
+        return {"code": self.code, "message": str(self)}
+
+
+def named(error: Exception) -> HostError:
+    """Any exception as a `HostError`. The text of an unforeseen one could hold a secret."""
+    if isinstance(error, HostError):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        return HostError("failed", f"The system refused: {error.strerror}.")
+    return HostError("failed", f"The host met an unexpected {type(error).__name__}.")

@@ -1,0 +1,1 @@
+"""One module for each password manager, behind the interface in interface.py."""

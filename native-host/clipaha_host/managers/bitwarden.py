@@ -1,0 +1,144 @@
+"""Bitwarden's own command line. A record is a hidden custom field of the item."""
+
+import os
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+import platformdirs
+
+from ..errors import HostError
+from ..protocol import Message
+from .bitwarden_serve import Serve
+from .interface import DIALOG_SECONDS, Entry, Login
+from .programs import locate, run
+
+SYNC_SECONDS = 15.0
+
+_FIELD = "clipaha"
+_HIDDEN = 1
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class _BitwardenLogin(Login):
+    item: Message
+
+
+class Bitwarden:
+    """bw takes seconds to start, so it stays from an unlock until the host ends."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._serve: Serve | None = None
+        self._session = ""
+        self._offline = False
+
+    def check(self) -> None:
+        with self._lock:
+            if not self._session:
+                _check_signed_in()
+            self._items("https://clipaha.invalid")
+
+    def find(self, origin: str) -> list[Entry]:
+        with self._lock:
+            items = self._items(origin)
+        return [Entry(i["id"], i["name"] or "", i["login"].get("username") or "") for i in items]
+
+    def unlock(self, master_password: str) -> None:
+        with self._lock:
+            _check_installed()
+            # bw drops its session key before it looks at the password, so a wrong one locks it.
+            self._session, self._offline = "", False
+            try:
+                reply = self._bw().call("POST", "/unlock", {"password": master_password})
+            except HostError:
+                _check_signed_in()
+                raise
+            if not reply["success"]:
+                raise HostError("wrong-password", "That is not Bitwarden's master password.")
+            self._session = reply["data"]["raw"]
+            self._sync()
+
+    def read(self, key: str, origin: str) -> Login:
+        with self._lock:
+            self._check_unlocked()
+            self._sync()
+            item = next((item for item in self._items(origin) if item["id"] == key), None)
+        if item is None:
+            raise HostError("not-found", "Bitwarden has no such item for this site.")
+        records = (field["value"] for field in item.get("fields") or [] if field["name"] == _FIELD)
+        return _BitwardenLogin(
+            item["login"].get("username") or "",
+            item["login"].get("password") or "",
+            next(records, None) or "",
+            reprompt=bool(item.get("reprompt")),
+            item=item,
+        )
+
+    def write(self, key: str, seen: Login, record: str) -> None:
+        assert isinstance(seen, _BitwardenLogin)
+        fields = list(seen.item.get("fields") or [])
+        place = next((i for i, field in enumerate(fields) if field["name"] == _FIELD), len(fields))
+        fields[place : place + 1] = [{"name": _FIELD, "value": record, "type": _HIDDEN}]
+        # bw keeps a login that is left out, and drops the password's date from one that is sent.
+        # The item's revisionDate goes along, by which the server refuses an edit of an old copy.
+        edited = {**seen.item, "fields": fields, "login": None}
+        with self._lock:
+            self._check_unlocked()
+            reply = self._bw().call("PUT", f"/object/item/{quote(key, safe='')}", edited)
+        if not reply["success"]:
+            if "out of date" in (reply.get("message") or ""):
+                raise HostError("conflict", "The item was edited, so no hash was saved.")
+            causes = "The item may be read-only, or the server out of reach."
+            raise HostError("failed", f"Bitwarden did not save the hash. {causes}")
+
+    def close(self) -> None:
+        if self._serve:
+            self._serve.close()
+
+    def _bw(self) -> Serve:
+        if self._serve is None or not self._serve.running:
+            self._serve = Serve(self._session)
+        return self._serve
+
+    def _check_unlocked(self) -> None:
+        _check_installed()
+        if not self._session:
+            raise _locked()
+
+    def _items(self, origin: str) -> list[Message]:
+        self._check_unlocked()
+        reply = self._bw().call("GET", "/list/object/items?" + urlencode({"url": origin}))
+        if not reply["success"]:
+            # Such as by `bw lock`, or by an unlock in a terminal, which ends every other session.
+            self._session = ""
+            raise _locked()
+        return [item for item in reply["data"]["data"] if item.get("login")]
+
+    def _sync(self) -> None:
+        """Fetches changes from the server if it answers. Signing in works offline too."""
+        try:
+            if not self._offline:
+                self._bw().call("POST", "/sync", seconds=SYNC_SECONDS)
+        except HostError:
+            self._offline = True
+
+
+def _locked() -> HostError:
+    return HostError("locked", "Bitwarden is locked.")
+
+
+def _check_installed() -> None:
+    """Without starting bw, which would create its folder and call its maker's server."""
+    locate("bw")
+    default = platformdirs.user_config_path("Bitwarden CLI", appauthor=False, roaming=True)
+    folder = Path(os.environ.get("BITWARDENCLI_APPDATA_DIR") or default)
+    if not (folder / "data.json").exists():
+        raise HostError("not-installed", f"bw has no account in {folder}. Run: bw login")
+
+
+def _check_signed_in() -> None:
+    _check_installed()
+    if not run("bw", ["login", "--check"], seconds=DIALOG_SECONDS):
+        raise HostError("signed-out", "Bitwarden's command line is signed out. Run: bw login")

@@ -1,0 +1,83 @@
+"""Runs a manager's programs: with no shell, with a time-out, and unheard by the browser."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Self
+
+from ..errors import HostError
+
+
+def locate(program: str) -> str:
+    """The program's path. Raises `not-installed`."""
+    path = shutil.which(program)
+    if path is None:
+        advice = "If it is installed, run clipaha-host install from a terminal that finds it."
+        raise HostError("not-installed", f"{program} was not found. {advice}")
+    return path
+
+
+def end(process: "subprocess.Popen[bytes]") -> None:
+    """Ends a process that leads its own session, and all that it started."""
+    if sys.platform == "win32":
+        process.kill()
+    elif process.poll() is None:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+class Capture:
+    """A pipe for one output of a program, apart from any banner on its standard streams."""
+
+    def __init__(self, limit: int) -> None:
+        """`data` will hold up to one byte more than `limit`; then the pipe closes."""
+        self.data = b""
+        source, self.descriptor = os.pipe()
+        self._reader = threading.Thread(target=self._read, args=(source, limit), daemon=True)
+
+    def _read(self, source: int, limit: int) -> None:
+        with open(source, "rb") as pipe:
+            self.data = pipe.read(limit + 1)
+
+    def __enter__(self) -> Self:
+        self._reader.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self.descriptor)
+        self._reader.join()
+
+
+def run(
+    program: str,
+    arguments: Sequence[str],
+    *,
+    seconds: float,
+    stdin: bytes = b"",
+    environment: Mapping[str, str] | None = None,
+    captures: Sequence[Capture] = (),
+) -> bool:
+    """True if the program succeeded. Secrets go in `stdin` only. Raises `timeout`."""
+    with subprocess.Popen(
+        [locate(program), *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, **(environment or {})},
+        pass_fds=[capture.descriptor for capture in captures],
+        start_new_session=True,
+    ) as process:
+        # Waiting with a time-out would poll, and add its interval to every sign-in.
+        watchdog = threading.Timer(seconds, end, [process])
+        watchdog.start()
+        process.communicate(stdin)
+        watchdog.cancel()
+    if process.returncode < 0:
+        raise HostError("timeout", f"{program} did not finish within {seconds:.0f} seconds.")
+    return process.returncode == 0

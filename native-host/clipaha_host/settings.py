@@ -1,0 +1,67 @@
+"""The host's one file. It is read at each use, since every open browser runs a host of its own."""
+
+import json
+import threading
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import platformdirs
+
+from .errors import HostError
+from .files import replace_file
+from .protocol import MANAGERS
+
+MAX_FILE_BYTES = 256 * 1024
+
+_VERSION = 1
+_updating = threading.Lock()
+
+
+@dataclass(frozen=True, repr=False)
+class Settings:
+    write_back: bool = True
+    managers: list[str] = field(default_factory=lambda: list(MANAGERS))
+    # Folders of browsers that run with --user-data-dir, for `doctor` and `uninstall`.
+    profiles: list[str] = field(default_factory=list)
+    # For each KeePassXC database, the name and key by which it knows us.
+    keepassxc: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+def folder() -> Path:
+    return platformdirs.user_config_path("clipaha-host", appauthor=False)
+
+
+def path() -> Path:
+    return folder() / "settings.json"
+
+
+def load() -> Settings:
+    """The defaults if there is no file. Raises `failed` for one that cannot be understood."""
+    try:
+        with path().open("rb") as file:
+            return _parse(file.read(MAX_FILE_BYTES + 1))
+    except FileNotFoundError:
+        return Settings()
+    except (ValueError, RecursionError) as error:
+        raise HostError("failed", f"Mend or delete {path()}: {error}") from None
+
+
+def update(change: Callable[[Settings], Settings]) -> None:
+    """Never writes over a file that `load` refuses."""
+    with _updating:
+        contents = json.dumps({"version": _VERSION, **asdict(change(load()))}, indent=2)
+        replace_file(path(), contents.encode() + b"\n", 0o600)
+
+
+def _parse(contents: bytes) -> Settings:
+    if len(contents) > MAX_FILE_BYTES:
+        raise ValueError(f"it is larger than {MAX_FILE_BYTES} bytes")
+    values = json.loads(contents)
+    if not isinstance(values, dict) or values.pop("version", None) != _VERSION:
+        raise ValueError(f"its version is not {_VERSION}")
+    defaults = asdict(Settings())
+    for name, value in values.items():
+        if name not in defaults or type(value) is not type(defaults[name]):
+            raise ValueError(f"{name} is unknown or has the wrong type")
+    return Settings(**values)

@@ -1,0 +1,52 @@
+"""Remembers each sign-in from the release of its secret until the site has accepted it."""
+
+import hmac
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .errors import HostError
+from .managers.interface import Login
+from .rules import Use
+
+# Long enough for the slowest hash, and the five minutes that a site has to report.
+LIFETIME_SECONDS = 30 * 60
+MAX_TICKETS = 32
+
+
+@dataclass(frozen=True, repr=False)
+class SignIn:
+    manager: str
+    key: str
+    use: Use
+    # Tells whether the entry is still the one that was hashed, without keeping its password.
+    fingerprint: bytes
+
+
+class Tickets:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._key = secrets.token_bytes()
+        self._issued: dict[str, tuple[float, SignIn]] = {}
+        self._lock = threading.Lock()
+
+    def fingerprint(self, login: Login) -> bytes:
+        return hmac.digest(self._key, ascii((login.username, login.password)).encode(), "sha256")
+
+    def issue(self, sign_in: SignIn) -> str:
+        ticket = secrets.token_hex(16)
+        with self._lock:
+            if len(self._issued) == MAX_TICKETS:
+                del self._issued[next(iter(self._issued))]
+            self._issued[ticket] = (self._clock() + LIFETIME_SECONDS, sign_in)
+        return ticket
+
+    def redeem(self, ticket: str) -> SignIn:
+        """Works once for each ticket. Raises `not-found`."""
+        with self._lock:
+            expires, sign_in = self._issued.pop(ticket, (0, None))
+        if sign_in is None or self._clock() > expires:
+            raise HostError("not-found", "The sign-in is too old to save. The next one will be.")
+        return sign_in
