@@ -88,11 +88,12 @@ export function createLocking(
       return run((turn) => turn.commit(() => storage.forgetKey()));
     },
 
+    // If this fails the vault only locks sooner, which is no reason to fail what the user is doing.
     touch: () =>
       run(async (turn) => {
-        const state = await turn.state().catch(() => undefined);
-        if (state?.name === "open") await open(turn, state.key, state.contents);
-      }),
+        const state = await turn.state();
+        if (state.name === "open") await open(turn, state.key, state.contents);
+      }).catch(() => undefined),
 
     reset: () => run((turn) => turn.commit(() => storage.erase())),
   };

@@ -73,9 +73,9 @@ export interface Vault {
   status(): Promise<VaultStatus>;
   /** Calls `listener` after each change of status, contents or settings. */
   onChange(listener: (status: VaultStatus) => void): void;
-  /** Restarts the idle time. For what the user does, never for what a page can cause. Any state. */
+  /** Restarts the idle time. For what the user does, never for what a page causes. Never rejects. */
   touch(): Promise<void>;
-  /** For an alarm: applies the lock's deadline and removes expired cache entries. Any state. */
+  /** For an alarm: applies the lock's deadline and removes expired cache entries. Never rejects. */
   tidy(): Promise<void>;
 
   /** Makes a session vault last, with all that it holds. */

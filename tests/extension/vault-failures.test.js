@@ -106,6 +106,14 @@ describe("a failed write", () => {
     expect(await outcome(vault)).toBe("new 1");
   });
 
+  test("of the time of last use does not stop the user from locking", async () => {
+    const { vault, session } = await lastingVault();
+    session.set = refuse;
+    await vault.touch();
+    await vault.lock();
+    expect(await vault.status()).toEqual({ state: "locked" });
+  });
+
   test("of the session's key does not make a new passphrase seem refused", async () => {
     const { vault, session } = await lastingVault();
     const { set } = session;
