@@ -1,7 +1,7 @@
 // An autofilled hash waits here, out of the page's reach, and the password input stays empty. The
 // hash leaves only when the form is submitted, after the login and the action are checked again.
 import { unclobbered } from "../../lib/form/dom.ts";
-import { autocompletes, passwordInputs, usernameInput } from "../../lib/form/inputs.ts";
+import { autocompletes, inputs, usernameInput } from "../../lib/form/inputs.ts";
 import type { Login } from "../../lib/form/provider.ts";
 import { clearError, create } from "../../lib/form/status.ts";
 import { ClipahaError } from "../../lib/scheme/index.ts";
@@ -38,6 +38,13 @@ function showFilled(form: HTMLFormElement, signal: AbortSignal): void {
   signal.addEventListener("abort", () => note.remove());
 }
 
+/** What the user has yet to type, such as a new password or a required one-time code. */
+function missingInput(form: HTMLFormElement): HTMLInputElement | undefined {
+  return inputs(form).find(
+    (input) => input.matches(":invalid") || (autocompletes(input, "new-password") && !input.value),
+  );
+}
+
 function pressEnter(form: HTMLFormElement): void {
   const button = defaultButton(form);
   if (button) button.click();
@@ -68,10 +75,13 @@ export async function autofill(form: HTMLFormElement, fill: Fill): Promise<void>
   setTimeout(end, LIFETIME_MS);
   waiveValidation(form, password, signal);
 
-  const asksForMore = passwordInputs(form).some((input) => autocompletes(input, "new-password"));
-  if (fill.submit && !asksForMore) pressEnter(form);
-  else password.focus();
-  if (!signal.aborted) showFilled(form, signal);
+  const missing = missingInput(form);
+  if (fill.submit && !missing) {
+    pressEnter(form);
+  } else {
+    (missing ?? password).focus();
+    showFilled(form, signal);
+  }
 }
 
 /** Returns the hash that waits for this login, if any. Throws `unsupported` for a foreign action. */

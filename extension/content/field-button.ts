@@ -5,7 +5,7 @@ import { tell } from "./background.ts";
 
 const SIZE = 24;
 const SVG = "http://www.w3.org/2000/svg";
-const ICON = [
+const ICON: Record<string, string>[] = [
   { d: "M23.7 9.6a10 10 0 1 0 0 12.8", fill: "none", stroke: "#fff", "stroke-width": "4" },
   { d: "M14.6 16.6a3 3 0 1 1 2.8 0l.8 4.2h-4.4z", fill: "#a8f0e2" },
 ];

@@ -2,7 +2,8 @@
 // page it says nothing to the background, unless the page reports on a login.
 /// <reference types="chrome" />
 import { discoverForms, isOptedIn, optedInForms, whenParsed } from "../../lib/form/discovery.ts";
-import { type Submitter, unclobbered } from "../../lib/form/dom.ts";
+import { unclobbered } from "../../lib/form/dom.ts";
+import { removePasswords } from "../../lib/form/inputs.ts";
 import { SCRIPT_MARKER } from "../../lib/form/markup.ts";
 import { showError } from "../../lib/form/status.ts";
 import type { ContentMessage } from "../messages/content.ts";
@@ -12,8 +13,9 @@ let loading: Promise<typeof Main> | undefined;
 let main: typeof Main | undefined;
 
 async function adopt(form: HTMLFormElement): Promise<void> {
-  // A submit event does not leave a shadow root.
+  // Neither event leaves a shadow root.
   unclobbered(form).addEventListener("submit", holdUntilLoaded, true);
+  unclobbered(form).addEventListener("formdata", withholdPasswords, true);
   // One promise for all, so that forms are adopted in the order that they were found in.
   loading ??= import(chrome.runtime.getURL("content.js")) as Promise<typeof Main>;
   main = await loading;
@@ -21,13 +23,21 @@ async function adopt(form: HTMLFormElement): Promise<void> {
 }
 
 /** A form that is sent before the rest has loaded must not leave with its password. */
+function isUnattended(form: unknown): form is HTMLFormElement {
+  return !main && isOptedIn(form) && !unclobbered(form).hasAttribute(SCRIPT_MARKER);
+}
+
+function withholdPasswords({ target, formData }: FormDataEvent): void {
+  if (isUnattended(target)) removePasswords(target, formData);
+}
+
 function holdUntilLoaded(event: SubmitEvent): void {
   const form = event.target;
-  if (main || !isOptedIn(form) || unclobbered(form).hasAttribute(SCRIPT_MARKER)) return;
+  if (!isUnattended(form)) return;
   event.preventDefault();
   event.stopImmediatePropagation();
   adopt(form)
-    .then(() => unclobbered(form).requestSubmit(event.submitter as Submitter))
+    .then(() => unclobbered(form).requestSubmit(event.submitter))
     .catch((error: unknown) => showError(form, error));
 }
 

@@ -30,13 +30,13 @@ function announce(): Promise<ContentSettings | undefined> {
 
 async function onFocus(form: HTMLFormElement, index: number): Promise<void> {
   lastFocused = index;
-  fieldButton?.abort();
-  const { signal } = (fieldButton = new AbortController());
   const settings = await announce();
+  if (!hasFocus(form)) return;
+  fieldButton?.abort();
   const input = currentPasswordInput(form);
-  if (settings?.fieldButton && input && !signal.aborted && describeAt(index)) {
-    showFieldButton(form, input, signal);
-  }
+  if (!settings?.fieldButton || !input || !describe(form, index)) return;
+  fieldButton = new AbortController();
+  showFieldButton(form, input, fieldButton.signal);
 }
 
 /** Handles the form unless the page's script does, and tells the background that it is there. */
@@ -47,8 +47,11 @@ export async function adopt(form: HTMLFormElement): Promise<void> {
   known.add(form);
   const index = forms.push(new WeakRef(form)) - 1;
   servePage(form);
-  unclobbered(form).addEventListener("focusin", () => void onFocus(form, index));
-  unclobbered(form).addEventListener("focusout", () => fieldButton?.abort());
+  const view = unclobbered(form);
+  view.addEventListener("focusin", () => void onFocus(form, index));
+  view.addEventListener("focusout", ({ relatedTarget }) => {
+    if (!view.contains(relatedTarget as Node | null)) fieldButton?.abort();
+  });
   await (hasFocus(form) ? onFocus(form, index) : announce());
 }
 

@@ -21,8 +21,9 @@ export function whenParsed(document: Document, callback: () => void): void {
  */
 export function discoverForms(document: Document, found: (form: HTMLFormElement) => void): void {
   whenParsed(document, () => optedInForms(document).forEach(found));
-  // Focus that moves within one shadow root is not seen from outside it, but the typing is.
-  for (const type of ["focusin", "pointerdown", "input"]) {
+  // Focus that moves within one shadow root is not seen from outside it, but the typing is. And
+  // a script's form.submit() announces itself by nothing but `formdata`.
+  for (const type of ["focusin", "pointerdown", "input", "formdata"]) {
     unclobbered(document).addEventListener(
       type,
       (event) => {

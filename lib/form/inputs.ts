@@ -4,7 +4,7 @@ export function autocompletes(input: Element, token: string): boolean {
   return input.matches(`[autocomplete~=${token} i]`);
 }
 
-function inputs(form: HTMLFormElement): HTMLInputElement[] {
+export function inputs(form: HTMLFormElement): HTMLInputElement[] {
   return [...unclobbered(form).elements].filter((element) => element instanceof HTMLInputElement);
 }
 
@@ -21,6 +21,10 @@ export function passwordInputs(form: HTMLFormElement): HTMLInputElement[] {
       autocompletes(input, "new-password") ||
       (input.type === "password" && !autocompletes(input, "one-time-code")),
   );
+}
+
+export function removePasswords(form: HTMLFormElement, data: FormData): void {
+  for (const { name } of passwordInputs(form)) data.delete(name);
 }
 
 /** The inputs that a hash depends on. */

@@ -6,6 +6,7 @@ import { type Request, sendToExtension, type ToPage } from "./bridge.ts";
 import { unclobbered } from "./dom.ts";
 import { SCRIPT_MARKER } from "./markup.ts";
 import { fromExtension, type Provider } from "./provider.ts";
+import { explain } from "./status.ts";
 
 /** An extension that is disabled or updated stops without a word, so the page keeps asking. */
 const PING_MS = 500;
@@ -59,7 +60,10 @@ export function pageProvider(hasher: Hasher, loadSpake2plus: () => Promise<Proof
     },
     async hash(form, input, options) {
       options.signal?.throwIfAborted();
-      const hash = await ask(form, { type: "hash", ...input }, options).catch(() => undefined);
+      const hash = await ask(form, { type: "hash", ...input }, options).catch((error: unknown) => {
+        // The user cancelled in the extension's popup, and wants no hash from here either.
+        if (explain(error).code === "aborted") throw error;
+      });
       options.signal?.throwIfAborted();
       return hash ? fromExtension(hash) : hasher.hash({ ...input, ...options });
     },

@@ -3,7 +3,7 @@ import { isOptedIn } from "./discovery.ts";
 import { effectiveAction, type Submitter, unclobbered } from "./dom.ts";
 import { type Fields, setFields, submittedFields } from "./fields.ts";
 import { hashPasswords } from "./hashes.ts";
-import { credentialInputs, passwordInputs } from "./inputs.ts";
+import { credentialInputs, removePasswords } from "./inputs.ts";
 import { type Markup, readMarkup } from "./markup.ts";
 import { requirePost, requirePostButton } from "./post-only.ts";
 import type { Provider } from "./provider.ts";
@@ -61,7 +61,11 @@ export function controlForm(
   async function submit(own: Attempt, markup: Markup, submitter: Submitter) {
     const { signal } = own.controller;
     const action = effectiveAction(form, submitter);
-    const progress = (own.progress = showProgress(form, cancel));
+    const progress = (own.progress = showProgress(form, () => {
+      cancel();
+      // The Cancel button has gone, and would take the keyboard's place in the page with it.
+      (markup.current ?? markup.next)?.input.focus();
+    }));
     addEventListener("pagehide", cancel, { signal });
 
     const options = { signal, onProgress: progress.set };
@@ -124,7 +128,7 @@ export function controlForm(
 
   function onFormData({ formData }: FormDataEvent) {
     if (!ours()) return;
-    for (const { name } of passwordInputs(form)) formData.delete(name);
+    removePasswords(form, formData);
     // A submit handler may empty the password input before the browser collects the data.
     if (attempt?.fields && (attempt.onReplay ?? attempt.isFresh())) {
       setFields(formData, attempt.fields);

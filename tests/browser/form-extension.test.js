@@ -105,6 +105,14 @@ describeBrowsers("the content script", (name) => {
     expect(rig.requests()).toEqual([]);
   });
 
+  test("handles a form in a frame of another origin", async () => {
+    const fields = withAttributes(USER, `value="ann"`) + withAttributes(PASS, `value="secret"`);
+    rig.site.routes["/frame"] = `${form("", fields)}<script src="/send.js"></script>`;
+    rig.site.routes["/send.js"] = "onload = () => document.forms[0].requestSubmit()";
+    await rig.open("extension", `<iframe src="${rig.site.url("/frame", "other.test")}"></iframe>`);
+    expect(await rig.sent()).toEqual({ username: "ann", hash: hashOf("secret") });
+  });
+
   describe("beside the page's script", () => {
     /** Fires messages as a script of version 1 does, and returns which of them were taken. */
     const send = (...details) =>
@@ -144,6 +152,15 @@ describeBrowsers("the content script", (name) => {
       await until(async () => (await rig.pageLog()).length);
       await rig.page.evaluate(() => window.hasher.finish());
       expect((await rig.sent()).hash).toBe(hashOf("slow"));
+    });
+
+    test("does not let the page hash after a cancel in the popup", async () => {
+      await choose("both", form());
+      await rig.submit({ pass: "slow" });
+      await rig.halfway();
+      await rig.order("cancel");
+      expect(await rig.error()).toMatchObject({ code: "aborted" });
+      expect(await rig.pageLog()).toEqual([]);
     });
 
     test("passes on report(), even for a form that has left the page", async () => {
@@ -233,6 +250,12 @@ describeBrowsers("the content script", (name) => {
       await fill(await choose(mode, form("", REQUIRED + NEW + GO)));
       await rig.page.type("#new", "fresh\n");
       expect(await rig.sent()).toEqual({ username: "ann", hash: SAVED, new_hash: hashOf("fresh") });
+    });
+
+    test("autofills and waits in a required field for its one-time code", async () => {
+      await fill(await choose(mode, form("", `${REQUIRED}<input name="code" required>${GO}`)));
+      await rig.page.keyboard.type("12\n");
+      expect(await rig.sent()).toEqual({ username: "ann", hash: SAVED, code: "12" });
     });
 
     test("drops the autofilled hash when the user types a password", async () => {

@@ -114,15 +114,22 @@ describeBrowsers("submitting a form", (name) => {
   });
 
   describe.each(["script", "extension"])("with %s alone", (mode) => {
-    test("handles a late form that a script submits before anyone has touched it", async () => {
+    test.each([
+      ["requestSubmit", LOGIN],
+      ["submit", { username: "ann" }],
+    ])("sends no password on %s() of a late form that nobody has touched", async (method, sent) => {
       await rig.open(mode, "");
-      await rig.page.evaluate((html) => {
-        document.body.innerHTML = html;
-        const [user, pass] = document.forms[0];
-        [user.value, pass.value] = ["ann", "secret"];
-        document.forms[0].requestSubmit();
-      }, form());
-      expect(await rig.sent()).toEqual(LOGIN);
+      await rig.page.evaluate(
+        (html, method) => {
+          document.body.innerHTML = html;
+          const [user, pass] = document.forms[0];
+          [user.value, pass.value] = ["ann", "secret"];
+          document.forms[0][method]();
+        },
+        form(),
+        method,
+      );
+      expect(await rig.sent()).toEqual(sent);
     });
 
     test("lets the first of two steps pass, and hashes at the second", async () => {

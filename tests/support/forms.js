@@ -68,10 +68,10 @@ export function formRig(name) {
       current = mode;
       const { page, site } = rig;
       const script = mode === "extension" ? "" : `<script src="/page.js"></script>`;
-      const path = `/page-${site.requests.length}-${Math.random().toString(36).slice(2)}`;
+      const path = `/page-${Object.keys(site.routes).length}`;
       site.routes[path] = `<!doctype html><title>Form</title><body>${html}${script}`;
-      await page.goto(site.url(path, HOSTS[mode][secure ? 0 : 1]));
       site.requests.length = 0;
+      await page.goto(site.url(path, HOSTS[mode][secure ? 0 : 1]));
       await page.evaluate(() => {
         window.events = [];
         for (const type of ["clipaha:error", "clipaha:hashed", "securitypolicyviolation"]) {
