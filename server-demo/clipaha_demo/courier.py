@@ -109,7 +109,7 @@ class Courier:
         message["To"] = recipient
         message["Subject"] = letter.subject
         message["Date"] = formatdate(self._now(), usegmt=True)
-        message["Message-ID"] = make_msgid(domain=message["From"].addresses[0].domain)
+        message["Message-ID"] = make_msgid(domain=self._sender.partition("@")[2])
         ending = "If this was not you, ignore this message. Nothing has changed."
         # Quoted-printable, the default, would break the link across lines.
         message.set_content(f"{letter.text}\n\n{url}\n\n{ending}\n", cte="8bit")

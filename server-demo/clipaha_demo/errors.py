@@ -37,6 +37,9 @@ def _http_error(error: HTTPException) -> Response:
 
 
 def _stale_form(error: CSRFError) -> Response:
+    # Werkzeug reads a body that it cannot decode as an empty form, which then has no token.
+    if request.content_length and not request.form:
+        return _answer(400, "Bad request", "The request body is not a form in UTF-8.")
     message = "The csrf_token is missing or out of date. Allow cookies, reload the form and retry."
     return _answer(400, "This form has expired", message)
 

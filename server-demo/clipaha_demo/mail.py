@@ -1,5 +1,6 @@
 """The two ways out for a message: SMTP, or a folder that /mailbox shows."""
 
+import re
 import smtplib
 import ssl
 import time
@@ -17,6 +18,8 @@ _TIMEOUT_SECONDS = 20
 
 
 def sender_address(settings: Settings) -> str:
+    if settings.sender and not re.fullmatch(r"[\w.+-]+@[\w.-]+", settings.sender):
+        raise SetupError("--sender must be a plain address, such as no-reply@example.com.")
     return settings.sender or f"no-reply@{urlsplit(settings.url or '//localhost').hostname}"
 
 

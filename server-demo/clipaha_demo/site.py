@@ -37,9 +37,10 @@ def open_site(settings: Settings, now: Callable[[], int] = lambda: int(time.time
         raise SetupError("--smtp and --url go together: real mail needs the site's real address.")
     throttle = Throttle(settings.redis, enabled=settings.throttle)
     smtp = Smtp(settings.smtp) if settings.smtp else None
+    sender = sender_address(settings)
     db, identity = open_database(settings)
     transport = smtp or Mailbox(settings.data / "mailbox")
-    courier = Courier(db, transport.send, sender_address(settings), now)
+    courier = Courier(db, transport.send, sender, now)
     mailbox = transport if isinstance(transport, Mailbox) else None
     return Site(settings, identity, db, throttle, courier, mailbox, now)
 

@@ -1,4 +1,5 @@
 import pytest
+import servers
 from demo_site import Demo
 
 from clipaha_demo.settings import Settings
@@ -20,3 +21,21 @@ def open_demo(tmp_path):
 @pytest.fixture
 def demo(open_demo):
     return open_demo()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with servers.postgres() as new_database:
+        yield new_database
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.needs("postgres"))])
+def database(request):
+    """The `database` setting for an empty database of each kind."""
+    return request.getfixturevalue("postgres")() if request.param == "postgres" else None
+
+
+@pytest.fixture
+def smtp():
+    with servers.smtp() as inbox:
+        yield inbox

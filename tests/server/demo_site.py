@@ -2,9 +2,12 @@
 
 import hashlib
 import html
+import json
 import re
-import secrets
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import quote
 
 import pyotp
@@ -15,6 +18,9 @@ from clipaha import make_record
 from clipaha_demo.app import create_app
 from clipaha_demo.site import open_site
 from clipaha_demo.storage import users
+
+FIXTURES = Path(__file__).parent.parent / "fixtures/server"
+LEGACY = json.loads((FIXTURES / "legacy-records.json").read_text())
 
 ANN = "ann@example.com"
 BOB = "bob@example.com"
@@ -79,7 +85,9 @@ class Demo:
         self.site.db.dispose()
 
     def browser(self, address="127.0.0.1"):
-        return Browser(self, address)
+        client = self.app.test_client()
+        client.environ_base["REMOTE_ADDR"] = address
+        return Browser(self, client)
 
     def add_user(self, name=ANN, record=None):
         with self.site.db.begin() as db:
@@ -118,10 +126,9 @@ class Demo:
 
 
 class Browser:
-    def __init__(self, demo, address):
+    def __init__(self, demo, client):
         self.demo = demo
-        self.client = demo.app.test_client()
-        self.client.environ_base["REMOTE_ADDR"] = address
+        self.client = client
         self.get = self.client.get
 
     def csrf(self):
@@ -163,5 +170,13 @@ class Browser:
         return code, re.findall("<li><code>(.*?)</code>", page.text)
 
 
-def random_hex(size=32):
-    return secrets.token_hex(size)
+def at_once(*actions):
+    """Runs each action in a thread of its own, all released together."""
+    barrier = threading.Barrier(len(actions))
+
+    def run(action):
+        barrier.wait()
+        return action()
+
+    with ThreadPoolExecutor(len(actions)) as pool:
+        return list(pool.map(run, actions))

@@ -31,7 +31,7 @@ class UsernameField(StringField):
         try:
             self.data = canonical_username(self.data, current_clipaha().text)
         except ClipahaError as error:
-            raise StopValidation(str(error)) from None
+            raise StopValidation(str(error).replace("username", self.short_name)) from None
 
 
 class ClipahaField(Field):
@@ -68,7 +68,8 @@ class ClipahaField(Field):
         return self._input({"id": f"{self.id}-repeat", **attributes})
 
     def _input(self, attributes: dict[str, Any]) -> Markup:
-        defaults = {"required": True, "minlength": self.new and MIN_LENGTH}
+        shortest = max(MIN_LENGTH, self.flags.minlength or 0)
+        defaults = {"required": True, "minlength": self.new and shortest}
         fixed = {
             "type": "password",
             "name": False,

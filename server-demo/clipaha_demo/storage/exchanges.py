@@ -6,7 +6,7 @@ from sqlalchemy import Connection, delete, insert
 
 from clipaha import verify
 from clipaha_demo.storage.tables import digest, exchanges
-from clipaha_demo.storage.users import User
+from clipaha_demo.storage.users import NOBODY, User
 
 LIFETIME_SECONDS = 60
 
@@ -24,7 +24,7 @@ class Exchange:
     def proves(self, user: User, confirmation: str) -> bool:
         """False too if the user's credentials changed after the first message."""
         unchanged = (self.user_id, self.user_version) == (user.id, user.version)
-        return verify(confirmation, self.client_verifier) & unchanged
+        return verify(confirmation, self.client_verifier) & unchanged & (user is not NOBODY)
 
 
 def put(db: Connection, browser: str, username: str, exchange: Exchange) -> None:

@@ -100,7 +100,7 @@ def sample_records(db: Connection, *, with_legacy: bool) -> list[str]:
 
 def count_kinds(db: Connection) -> Counter[str]:
     rows = db.execute(select(users.c.kind, func.count()).group_by(users.c.kind))
-    return Counter(dict(rows.tuples().all()))
+    return Counter(dict(rows.all()))
 
 
 def _record_columns(record: str) -> dict[str, object]:

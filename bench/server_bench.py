@@ -1,0 +1,190 @@
+"""Logins per second, memory, and whether timing tells known users from unknown ones.
+
+Each site is one gunicorn worker on SQLite, asked over loopback HTTP, one request at a time.
+"""
+
+import http.client
+import math
+import random
+import re
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from urllib.parse import urlencode
+
+from sqlalchemy import text
+
+import clipaha
+from clipaha_demo.settings import Settings
+from clipaha_demo.storage.database import open_database
+
+QUICK = "--quick" in sys.argv
+FEW, MANY = 1_000, 10_000 if QUICK else 1_000_000
+ROUNDS, LOGINS_PER_ROUND = (1, 50) if QUICK else (5, 300)
+TIMED_REQUESTS = 100 if QUICK else 10_000
+T_LIMIT = 4.5
+
+PASSWORD = "correct horse battery staple"
+FIRST_USER = 10_000_000
+
+
+def name(number: int) -> str:
+    """Even numbers have accounts. Odd ones are as long, and fall between them in the index."""
+    return f"user{FIRST_USER + number}@example.com"
+
+
+def fill(data: Path, count: int, hash: str) -> str:
+    """Every user gets the first one's record; the server cannot tell."""
+    engine, _ = open_database(Settings(data, level="low"))
+    statement = """
+        WITH RECURSIVE numbers(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers LIMIT :count)
+        INSERT INTO users (username, record, kind, version, totp_step)
+        SELECT 'user' || (:first + 2 * n) || '@example.com', :record, 'low', 1, 0 FROM numbers"""
+    values = {"count": count, "first": FIRST_USER, "record": clipaha.make_record(hash, "low")}
+    with engine.connect() as db:
+        db.exec_driver_sql("BEGIN")
+        db.execute(text(statement), values)
+        db.commit()
+    engine.dispose()
+    return str(data)
+
+
+class Client:
+    def __init__(self, port: int) -> None:
+        self._port = port
+        self._headers = {"Content-Type": "application/x-www-form-urlencoded"}
+        response, page = self._request("GET", "/login")
+        self._headers["Cookie"] = response.headers["Set-Cookie"].split(";")[0]
+        self._csrf_token = re.findall('name="csrf_token"[^>]* value="([^"]+)"', page)[0]
+
+    def _request(
+        self, method: str, path: str, body: str | None = None
+    ) -> tuple[http.client.HTTPResponse, str]:
+        with closing(http.client.HTTPConnection("127.0.0.1", self._port)) as connection:
+            connection.request(method, path, body, self._headers)
+            response = connection.getresponse()
+            return response, response.read().decode()
+
+    def seconds(self, path: str, status: int, **fields: str) -> float:
+        body = urlencode({"csrf_token": self._csrf_token, **fields})
+        start = time.perf_counter()
+        response, _ = self._request("POST", path, body)
+        elapsed = time.perf_counter() - start
+        assert response.status == status, f"{path} answered {response.status}"
+        return elapsed
+
+    def peak_megabytes(self) -> float:
+        return int(self._request("GET", "/peak-bytes")[1]) / 1e6
+
+
+@contextmanager
+def serve(variant: str, *arguments: object) -> Iterator[Client]:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port, descriptor = listener.getsockname()[1], listener.fileno()
+        flags = [f"--bind=fd://{descriptor}", "--log-level=error", "--no-control-socket"]
+        app = f"server_variants:{variant}{arguments!r}"
+        command = [sys.executable, "-m", "gunicorn", *flags, app]
+        server = subprocess.Popen(command, cwd=Path(__file__).parent, pass_fds=[descriptor])
+    try:
+        yield Client(port)
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def verdict(met: bool) -> str:
+    return "met" if met else "**missed**"
+
+
+def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
+    print(f"\n### {title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def logins(few: str, many: str, hash: str) -> None:
+    with ExitStack() as stack:
+        classic = stack.enter_context(serve("hashing_on_the_server", few))
+        small, large = (stack.enter_context(serve("demo", data)) for data in (few, many))
+        times: dict[Client, list[float]] = {classic: [], small: [], large: []}
+        for _ in range(ROUNDS):
+            times[classic].append(
+                classic.seconds("/login", 303, username=name(0), password=PASSWORD)
+            )
+            for client, users in [(small, FEW), (large, MANY)] * LOGINS_PER_ROUND:
+                username = name(2 * random.randrange(users))
+                times[client].append(client.seconds("/login", 303, username=username, hash=hash))
+        for client in times:
+            # A registration loads the list of common passwords, which counts as memory too.
+            client.seconds("/register", 303, username=name(1), hash=hash, hash_plaintext=PASSWORD)
+        rate = {client: 1 / statistics.fmean(taken) for client, taken in times.items()}
+        memory = {client: client.peak_megabytes() for client in times}
+
+    def row(title: str, client: Client, ratio: str, met: bool) -> list[str]:
+        megabytes = f"{memory[client]:.0f}, {verdict(memory[client] < 100)} (under 100)"
+        return [title, f"{rate[client]:.0f}", f"{ratio}, {verdict(met)}", megabytes]
+
+    speedup, scaling = rate[small] / rate[classic], rate[large] / rate[small]
+    print_table(
+        "Server: successful logins on one worker",
+        ["Site", "Logins per second", "Ratio (target)", "Peak MB (target)"],
+        [
+            ["Argon2id `low` on the server", f"{rate[classic]:.2f}", "", f"{memory[classic]:.0f}"],
+            row(f"Clipaha, {FEW:,} users", small, f"{speedup:.0f} (200)", speedup >= 200),
+            row(f"Clipaha, {MANY:,} users", large, f"{scaling:.2f} of that (0.9)", scaling >= 0.9),
+        ],
+    )
+
+
+def compare(client: Client, path: str, status: int, **fields: str) -> tuple[float, float]:
+    """Returns known minus unknown in microseconds, and Welch's t, over shuffled requests."""
+    order = [0, 1] * (TIMED_REQUESTS // 2)
+    random.shuffle(order)
+    client.seconds(path, status, username=name(0), **fields)
+    known, unknown = samples = (list[float](), list[float]())
+    for odd in order:
+        username = name(2 * random.randrange(FEW) + odd)
+        samples[odd].append(client.seconds(path, status, username=username, **fields))
+    difference = statistics.fmean(known) - statistics.fmean(unknown)
+    error = math.sqrt(sum(statistics.variance(sample) / len(sample) for sample in samples))
+    return difference * 1e6, difference / error
+
+
+def enumeration(data: str) -> None:
+    rows = []
+    routes = [
+        ("/login", 401, {"hash": "ab" * 32, "code": "123456"}),
+        ("/register", 303, {"hash": "ab" * 32, "hash_plaintext": PASSWORD}),
+        ("/reset", 303, {}),
+    ]
+    with serve("demo", data, False) as real, serve("leaky", data) as leaky:
+        for path, status, fields in routes:
+            row = [f"`{path}`"]
+            for client in (real, leaky):
+                microseconds, t = compare(client, path, status, **fields)
+                as_expected = (abs(t) < T_LIMIT) == (client is real)
+                row += [f"{microseconds:+.0f}", f"{abs(t):.1f}, {verdict(as_expected)}"]
+            rows.append(row)
+    print_table(
+        f"Server: known minus unknown users, {TIMED_REQUESTS:,} requests each",
+        ["Route", "Demo, µs", f"Welch's t (under {T_LIMIT})", "Leaky, µs", "Welch's t (over it)"],
+        rows,
+    )
+
+
+def main() -> None:
+    hash = clipaha.hash(id="localhost", username=name(0), password=PASSWORD, level="low")
+    with tempfile.TemporaryDirectory() as folder:
+        few = fill(Path(folder, "few"), FEW, hash)
+        logins(few, fill(Path(folder, "many"), MANY, hash), hash)
+        enumeration(few)
+
+
+if __name__ == "__main__":
+    main()
