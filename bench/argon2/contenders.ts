@@ -1,0 +1,100 @@
+// Starts the browsers, and gives each contender a function that hashes once from a fresh page.
+
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { basename, join } from "node:path";
+import { bytesToHex } from "@noble/hashes/utils.js";
+import { build } from "esbuild";
+import { type Argon2Params, argon2Params, canonicalInput, LEVELS } from "../../lib/scheme/index.ts";
+import { PYTHON, ROOT } from "../../scripts/shell.js";
+import { type BrowserName, launch } from "../../tests/support/browsers.ts";
+import { watchMemory } from "../../tests/support/memory.ts";
+import { until } from "../../tests/support/processes.ts";
+import { ISOLATED, type Routes, serve, type Site } from "../../tests/support/serve.ts";
+import type { Bench } from "./page.ts";
+import { type Limits, PEERS, type Task, type Timing } from "./protocol.ts";
+
+export const ONE_THREAD = "Clipaha, one thread";
+export const ALL_THREADS = "Clipaha, all threads";
+export const WARM = "Clipaha, all threads, warm";
+export const NATIVE = "native, one thread";
+
+export interface Sample extends Timing {
+  peakMiB?: number;
+}
+
+export interface Arena {
+  version: string;
+  contenders: Map<string, (task: Task) => Promise<Sample>>;
+  limits(task: Task): Promise<Limits>;
+  close(): Promise<void>;
+}
+
+const PAGE = `<!doctype html>
+<form method="post" data-clipaha="example.com">
+  <input name="username" autocomplete="username">
+  <input type="password" autocomplete="current-password" data-clipaha-name="hash">
+</form>
+<script src="/clipaha.js"></script>
+<script type="module" src="/page.js"></script>`;
+
+export function native({ password, salt, passes, memoryKiB, lanes }: Argon2Params): Timing {
+  const args = [bytesToHex(password), bytesToHex(salt), passes, memoryKiB, lanes].map(String);
+  return JSON.parse(
+    execFileSync(PYTHON, [join(ROOT, "bench/argon2/native.py"), ...args], { encoding: "utf8" }),
+  ) as Timing;
+}
+
+export const paramsOf = (task: Task) => argon2Params(canonicalInput(task));
+
+export async function serveContenders(): Promise<Site> {
+  const { outputFiles } = await build({
+    entryPoints: ["page", "worker"].map((name) => join(ROOT, `bench/argon2/${name}.ts`)),
+    outdir: "/",
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    external: ["node:*"],
+    write: false,
+  });
+  const installed = (file: string) => ({ body: readFileSync(join(ROOT, "node_modules", file)) });
+  const routes: Routes = {
+    "/": PAGE,
+    "/phi-ag.wasm": installed("@phi-ag/argon2/dist/argon2.wasm"),
+    "/argon2id.wasm": installed("argon2id/dist/simd.wasm"),
+  };
+  for (const { path, text } of outputFiles) routes[`/${basename(path)}`] = text;
+  return serve(routes, { headers: ISOLATED });
+}
+
+export async function openArena(name: BrowserName, site: Site): Promise<Arena> {
+  const browser = await launch(name);
+  const page = await browser.newPage();
+
+  async function call<K extends keyof Bench>(method: K, ...args: Parameters<Bench[K]>) {
+    await page.goto(site.url());
+    const memory = watchMemory(browser.process()?.pid ?? NaN);
+    const result = (await page.evaluate(`bench.${method}(...${JSON.stringify(args)})`)) as Awaited<
+      ReturnType<Bench[K]>
+    >;
+    // The next contender must not share the processor with the freeing of this one's memory.
+    await until(() => !(memory.now() > 96), 3000).catch(() => undefined);
+    return { ...result, peakMiB: memory.peak() };
+  }
+
+  /** The time that a person takes to type a password, which is more than this. */
+  const typingMs = ({ level }: Task) => 1000 + LEVELS[level].memoryKiB / 512;
+
+  return {
+    version: (await browser.version()).replace(/^.*\/(\d+).*/, "$1"),
+    contenders: new Map<string, (task: Task) => Promise<Sample>>([
+      [ONE_THREAD, (task) => call("cold", task, 1)],
+      [ALL_THREADS, (task) => call("cold", task, availableParallelism())],
+      [WARM, (task) => call("warm", task, typingMs(task))],
+      ...PEERS.map((peer) => [peer, (task: Task) => call("peer", task, peer)] as const),
+    ]),
+    limits: (task) => call("limits", task),
+    close: () => browser.close(),
+  };
+}

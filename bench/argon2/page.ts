@@ -1,0 +1,73 @@
+// The benchmark's page. Every clock starts before a worker exists and stops when the page has the hash.
+
+import type { HashOptions } from "../../lib/hash.ts";
+import type { Limits, Peer, Task, Timing } from "./protocol.ts";
+
+declare const Clipaha: { hash(options: HashOptions): Promise<string> };
+
+async function time(work: () => Promise<string>): Promise<Timing> {
+  const start = performance.now();
+  let [last, pauseMs] = [start, 0];
+  function tick() {
+    const now = performance.now();
+    [last, pauseMs] = [now, Math.max(pauseMs, now - last)];
+  }
+  const timer = setInterval(tick, 5);
+  const hash = await work().finally(() => {
+    clearInterval(timer);
+  });
+  tick();
+  return { hash, seconds: (last - start) / 1000, pauseMs };
+}
+
+function ask<T>(message: { peer?: Peer; task: Task }): Promise<T> {
+  const worker = new Worker("/worker.js", { type: "module" });
+  worker.postMessage(message);
+  return new Promise<T>((resolve, reject) => {
+    worker.onerror = () => {
+      reject(new Error("The worker failed."));
+    };
+    worker.onmessage = ({ data }: MessageEvent<{ value: T; error?: string }>) => {
+      if (data.error) reject(new Error(data.error));
+      else resolve(data.value);
+    };
+  }).finally(() => {
+    worker.terminate();
+  });
+}
+
+/** Types into a real form, lets `typingMs` pass, and times the submission alone. */
+async function warm(task: Task, typingMs: number): Promise<Timing> {
+  const form = document.querySelector("form") as HTMLFormElement;
+  const [username, password] = [...form.querySelectorAll("input")] as [
+    HTMLInputElement,
+    HTMLInputElement,
+  ];
+  Object.assign(form.dataset, { clipaha: task.id, clipahaLevel: task.level });
+  [username.value, password.value] = [task.username, task.password];
+  password.dispatchEvent(new InputEvent("input", { bubbles: true }));
+  await new Promise((resolve) => setTimeout(resolve, typingMs));
+  return time(
+    () =>
+      new Promise((resolve, reject) => {
+        form.addEventListener("clipaha:error", () => {
+          reject(new Error("The form failed."));
+        });
+        form.onsubmit = (event) => {
+          event.preventDefault();
+          resolve(new FormData(form).get("hash") as string);
+        };
+        form.requestSubmit();
+      }),
+  );
+}
+
+const bench = {
+  cold: (task: Task, threads: number) => time(() => Clipaha.hash({ ...task, threads })),
+  warm,
+  peer: (task: Task, peer: Peer) => time(() => ask({ peer, task })),
+  limits: (task: Task) => ask<Limits>({ task }),
+};
+
+export type Bench = typeof bench;
+Object.assign(self, { bench });

@@ -1,0 +1,115 @@
+// The samples of one run, and the tables made from them.
+
+import { type Level, LEVELS } from "../../lib/scheme/index.ts";
+import { median, printTable, verdict } from "../support/report.ts";
+import { ALL_THREADS, NATIVE, ONE_THREAD, type Sample, WARM } from "./contenders.ts";
+import { PEERS } from "./protocol.ts";
+
+/** What one browser did at one level: each contender's samples, none if it could not run. */
+export interface Heat {
+  browser: string;
+  level: Level;
+  samples: Map<string, Sample[]>;
+}
+
+const values = (heat: Heat, name: string, key: "seconds" | "peakMiB" | "pauseMs") =>
+  (heat.samples.get(name) ?? []).map((sample) => sample[key] ?? NaN);
+
+export const best = (heat: Heat, name: string) => Math.min(...values(heat, name, "seconds"));
+export const bestPeer = (heat: Heat) => Math.min(...PEERS.map((peer) => best(heat, peer)));
+
+const show = (value: number, digits: number) =>
+  Number.isFinite(value) ? value.toFixed(digits) : "n/a";
+
+export function printTimes(heats: Heat[]): void {
+  const browsers = [...new Set(heats.map(({ browser }) => browser))];
+  const rows = [...new Set(heats.map(({ level }) => level))].flatMap((level) => {
+    const own = heats.filter((heat) => heat.level === level);
+    return [...(own[0]?.samples.keys() ?? [])].map((name) => [
+      `\`${level}\``,
+      name,
+      ...own.flatMap((heat) => {
+        const seconds = values(heat, name, "seconds");
+        if (seconds.length === 0) return ["failed", "", "", ""];
+        return [
+          show(best(heat, name), 2),
+          `${show(median(seconds), 2)} (${seconds.length})`,
+          show(best(heat, name) / best(heat, ALL_THREADS), 2),
+          show(Math.max(...values(heat, name, "peakMiB")), 0),
+        ];
+      }),
+    ]);
+  });
+  const columns = browsers.flatMap((browser) => [
+    `${browser}: best, s`,
+    "median (runs)",
+    "ratio",
+    "peak MiB",
+  ]);
+  printTable("Time for one hash", ["level", "contender", ...columns], rows);
+}
+
+const worst = (heat: Heat, key: "peakMiB" | "pauseMs") =>
+  Math.max(...[ONE_THREAD, ALL_THREADS, WARM].flatMap((name) => values(heat, name, key)));
+
+const TARGETS: [
+  what: string,
+  target: string,
+  measure: (heat: Heat) => number,
+  met: (value: number) => boolean,
+][] = [
+  [
+    "one thread against the fastest peer",
+    "1.3 times as fast",
+    (heat) => bestPeer(heat) / best(heat, ONE_THREAD),
+    (ratio) => ratio >= 1.3,
+  ],
+  [
+    "all threads against the fastest peer",
+    "2.2 times",
+    (heat) => bestPeer(heat) / best(heat, ALL_THREADS),
+    (ratio) => ratio >= 2.2,
+  ],
+  [
+    "all threads against argon2-browser",
+    "4 times",
+    (heat) => best(heat, "argon2-browser") / best(heat, ALL_THREADS),
+    (ratio) => ratio >= 4,
+  ],
+  [
+    "all threads against native on one thread",
+    "over 1",
+    (heat) => best(heat, NATIVE) / best(heat, ALL_THREADS),
+    (ratio) => ratio > 1,
+  ],
+  [
+    "peak memory over the level's own, MiB",
+    "at most 32",
+    (heat) => worst(heat, "peakMiB") - LEVELS[heat.level].memoryKiB / 1024,
+    (extra) => extra <= 32,
+  ],
+  [
+    "longest pause of the main thread, ms",
+    "under 50",
+    (heat) => worst(heat, "pauseMs"),
+    (pause) => pause < 50,
+  ],
+];
+
+export function printTargets(heats: Heat[]): void {
+  printTable(
+    "Targets",
+    ["", "target", ...heats.map(({ browser, level }) => `${browser}, \`${level}\``)],
+    TARGETS.map(([what, target, measure, met]) => [
+      what,
+      target,
+      ...heats
+        .map(measure)
+        .map((value) =>
+          Number.isFinite(value)
+            ? `${show(value, value < 10 ? 2 : 0)} ${verdict(met(value))}`
+            : "n/a",
+        ),
+    ]),
+  );
+}

@@ -1,0 +1,50 @@
+// A program's resident memory, with that of the processes it started, as Linux reports it.
+
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+
+export const CAN_MEASURE_MEMORY = existsSync("/proc/self/clear_refs");
+
+/** A process or thread may end between being listed and being read. */
+function unlessGone<T>(read: () => T[]): T[] {
+  try {
+    return read();
+  } catch {
+    return [];
+  }
+}
+
+function family(pid: number): number[] {
+  const children = unlessGone(() => readdirSync(`/proc/${pid}/task`))
+    .flatMap((task) =>
+      unlessGone(() => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ")),
+    )
+    .filter(Boolean);
+  return [pid, ...children.map(Number).flatMap(family)];
+}
+
+function mebibytes(pid: number, field: "VmRSS" | "VmHWM"): number {
+  const lines = unlessGone(() => readFileSync(`/proc/${pid}/status`, "utf8").split("\n"));
+  return Number(/\d+/.exec(lines.find((line) => line.startsWith(field)) ?? "")?.[0] ?? 0) / 1024;
+}
+
+export interface MemoryWatch {
+  /** How many MiB more than at the start the process that has grown most holds now. */
+  now(): number;
+  /** The same, at its highest. */
+  peak(): number;
+}
+
+/** Starts to watch the processes that `root` has now. The kernel keeps the peak, so nothing polls. */
+export function watchMemory(root: number): MemoryWatch {
+  const start = family(root).flatMap((pid) =>
+    unlessGone(() => {
+      writeFileSync(`/proc/${pid}/clear_refs`, "5");
+      return [{ pid, size: mebibytes(pid, "VmRSS") }];
+    }),
+  );
+  const growth = (field: "VmRSS" | "VmHWM") =>
+    start.length > 0
+      ? Math.max(...start.map(({ pid, size }) => mebibytes(pid, field) - size))
+      : NaN;
+  return { now: () => growth("VmRSS"), peak: () => growth("VmHWM") };
+}
