@@ -41,7 +41,12 @@ export async function openBrowser(name: BrowserName, options: BrowserOptions): P
   });
   if (extension) {
     const built = join(ROOT, "dist", name === "chromium" ? "chrome" : "firefox");
-    await browser.installExtension(extension === true ? built : extension);
+    try {
+      await browser.installExtension(extension === true ? built : extension);
+    } catch (error) {
+      await browser.close();
+      throw error;
+    }
   }
   return browser;
 }
