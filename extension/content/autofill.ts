@@ -3,7 +3,7 @@
 import { unclobbered } from "../../lib/form/dom.ts";
 import { autocompletes, inputs, usernameInput } from "../../lib/form/inputs.ts";
 import type { Login } from "../../lib/form/provider.ts";
-import { clearError, create } from "../../lib/form/status.ts";
+import { appendNotice, clearError, create } from "../../lib/form/status.ts";
 import { ClipahaError } from "../../lib/scheme/index.ts";
 import type { Fill } from "../messages/content.ts";
 import { currentPasswordInput, defaultButton } from "./describe.ts";
@@ -34,7 +34,7 @@ function waiveValidation(form: HTMLFormElement, password: HTMLInputElement, sign
 function showFilled(form: HTMLFormElement, signal: AbortSignal): void {
   const textContent = chrome.i18n.getMessage("fieldFilled");
   const note = create("p", { className: "clipaha-filled", role: "status", textContent });
-  unclobbered(form).append(note);
+  appendNotice(form, note);
   signal.addEventListener("abort", () => note.remove());
 }
 
@@ -79,8 +79,8 @@ export async function autofill(form: HTMLFormElement, fill: Fill): Promise<void>
   if (fill.submit && !missing) {
     pressEnter(form);
   } else {
-    (missing ?? password).focus();
     showFilled(form, signal);
+    (missing ?? password).focus();
   }
 }
 

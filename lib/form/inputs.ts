@@ -31,3 +31,16 @@ export function removePasswords(form: HTMLFormElement, data: FormData): void {
 export function credentialInputs(form: HTMLFormElement): (HTMLInputElement | undefined)[] {
   return [usernameInput(form), ...passwordInputs(form)];
 }
+
+/** Returns a test of whether the hash's inputs are as they are now. Scripts change them unannounced. */
+export function freshness(form: HTMLFormElement): () => boolean {
+  const watched = credentialInputs(form);
+  const { dataset } = unclobbered(form);
+  const read = () =>
+    JSON.stringify([
+      [dataset.clipaha, dataset.clipahaLevel, dataset.clipahaText],
+      watched.map((input) => input?.value),
+    ]);
+  const before = read();
+  return () => read() === before;
+}

@@ -9,6 +9,12 @@ export function create<K extends keyof HTMLElementTagNameMap>(
   return Object.assign(unclobbered(document).createElement(tag), properties);
 }
 
+/** Adds a notice at the end of the form, which on a small screen may be out of sight. */
+export function appendNotice(form: HTMLFormElement, notice: HTMLElement): void {
+  unclobbered(form).append(notice);
+  notice.scrollIntoView({ block: "nearest" });
+}
+
 export interface Progress {
   set: (fraction: number) => void;
   remove: () => void;
@@ -23,9 +29,12 @@ export function showProgress(form: HTMLFormElement, cancel: () => void): Progres
   const onKey = (event: KeyboardEvent) => {
     if (event.key === "Escape") cancel();
   };
-  button.addEventListener("click", cancel);
+  button.addEventListener("click", ({ detail: clicks }) => {
+    // This button may have moved in under the second half of a double click on "Sign in".
+    if (clicks < 2) cancel();
+  });
   box.append(bar, " ", button);
-  view.append(box);
+  appendNotice(form, box);
   view.setAttribute("aria-busy", "true");
   view.addEventListener("keydown", onKey);
   return {
@@ -60,5 +69,5 @@ export function showError(form: HTMLFormElement, error: unknown): void {
     role: "alert",
     textContent: detail.message,
   });
-  unclobbered(form).append(alert);
+  appendNotice(form, alert);
 }

@@ -3,7 +3,7 @@ import { isOptedIn } from "./discovery.ts";
 import { effectiveAction, type Submitter, unclobbered } from "./dom.ts";
 import { type Fields, setFields, submittedFields } from "./fields.ts";
 import { hashPasswords } from "./hashes.ts";
-import { credentialInputs, removePasswords } from "./inputs.ts";
+import { credentialInputs, freshness, removePasswords } from "./inputs.ts";
 import { type Markup, readMarkup } from "./markup.ts";
 import { requirePost, requirePostButton } from "./post-only.ts";
 import type { Provider } from "./provider.ts";
@@ -13,7 +13,7 @@ import { createWarming } from "./warming.ts";
 /** One press of the submit button, from the hashing until its fields go stale. */
 interface Attempt {
   controller: AbortController;
-  /** Whether the form still says what was hashed. Scripts change values without any event. */
+  /** Whether the form still says what was hashed. */
   isFresh: () => boolean;
   /** Set while hashing. */
   progress?: Progress;
@@ -21,15 +21,6 @@ interface Attempt {
   fields?: Fields;
   /** Set while the submit event is being replayed, and called when it arrives. */
   onReplay?: (event: SubmitEvent) => void;
-}
-
-function freshness(form: HTMLFormElement): () => boolean {
-  const inputs = credentialInputs(form);
-  const { dataset } = unclobbered(form);
-  const read = () =>
-    JSON.stringify([dataset.clipaha, dataset.clipahaLevel, inputs.map((input) => input?.value)]);
-  const before = read();
-  return () => read() === before;
 }
 
 /**
@@ -61,11 +52,12 @@ export function controlForm(
   async function submit(own: Attempt, markup: Markup, submitter: Submitter) {
     const { signal } = own.controller;
     const action = effectiveAction(form, submitter);
-    const progress = (own.progress = showProgress(form, () => {
+    const progress = showProgress(form, () => {
       cancel();
-      // The Cancel button has gone, and would take the keyboard's place in the page with it.
+      // The focus would otherwise be lost with the Cancel button.
       (markup.current ?? markup.next)?.input.focus();
-    }));
+    });
+    own.progress = progress;
     addEventListener("pagehide", cancel, { signal });
 
     const options = { signal, onProgress: progress.set };

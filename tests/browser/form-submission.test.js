@@ -45,6 +45,9 @@ describeBrowsers("submitting a form", (name) => {
       await rig.submit({ pass: "slow" });
       await rig.halfway();
       await rig.press();
+      await rig.page.$eval(".clipaha-progress button", (button) =>
+        button.dispatchEvent(new MouseEvent("click", { detail: 2 })),
+      );
       expect(await rig.has("form[aria-busy=true] .clipaha-progress")).toBe(true);
       await rig.page.click(".clipaha-progress button");
       await logged("let go");

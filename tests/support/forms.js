@@ -1,11 +1,12 @@
 // Runs the real form code and the built content script around a fake hash and a fake background.
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { ROOT } from "../../scripts/shell.js";
 import { fakeHash } from "../fixtures/forms/fake-hash.js";
 import { launch } from "./browsers.ts";
-import { scratch, until } from "./processes.ts";
+import { copyOfExtension } from "./extension.ts";
+import { until } from "./processes.ts";
 import { serve } from "./serve.ts";
 
 export const USER = `<input id="user" name="username" autocomplete="username">`;
@@ -47,10 +48,7 @@ function bundle(name) {
 }
 
 function extensionWithFakeBackground(name) {
-  const folder = scratch();
-  cpSync(join(ROOT, "dist", name === "chromium" ? "chrome" : "firefox"), folder, {
-    recursive: true,
-  });
+  const folder = copyOfExtension(name);
   const manifest = JSON.parse(readFileSync(join(folder, "manifest.json"), "utf8"));
   manifest.content_scripts[0].js.push("probe.js");
   manifest.content_scripts[0].exclude_matches = HOSTS.script.map((host) => `http://${host}/*`);
