@@ -63,9 +63,12 @@ export function createShell(): Shell {
       return { tabId: tab.id, url: tab.url, private: tab.incognito };
     },
 
-    // With a document id, the browser itself keeps the message from the frame's next document.
-    ask: ({ tabId, frameId, documentId }, command) =>
-      sendToTab(tabId, command, documentId ? { documentId } : { frameId }),
+    ask({ tabId, frameId, documentId }, command) {
+      // With a document id, the browser itself keeps a hash from the frame's next document. But it
+      // never answers for a document in the back/forward cache, so questions go to the frame.
+      const exact = command.type === "fill" && documentId;
+      return sendToTab(tabId, command, exact ? { documentId } : { frameId });
+    },
     scan: (tabId) => sendToTab(tabId, { type: "scan" }, {}),
 
     setBadge: (tabId, badge) => attempt(showBadge(tabId, badge)),
