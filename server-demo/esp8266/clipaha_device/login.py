@@ -1,0 +1,107 @@
+"""The login's routes. They alone decide which requests reach the app."""
+
+import binascii
+import os
+
+from micropython import const
+from typing import TYPE_CHECKING
+
+from .accounts import admits, find_verifier, store_verifier
+from .guards import forgive, issue_nonce, spend_nonce, throttle
+from .proof import verify
+from .request import Refusal, Request, header
+from .response import message, page, redirect, script, text
+from .sessions import find_session, sessions, start_session, take_news, username
+
+if TYPE_CHECKING:
+    from .response import Response
+
+_MAX_NAME = const(64)
+
+
+def route(
+    request: Request, values: dict[str, str], peer: bytes, now: int, end: int
+) -> "Response | None":
+    """Answers a request, or returns None for one of a signed-in user that is the app's to answer.
+
+    `values` holds the id, the level and `home`, and is filled in for the page. A session that
+    starts now lasts until `end`.
+    """
+    path, post = request.path, request.method == "POST"
+    if path == "/nonce":
+        return text(binascii.hexlify(issue_nonce(now)).decode())
+    if path.endswith(".js") and path[1:] + ".gz" in os.listdir("www"):
+        return script(path[1:] + ".gz")
+
+    session = find_session((header(request.head, "cookie") or "").encode(), peer, now)
+    request.username = values["username"] = username(session) if session else ""
+    if path in ("/login", "/password", "/register"):
+        status = 200
+        try:
+            if post:
+                return submit(request, values, peer, now, end)
+        except Refusal as refusal:
+            status, values["error"] = refusal.args[0], message(refusal.args[1])
+        return page(path[1:] + ".html", values, status)
+    if path == "/logout" and post:
+        if session:
+            sessions.remove(session)
+        return redirect("/")
+    if not session:
+        return page("login.html", values, 200 if path == "/" else 401)
+    if path == "/" != values["home"]:
+        return redirect(values["home"])
+
+    if news := take_news(session):
+        values["result"] = "accepted"
+        values["notice"] = message("changed") if news == 2 else ""
+    return None
+
+
+def submit(request: Request, values: dict[str, str], peer: bytes, now: int, end: int) -> "Response":
+    """A registration, a login or a password change. Raises Refusal."""
+    name = request.fields.get("username", "").encode()
+    if not 0 < len(name) <= _MAX_NAME or min(name) < ord(" "):
+        raise Refusal(400, "username")
+    values["username"] = name.decode()
+
+    if request.path == "/register":
+        verifier = hex_field(request, "hash", 32, 400)
+        throttle(peer, b"", now)
+        if not admits(request.fields.get("code", "").strip().lower().encode()):
+            raise Refusal(403, "code")
+        forgive()
+        store_verifier(name, verifier, True)
+        values["notice"] = message("register")
+        return page("login.html", values)
+
+    nonce = hex_field(request, "nonce", 16, 401)
+    # Spent first: a right proof that is turned away must be no use to a listener either.
+    fresh = spend_nonce(nonce, now)
+    throttle(peer, name, now)
+    current = hex_field(request, "hash", 32, 401)
+    new = hex_field(request, "new_hash", 32, 400) if request.path == "/password" else b""
+    if not fresh:
+        raise Refusal(401, "nonce")
+    new_verifier = verify(find_verifier(name), nonce, name, current, new)
+    if new_verifier is None:
+        values["result"] = "rejected"
+        raise Refusal(401, "password")
+    forgive()
+
+    if new_verifier:
+        store_verifier(name, new_verifier, False)
+    cookie = binascii.hexlify(os.urandom(16))
+    start_session(cookie, peer, name, end, bool(new_verifier))
+    line = f"Set-Cookie: clipaha_device={cookie.decode()}; Path=/; HttpOnly; SameSite=Strict\r\n"
+    return redirect(values["home"], line)
+
+
+def hex_field(request: Request, key: str, size: int, status: int) -> bytes:
+    try:
+        value = binascii.unhexlify(request.fields.get(key, "").strip())
+        if len(value) == size:
+            return value
+    except ValueError:
+        pass
+    raise Refusal(status, "hash")

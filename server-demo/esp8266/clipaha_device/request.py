@@ -1,0 +1,144 @@
+"""An HTTP request parser that takes bytes as they come and keeps only what the device reads."""
+
+import binascii
+import select
+from typing import TYPE_CHECKING
+
+from micropython import const
+
+if TYPE_CHECKING:
+    from collections.abc import Generator
+    from socket import socket
+
+_READ_BYTES = const(128)
+_MAX_HEAD = const(8192)
+# The request line, or a header that the device reads.
+_MAX_LINE = const(128)
+_MAX_FORM = const(512)
+_MAX_FIELDS = const(8)
+_COOKIE = const(b"cookie:")
+_OURS = const(b"clipaha_device=")
+
+
+class Refusal(Exception):
+    """`Refusal(status, key)` ends a request with that line of pages/messages.txt."""
+
+
+class Request:
+    username: str
+
+    def __init__(self, head: str, body: str) -> None:
+        # The request line and, in lower case, the few headers that are kept.
+        self.head = head
+        self.method, target = head.split(None, 2)[:2]
+        self.path, query = (target + "?").split("?", 1)
+        # A POST's form, or a GET's query.
+        self.fields = fields(body if self.method == "POST" else query[:-1])
+
+
+def parse(client: "socket") -> "Generator[int, None, Request]":
+    """Yields POLLIN whenever the client has no more bytes yet.
+
+    Raises Refusal, ValueError for bad syntax or bad UTF-8, and EOFError if the client hangs up.
+    """
+    head, line, count = "", b"", 0
+    body = None
+    while body is None or count < len(body):
+        data = client.read(_READ_BYTES)
+        if data == b"":
+            raise EOFError
+        if data is None:
+            yield select.POLLIN
+        while data and body is None:
+            end = data.find(b"\n") + 1
+            count += end or len(data)
+            if count > _MAX_HEAD:
+                raise Refusal(400, "headers")
+            line = shorten(line + (data[:end] if end else data))
+            data = data[end:] if end else b""
+            if end:
+                if head and len(line) <= 2 and not line.strip():
+                    # One piece of the final size: growing it would leave holes in the heap.
+                    body, count = bytearray(body_size(head)), 0
+                else:
+                    head += keep(head, line)
+                line = b""
+        if data and body:
+            data = data[: len(body) - count]
+            body[count : count + len(data)] = data
+            count += len(data)
+    return Request(head, body.decode())
+
+
+def shorten(line: bytes) -> bytes:
+    """What is worth holding of a line, or of its start. One byte too many marks it as too long."""
+    if line[: len(_COOKIE)].lower() == _COOKIE:
+        # Other apps on the same host add cookies of any size and content: drop them as they pass.
+        cookies = line[len(_COOKIE) :].split(b";")
+        while len(cookies) > 1 and not cookies[0].lstrip().startswith(_OURS):
+            cookies.pop(0)
+        line = _COOKIE + b";".join(cookies).lstrip()
+    return line[: _MAX_LINE + 1]
+
+
+def keep(head: str, line: bytes) -> str:
+    """Checks a whole line, and returns what to add to `head`."""
+    if not head:
+        if len(line) > _MAX_LINE:
+            raise Refusal(400, "path")
+        method, target, version = line.decode().split()
+        if not (target.startswith("/") and version.startswith("HTTP/1.")):
+            raise ValueError
+        if method not in ("GET", "POST"):
+            raise Refusal(405, "method")
+        return f"{method} {target}\n"
+    name, value = line.lower().split(b":", 1)
+    key = name.decode()
+    if key == "transfer-encoding":
+        raise Refusal(400, "transfer-encoding")
+    if key == "content-type" and "/x-www-form-urlencoded" not in value.decode():
+        raise Refusal(400, "content-type")
+    if key == "cookie" and value.startswith(_OURS) and header(head, key) is None:
+        value = value.split(b";")[0][len(_OURS) :]
+    elif key not in ("host", "origin", "content-length"):
+        return ""
+    elif len(line) > _MAX_LINE or header(head, key) is not None:
+        raise ValueError
+    return f"{key}:{value.strip().decode()}\n"
+
+
+def header(head: str, key: str) -> str | None:
+    """For `cookie`, the value of our own cookie."""
+    parts = head.split(f"\n{key}:", 1)
+    return parts[1].split("\n", 1)[0] if len(parts) == 2 else None
+
+
+def body_size(head: str) -> int:
+    digits = header(head, "content-length") or "0"
+    if not digits.isdigit():
+        raise ValueError
+    if int(digits) > _MAX_FORM:
+        raise Refusal(400, "body")
+    return int(digits)
+
+
+def fields(text: str) -> dict[str, str]:
+    result: dict[str, str] = {}
+    for field in text.split("&", _MAX_FIELDS):
+        if field:
+            key, value = (field + "=").split("=", 1)
+            key = unquote(key)
+            if key in result or text.count("&") >= _MAX_FIELDS:
+                raise Refusal(400, "fields")
+            result[key] = unquote(value[:-1])
+    return result
+
+
+def unquote(text: str) -> str:
+    text = text.replace("+", " ")
+    data = b""
+    while (at := text.find("%")) >= 0:
+        # With the padding, an escape that is cut short is not hex either.
+        data += text[:at].encode() + binascii.unhexlify((text[at + 1 : at + 3] + "xx")[:2])
+        text = text[at + 3 :]
+    return data.decode() + text

@@ -1,0 +1,74 @@
+"""npm run deploy"""
+
+import json
+import secrets
+from pathlib import Path
+
+import click
+
+from .accounts import ACCOUNTS_FILE, Accounts
+from .board import Board, connect
+from .changes import change, shared_options
+from .firmware import build
+from .settings import SETTINGS_FILE, read_settings
+
+
+def install(board: Board, files: dict[str, bytes]) -> Accounts:
+    """Copies the files, and returns the board's accounts, which a first boot creates."""
+    if stored := board.read(ACCOUNTS_FILE):
+        Accounts.parse(stored)
+    elif (previous := board.read("main.py")) and previous != files["main.py"]:
+        board.write("main.py.bak", previous)
+        click.echo("The board's main.py is kept as main.py.bak.")
+    click.echo(f"Copying {len(files)} files, {sum(map(len, files.values())):,} bytes.")
+    for path, content in files.items():
+        board.write(path, content)
+    board.boot()
+    return Accounts.parse(board.read(ACCOUNTS_FILE) or b"")
+
+
+@click.command()
+@click.option("--port", required=True, help="The serial port, such as /dev/ttyUSB0 or COM3.")
+@click.option(
+    "--settings",
+    "settings_path",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A TOML file with the Wi-Fi's name and password. Needed the first time.",
+)
+@click.option("--setup-code", is_flag=True, help="Print a code that allows one registration.")
+@shared_options
+def main(
+    port: str,
+    settings_path: Path | None,
+    setup_code: bool,
+    app: Path,
+    users: list[str],
+    tokens: list[str],
+    removals: list[str],
+) -> None:
+    """Compiles the login and an app and copies them to a board. Its id and accounts are kept."""
+    settings = read_settings(settings_path) if settings_path else None
+    files = build(app)
+    with connect(port) as board:
+        stored = settings.for_board() if settings else board.read(SETTINGS_FILE)
+        if not stored:
+            raise click.ClickException("The board has no Wi-Fi settings yet. Add --settings FILE.")
+        accounts = install(board, {SETTINGS_FILE: stored, **files})
+        lines = change(accounts, settings.level if settings else None, users, tokens, removals)
+        if setup_code:
+            code = secrets.token_hex(8)
+            accounts.set_code(code)
+            lines.append(f"Setup code, for one registration at /register: {code}")
+        board.write(ACCOUNTS_FILE, bytes(accounts))
+        click.echo("\n".join(lines))
+        if not (address := board.address()):
+            raise click.ClickException(
+                "All is saved, but the board has not joined the Wi-Fi. Check ssid and password, "
+                "and that the network has a 2.4 GHz band."
+            )
+        http_port = json.loads(stored)["port"]
+        click.echo(f"Open http://{address}{'' if http_port == 80 else f':{http_port}'}/")
+
+
+if __name__ == "__main__":
+    main(prog_name="npm run deploy --")

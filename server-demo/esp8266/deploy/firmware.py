@@ -1,0 +1,85 @@
+"""Builds the files that go on the board."""
+
+import ast
+import gzip
+import subprocess
+import sys
+from graphlib import TopologicalSorter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from click import ClickException
+
+PORT = Path(__file__).resolve().parent.parent
+DIST = PORT.parent.parent / "dist"
+SCRIPTS = ("clipaha.js",)
+# The board holds one line of a page in its heap at a time.
+MAX_LINE_BYTES = 256
+
+
+def is_for_type_checker(node: ast.stmt) -> bool:
+    match node:
+        case ast.ImportFrom(module="typing") | ast.If(test=ast.Name(id="TYPE_CHECKING")):
+            return True
+    return False
+
+
+def joined_package() -> str:
+    """The source of clipaha_device as one module, each part after those that it imports."""
+    parts: dict[str, list[ast.stmt]] = {}
+    order: TopologicalSorter[str] = TopologicalSorter()
+    for path in sorted((PORT / "clipaha_device").glob("[!_]*.py")):
+        parts[path.stem] = []
+        order.add(path.stem)
+        for node in ast.parse(path.read_bytes()).body:
+            if isinstance(node, ast.ImportFrom) and node.level and node.module:
+                order.add(path.stem, node.module)
+            elif not is_for_type_checker(node):
+                parts[path.stem].append(node)
+    return "\n".join(ast.unparse(node) for name in order.static_order() for node in parts[name])
+
+
+def compiled(name: str, source: bytes, *flags: str) -> bytes:
+    with TemporaryDirectory() as folder:
+        Path(folder, name).write_bytes(source)
+        command = [sys.executable, "-m", "mpy_cross", *flags, "-o", "out.mpy", "--", name]
+        result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        if result.returncode:
+            raise ClickException(f"{name} does not compile:\n{result.stderr}")
+        return Path(folder, "out.mpy").read_bytes()
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ClickException(f"{path} is not UTF-8. Save it as UTF-8.") from None
+
+
+def page(path: Path) -> bytes:
+    content = read_text(path).encode()
+    for number, line in enumerate(content.split(b"\n"), 1):
+        if len(line) > MAX_LINE_BYTES:
+            raise ClickException(f"Line {number} of {path} exceeds {MAX_LINE_BYTES} bytes.")
+    return content
+
+
+def build(app: Path) -> dict[str, bytes]:
+    """The board's files by path, with main.py last so that it never starts without the rest."""
+    if not (app / "main.py").is_file():
+        raise ClickException(f"{app} has no main.py.")
+    # -O3 drops line numbers, which would take heap and mean nothing in the joined source.
+    files = {"clipaha_device.mpy": compiled("clipaha_device.py", joined_package().encode(), "-O3")}
+    for name in SCRIPTS:
+        if not (DIST / name).is_file():
+            raise ClickException(f"dist/{name} is missing. Run npm run build.")
+        files[f"www/{name}.gz"] = gzip.compress((DIST / name).read_bytes(), mtime=0)
+    # An app's page replaces ours of the same name.
+    for path in [*(PORT / "pages").iterdir(), *app.glob("*.html"), *app.glob("messages.txt")]:
+        files[f"www/{path.name}"] = page(path)
+    for path in sorted(app.glob("*.py")):
+        files[f"{path.stem}.mpy"] = compiled(path.name, read_text(path).encode())
+    # The firmware starts main.py only as source. Compiling it has checked its syntax.
+    del files["main.mpy"]
+    files["main.py"] = read_text(app / "main.py").encode()
+    return files

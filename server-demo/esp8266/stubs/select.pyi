@@ -1,0 +1,9 @@
+from socket import socket
+
+POLLIN: int
+POLLOUT: int
+
+class poll:
+    def register(self, stream: socket, events: int) -> None: ...
+    def unregister(self, stream: socket) -> None: ...
+    def poll(self, milliseconds: int) -> list[tuple[socket, int]]: ...

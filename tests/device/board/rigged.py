@@ -1,0 +1,38 @@
+"""A main.py for MicroPython, whose clock the tests can move. It starts a second before it wraps."""
+
+import time
+
+import clipaha_device
+import network
+
+
+class Clock:
+    offset = -time.ticks_ms() - 1000
+    ticks_add, ticks_diff = staticmethod(time.ticks_add), staticmethod(time.ticks_diff)
+
+    def ticks_ms(self):
+        return time.ticks_add(time.ticks_ms(), self.offset)
+
+
+clock = clipaha_device.time = Clock()
+idle_calls = 0
+
+
+def idle():
+    global idle_calls
+    idle_calls += 1
+
+
+def app(request, values):
+    if request.path == "/skip":
+        clock.offset += 1000 * int(request.fields["seconds"])
+    elif request.path == "/move":
+        network.WLAN.ifconfig = lambda _: ("127.0.0.2",)
+    elif request.path == "/fail":
+        raise KeyError("the app's own fault")
+    elif request.path == "/redirect":
+        return clipaha_device.redirect(request.fields["to"])
+    return clipaha_device.text(str(idle_calls))
+
+
+clipaha_device.run(app, home="/", idle=idle)
