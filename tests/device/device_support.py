@@ -7,10 +7,13 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import Self
+from unittest import SkipTest
 from urllib.parse import urlencode
 
 from client import prove
@@ -24,6 +27,8 @@ HASH = bytes(range(32))
 OTHER_HASH = bytes(range(32, 64))
 CODE = "c0de1234"
 PATIENCE = 60
+
+Form = Mapping[str, str | bytes] | None
 
 
 def interpreter() -> str:
@@ -59,12 +64,11 @@ def flash_bytes(folder: Path) -> int:
     return int(run_micropython(folder, f"import flash; print(flash.room_for({sizes}))"))
 
 
-def until(probe):
+def until(probe: Callable[[], object]) -> None:
     end = time.monotonic() + PATIENCE
-    while not (value := probe()):
+    while not probe():
         assert time.monotonic() < end, "timed out"
         time.sleep(0.01)
-    return value
 
 
 @dataclass
@@ -96,9 +100,11 @@ def read_reply(connection: socket.socket) -> Reply:
 class Device:
     """A MicroPython process on loopback. `peer` picks the loopback address to call it from."""
 
-    def __init__(self, folder: Path, heap: int = 32 * 1024, files=None, **settings) -> None:
+    def __init__(
+        self, folder: Path, heap: int = 32 * 1024, files: Mapping[str, bytes] | None = None
+    ) -> None:
         self.folder, self.port = folder, free_port(0)
-        stored = Settings("loopback", name="lamp", port=self.port, **settings).for_board()
+        stored = Settings("loopback", name="lamp", port=self.port).for_board()
         write_files(folder, {**board_files(), SETTINGS_FILE: stored, **(files or {})})
         self.log_path = folder / f"{self.port}.log"
         with self.log_path.open("wb") as log:
@@ -106,10 +112,10 @@ class Device:
             self.process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
         until(lambda: "Listening" in self.log or self.process.poll() is not None)
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_) -> None:
+    def __exit__(self, *_: object) -> None:
         self.process.kill()
         self.process.wait()
 
@@ -123,14 +129,12 @@ class Device:
 
     def connect(self, peer: int = 1) -> socket.socket:
         if peer != 1 and sys.platform != "linux":
-            import pytest
-
-            pytest.skip("only Linux has every address of 127.0.0.0/8")
+            raise SkipTest("Only Linux has every address of 127.0.0.0/8.")
         source = (f"127.0.0.{peer}", 0) if peer != 1 else None
         return socket.create_connection(("127.0.0.1", self.port), PATIENCE, source)
 
-    def message(self, path: str, form=None, **headers) -> bytes:
-        body = form if isinstance(form, bytes) else urlencode(form or {}).encode()
+    def message(self, path: str, form: Form = None, **headers: str | None) -> bytes:
+        body = urlencode(form or {}).encode()
         headers = {"Host": f"127.0.0.1:{self.port}", **headers}
         lines = [f"{'GET' if form is None else 'POST'} {path} HTTP/1.1"]
         lines += [f"{name}: {value}" for name, value in headers.items() if value is not None]
@@ -142,10 +146,16 @@ class Device:
         connection.sendall(message)
         return read_reply(connection)
 
-    def ask(self, path: str, form=None, peer: int = 1, **headers) -> Reply:
+    def ask(self, path: str, form: Form = None, peer: int = 1, **headers: str | None) -> Reply:
         return self.send(self.message(path, form, **headers), peer)
 
-    def proof(self, username="admin", secret=HASH, new_secret=None, nonce=None) -> dict[str, str]:
+    def proof(
+        self,
+        username: str = "admin",
+        secret: bytes = HASH,
+        new_secret: bytes = b"",
+        nonce: str = "",
+    ) -> dict[str, str]:
         nonce = nonce or self.ask("/nonce").text
         form, new = {"username": username, "nonce": nonce}, b""
         if new_secret:
@@ -154,9 +164,11 @@ class Device:
             form["new_hash"] = new.hex()
         return {**form, "hash": prove(secret, bytes.fromhex(nonce), username, new).hex()}
 
-    def login(self, username="admin", secret=HASH, peer: int = 1) -> Reply:
+    def login(self, username: str = "admin", secret: bytes = HASH, peer: int = 1) -> Reply:
         return self.ask("/login", self.proof(username, secret), peer)
 
-    def register(self, username="bob", secret=OTHER_HASH, code=CODE) -> Reply:
+    def register(
+        self, username: str = "bob", secret: bytes = OTHER_HASH, code: str = CODE
+    ) -> Reply:
         verifier = sha256(secret).hexdigest()
         return self.ask("/register", {"username": username, "hash": verifier, "code": code})

@@ -29,7 +29,15 @@ SPLICES = st.one_of(
     st.sampled_from(
         [
             *(bytes([byte]) for byte in b"\r\n\0\xff %&=;:?+"),
-            *(b"\r\n", b"%ff", b"%00", b"%ed%a0%80", b"{{id}}", "я".encode(), b"; clipaha_device=1"),
+            *(
+                b"\r\n",
+                b"%ff",
+                b"%00",
+                b"%ed%a0%80",
+                b"{{id}}",
+                "я".encode(),
+                b"; clipaha_device=1",
+            ),
             *(b"\nCookie:", b"\nHost:", b"\nContent-Length: 7\n"),
         ]
     ),

@@ -18,7 +18,9 @@ ACCEPTED = '<meta name="clipaha-result" content="accepted">'
 REJECTED = '<meta name="clipaha-result" content="rejected">'
 
 
-@pytest.mark.parametrize("vector", json.loads((HERE / "../vectors.json").read_bytes())["challenges"])
+@pytest.mark.parametrize(
+    "vector", json.loads((HERE / "../vectors.json").read_bytes())["challenges"]
+)
 def test_the_vectors_verify_and_no_changed_bit_does(tmp_path, vector):
     secret, nonce, current, new, new_verifier = (
         bytes.fromhex(vector[key]) for key in ("hash", "nonce", "current", "new", "new_verifier")

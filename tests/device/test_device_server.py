@@ -79,7 +79,8 @@ def test_five_clients_at_once_all_sign_in(device):
         assert list(replies) == [303] * 40
 
 
-def test_the_largest_requests_and_full_tables_fit_the_heap_together(device):
+def test_full_tables_and_a_crowd_of_the_largest_requests_keep_nobody_out(start_device):
+    device = start_device()
     for _ in range(8):
         cookie = device.login().cookie
     for number in range(19):
@@ -89,12 +90,12 @@ def test_the_largest_requests_and_full_tables_fit_the_heap_together(device):
     message = device.message(
         "/" + "p" * 110, form, Host=host, Origin=f"http://{host}", Cookie=cookie, Padding="x" * 7000
     )
-    for _ in range(10):
-        connections = [device.connect() for _ in range(5)]
-        for part in (message[:-1], message[-1:]):
-            for connection in connections:
-                connection.sendall(part)
-        assert [read_reply(connection).status for connection in connections] == [404] * 5
+    assert device.send(message).status == 404
+    for _ in range(5):
+        with ExitStack() as stack:
+            for connection in [stack.enter_context(device.connect()) for _ in range(5)]:
+                connection.sendall(message[:-1])
+            assert device.login().status == 303
 
 
 def test_clients_that_hang_up_leak_nothing(device):

@@ -47,7 +47,14 @@ def test_the_files_of_version_1_open_on_the_board_and_on_the_computer(tmp_path):
 
 @pytest.mark.parametrize(
     "stored",
-    [b"", GOOD[:30], GOOD[:-1], GOOD + b"\r\n", b"CLPD\2" + GOOD[5:], GOOD[:21] + b"\4" + GOOD[22:]],
+    [
+        b"",
+        GOOD[:30],
+        GOOD[:-1],
+        GOOD + b"\r\n",
+        b"CLPD\2" + GOOD[5:],
+        GOOD[:21] + b"\4" + GOOD[22:],
+    ],
     ids=["empty", "cut header", "cut record", "longer", "newer", "unknown level"],
 )
 def test_an_unreadable_accounts_file_is_named_and_left_alone(start_device, stored):

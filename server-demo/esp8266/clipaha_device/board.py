@@ -1,5 +1,6 @@
 """Settings, Wi-Fi, the clock and the main loop."""
 
+import gc
 import json
 import sys
 import time
@@ -61,6 +62,9 @@ def run(app: "App", home: str = "/status", idle: "Callable[[], None] | None" = N
             sys.print_exception(error)  # type: ignore[attr-defined]
             return text(message("error"), 500)
 
+    # Left to pile up, garbage pushes what lasts all over the heap until no long piece is free.
+    gc.collect()
+    gc.threshold(gc.mem_free() // 6)
     while True:
         # ticks_ms wraps after 12 days, and the wall clock drifts and may be set.
         seconds = time.ticks_diff(time.ticks_ms(), tick) // 1000

@@ -2,9 +2,9 @@
 
 import binascii
 import os
+from typing import TYPE_CHECKING
 
 from micropython import const
-from typing import TYPE_CHECKING
 
 from .accounts import admits, find_verifier, store_verifier
 from .guards import forgive, issue_nonce, spend_nonce, throttle

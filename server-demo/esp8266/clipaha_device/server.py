@@ -55,20 +55,22 @@ def step(listener: socket.socket, answer: "Answer") -> None:
             stalest, longest = client, waited
     # The chip has five connections, and needs one of them to notice a newcomer at all.
     full = len(clients) >= (4 if sys.platform == "esp8266" else 5)
-    full = full or (bool(clients) and gc.mem_free() < _RESERVE_BYTES)
+    if clients and gc.mem_free() < _RESERVE_BYTES:
+        gc.collect()
+        full = full or gc.mem_free() < _RESERVE_BYTES
     poller.register(listener, select.POLLIN if stalest or not full else 0)
 
     ready = dict(poller.poll(_POLL_MS))
     for client in ready:
-        if client in clients:
-            if not advance(client, answer):
-                drop(client)
-            # Left alone, garbage pushes what lasts all over the heap, until no long piece is free.
-            gc.collect()
-    # A client that has just been heard gets another turn before it loses its place.
-    if listener in ready and not (full and stalest in ready):
-        if full and stalest:
+        if client in clients and not advance(client, answer):
+            drop(client)
+    if listener not in ready:
+        return
+    if full:
+        # A client that has just been heard gets another turn before it loses its place.
+        if stalest and stalest not in ready:
             drop(stalest)
+    else:
         client, address = listener.accept()
         client.setblocking(False)
         # The chip gives a host and a port, the unix port a raw sockaddr_in.

@@ -13,18 +13,20 @@ from .firmware import build
 from .settings import SETTINGS_FILE, read_settings
 
 
-def install(board: Board, files: dict[str, bytes]) -> Accounts:
-    """Copies the files, and returns the board's accounts, which a first boot creates."""
-    if stored := board.read(ACCOUNTS_FILE):
-        Accounts.parse(stored)
-    elif (previous := board.read("main.py")) and previous != files["main.py"]:
-        board.write("main.py.bak", previous)
-        click.echo("The board's main.py is kept as main.py.bak.")
+def install(board: Board, files: dict[str, bytes]) -> None:
     click.echo(f"Copying {len(files)} files, {sum(map(len, files.values())):,} bytes.")
     for path, content in files.items():
         board.write(path, content)
     board.boot()
-    return Accounts.parse(board.read(ACCOUNTS_FILE) or b"")
+
+
+def first_install(board: Board, files: dict[str, bytes]) -> bytes:
+    """Returns the accounts file that the board makes, with its id."""
+    if (previous := board.read("main.py")) and previous != files["main.py"]:
+        board.write("main.py.bak", previous)
+        click.echo("The board's main.py is kept as main.py.bak.")
+    install(board, files)
+    return board.read(ACCOUNTS_FILE) or b""
 
 
 @click.command()
@@ -53,12 +55,17 @@ def main(
         stored = settings.for_board() if settings else board.read(SETTINGS_FILE)
         if not stored:
             raise click.ClickException("The board has no Wi-Fi settings yet. Add --settings FILE.")
-        accounts = install(board, {SETTINGS_FILE: stored, **files})
+        files = {SETTINGS_FILE: stored, **files}
+        existing = board.read(ACCOUNTS_FILE)
+        accounts = Accounts.parse(first_install(board, files) if existing is None else existing)
         lines = change(accounts, settings.level if settings else None, users, tokens, removals)
         if setup_code:
             code = secrets.token_hex(8)
             accounts.set_code(code)
             lines.append(f"Setup code, for one registration at /register: {code}")
+        # Only now, so that a change which is refused leaves a working board as it was.
+        if existing is not None:
+            install(board, files)
         board.write(ACCOUNTS_FILE, bytes(accounts))
         click.echo("\n".join(lines))
         if not (address := board.address()):

@@ -12,7 +12,9 @@ from click import ClickException
 
 PORT = Path(__file__).resolve().parent.parent
 DIST = PORT.parent.parent / "dist"
-SCRIPTS = ("clipaha.js",)
+# The argon2-browser engine would take another 20 KiB of flash. The few browsers that have
+# WebAssembly without SIMD go on to the JavaScript engine instead.
+SCRIPTS = ("clipaha.js", "clipaha-noble.js")
 # The board holds one line of a page in its heap at a time.
 MAX_LINE_BYTES = 256
 
@@ -68,6 +70,8 @@ def build(app: Path) -> dict[str, bytes]:
     """The board's files by path, with main.py last so that it never starts without the rest."""
     if not (app / "main.py").is_file():
         raise ClickException(f"{app} has no main.py.")
+    if (app / "clipaha_device.py").exists():
+        raise ClickException(f"{app / 'clipaha_device.py'} would replace the login. Rename it.")
     # -O3 drops line numbers, which would take heap and mean nothing in the joined source.
     files = {"clipaha_device.mpy": compiled("clipaha_device.py", joined_package().encode(), "-O3")}
     for name in SCRIPTS:

@@ -80,6 +80,8 @@ def read_settings(path: Path) -> Settings:
         values = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise ClickException(f"{path} is not TOML in UTF-8: {error}") from None
+    except RecursionError:
+        raise ClickException(f"{path} is nested too deeply.") from None
     known = [setting.name for setting in fields(Settings)]
     if unknown := sorted(values.keys() - known):
         raise ClickException(f"{path}: {unknown[0]} is not one of {', '.join(known)}.")

@@ -72,7 +72,9 @@ def main(
         raise click.ClickException(faults[0])
     files = {**build(app), **stand_ins(), SETTINGS_FILE: settings.for_board()}
     if (data / "main.py").exists() and not (data / "clipaha_device.mpy").exists():
-        raise click.ClickException(f"{data} holds another main.py. Give --data a folder of its own.")
+        raise click.ClickException(
+            f"{data} holds another main.py. Give --data a folder of its own."
+        )
     write_files(data, files)
 
     if not (data / ACCOUNTS_FILE).exists():

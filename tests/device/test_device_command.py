@@ -1,0 +1,63 @@
+"""What `npm run device` runs."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+from client import sign_in
+from deploy.firmware import PORT
+
+pytestmark = pytest.mark.needs("micropython")
+
+
+@contextmanager
+def device_command(*arguments):
+    """Gives its output up to the address, or to its end."""
+    command = [sys.executable, "-m", "deploy.unix", *map(str, arguments)]
+    env = {**os.environ, "PYTHONPATH": str(PORT)}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, env=env, text=True, **pipes) as process:
+        output = ""
+        while "Listening" not in output and (line := process.stdout.readline()):
+            output += line
+        try:
+            yield output
+        finally:
+            process.kill()
+
+
+def register(output, username):
+    form = urlencode({"username": username, "hash": "ab" * 32, "code": "Sesame"}).encode()
+    return build_opener(ProxyHandler({})).open(f"{output.split()[-1]}register", form).status
+
+
+def test_a_second_run_keeps_the_data_and_does_not_revive_the_code(tmp_path):
+    arguments = ("--port", 0, "--data", tmp_path / "my data", "--setup-code", "Sesame")
+    with device_command(*arguments, "--token", "bot") as first:
+        assert first.split()[-1].startswith("http://127.0.0.1:")
+        assert register(first, "ann") == 200
+    with device_command(*arguments) as second:
+        assert first.splitlines()[0] == second.splitlines()[0]
+        assert "Users: ann" in second and "has been used" in second
+        with pytest.raises(HTTPError, match="403"):
+            register(second, "eve")
+        address, token = second.split()[-1], re.search("[0-9a-f]{64}", first)[0]
+        assert b"Signed in as bot" in sign_in(address, "bot", token).open(address).read()
+
+
+def test_a_taken_port_and_another_programs_folder_are_refused(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with device_command("--port", port, "--data", tmp_path) as output:
+            assert f"Cannot listen on port {port}" in output
+    (tmp_path / "main.py").write_text("mine")
+    with device_command("--port", 0, "--data", tmp_path) as output:
+        assert "holds another main.py" in output
+    assert (tmp_path / "main.py").read_text() == "mine"
