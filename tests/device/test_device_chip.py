@@ -29,7 +29,8 @@ MODULES = {
     "clipaha_device": "Request identity join_wifi page redirect run text",
 }
 METHODS = {
-    "text": "count decode encode endswith find isdigit join lower lstrip replace split startswith strip",
+    "searching": "count endswith find isdigit startswith",
+    "text": "decode encode join lower lstrip replace split strip",
     "collections": "append get pop remove",
     "exceptions": "args errno value",
     "streams": "close read readline seek write",
