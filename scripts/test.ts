@@ -15,7 +15,7 @@ const STEPS = {
   ESLint: "eslint --max-warnings 0 .",
   "web-ext lint": "web-ext lint --source-dir dist/firefox",
   ruff: "ruff check . && ruff format --check .",
-  mypy: "mypy",
+  mypy: "mypy && mypy --config-file server-demo/esp8266/mypy.ini",
   "Python imports": "lint-imports --no-cache",
   "unit tests": "npm run -s jest -- tests/lib tests/extension",
   "package tests": "npm run -s jest -- tests/packages",
