@@ -1,0 +1,60 @@
+// The compiler proves that the pages' keys exist. This covers the other users, and unused keys.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../../scripts/shell.js";
+
+const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
+
+function sources(folder) {
+  const files = readdirSync(join(ROOT, folder), { recursive: true });
+  return files
+    .filter((file) => file.endsWith(".ts"))
+    .map((file) => read(folder, file))
+    .join("\n");
+}
+
+const captures = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
+
+const messages = JSON.parse(read("extension/_locales/en/messages.json"));
+const code = sources("extension") + sources("lib/scheme");
+const inManifest = captures(read("manifest.json"), /__MSG_(\w+)__/g);
+
+test("every key that the manifest, the content script and the toolbar use exists", () => {
+  const used = [
+    ...inManifest,
+    ...captures(code, /getMessage\("(\w+)"/g),
+    ...captures(code, /"(badge[A-Z]\w+)"/g),
+  ];
+  expect(used).toEqual(expect.arrayContaining(["extensionName", "fieldButton", "badgeForm"]));
+  expect(used.filter((key) => !(key in messages))).toEqual([]);
+});
+
+test("no message is unused", () => {
+  const literals = captures(code, /"([\w-]+)"/g).map((word) => word.replaceAll("-", "_"));
+  const prefixes = captures(code, /`([a-z]+_)\$\{/g);
+  const built = prefixes.flatMap((prefix) => literals.map((word) => prefix + word));
+  const used = new Set([...inManifest, ...literals, ...built]);
+  expect(Object.keys(messages).filter((key) => !used.has(key))).toEqual([]);
+});
+
+test("no two keys differ only in case, which browsers ignore", () => {
+  const keys = Object.keys(messages).map((key) => key.toLowerCase());
+  expect(keys.filter((key, index) => keys.indexOf(key) !== index)).toEqual([]);
+});
+
+test("a message with values tells translators what they are", () => {
+  const bare = Object.entries(messages).filter(
+    ([, entry]) => /\$\d/.test(entry.message) && !entry.description,
+  );
+  expect(bare).toEqual([]);
+});
+
+test("the pages hold no words of their own", () => {
+  for (const page of ["popup", "options", "welcome"]) {
+    expect(
+      read(`extension/ui/${page}.html`)
+        .replace(/<[^>]*>/g, "")
+        .trim(),
+    ).toBe("");
+  }
+});

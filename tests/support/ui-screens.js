@@ -1,0 +1,284 @@
+// Every screen of the interface, as the background's replies and the keys that lead to it.
+
+const ORIGIN = "https://mail.example.com";
+const settings = {
+  autoLockMinutes: 15,
+  lockWithScreen: true,
+  cacheDays: 30,
+  submitAtOnce: true,
+  fieldButton: true,
+};
+const OPEN = { state: "open", locksAt: null };
+const LOCKED = { state: "locked" };
+const SESSION = { state: "session" };
+const DAMAGED = { state: "unreadable", problem: "damaged" };
+
+export const ok = (value = null) => ({ ok: true, value });
+export const fails = (code, more) => ({ ok: false, error: { code, ...more } });
+export const ready = (username) => ({ username, level: "medium", status: "ready" });
+
+export function form({
+  origin = ORIGIN,
+  id = "mail.example.com",
+  previousLevels = [],
+  ...rest
+} = {}) {
+  const target = {
+    tabId: 1,
+    frameId: 0,
+    document: "d",
+    form: 0,
+    origin,
+    id,
+    level: "medium",
+    text: "standard",
+    previousLevels,
+  };
+  return {
+    target,
+    framed: false,
+    insecure: false,
+    username: "",
+    obstacle: null,
+    access: { kind: "allowed" },
+    accounts: [],
+    ...rest,
+  };
+}
+
+export function login(changes) {
+  const account = {
+    origin: ORIGIN,
+    id: "mail.example.com",
+    username: "ann@example.com",
+    level: "medium",
+  };
+  return { key: "k", ...account, result: "accepted", offer: "save", source: "typed", ...changes };
+}
+
+export function popup(changes, replies) {
+  const state = {
+    tabId: 1,
+    site: ORIGIN,
+    private: false,
+    vault: OPEN,
+    settings,
+    form: null,
+    progress: null,
+    lastLogin: null,
+    failure: null,
+    ...changes,
+  };
+  const nothing = ok({ entries: [], managers: [] });
+  return {
+    page: "popup",
+    replies: { "popup-state": ok(state), "manager-entries": nothing, ...replies },
+  };
+}
+
+export function account(username, origin = ORIGIN) {
+  const usedAt = Date.UTC(2026, 10, 3, 12);
+  return {
+    origin,
+    id: new URL(origin).hostname,
+    text: "standard",
+    username,
+    level: "medium",
+    savedAt: usedAt,
+    usedAt,
+  };
+}
+
+const DEVICE = "device:5f0c2a9be1d34c7a8b6e0d91f3a27c44";
+const LISTING = {
+  accounts: [
+    account("ann@example.com"),
+    account("billing@example.com"),
+    account("zoë", "https://forum.example.org"),
+  ],
+  pairings: [{ origin: "http://192.168.1.40", id: DEVICE }],
+  never: ["https://shop.example.net"],
+  cacheEntries: 4,
+};
+const EMPTY = { accounts: [], pairings: [], never: [], cacheEntries: 0 };
+
+export function options(changes, replies) {
+  const state = { vault: OPEN, settings, listing: LISTING, ...changes };
+  return {
+    page: "options",
+    replies: { "options-state": ok(state), "host-status": ok(), ...replies },
+  };
+}
+
+const two = form({ accounts: [ready("ann@example.com"), ready("billing@example.com")] });
+const pairing = (reason, more) => ({
+  kind: "pairing",
+  reason,
+  knownAt: [],
+  unchecked: null,
+  ...more,
+});
+const device = (access) =>
+  form({ origin: "http://192.168.1.40", id: DEVICE, insecure: true, access });
+const problem = (manager, code, message) => ({ manager, problem: { code, message } });
+const entries = [
+  { manager: "keepassxc", key: "1", title: "Example Mail", username: "ann@example.com" },
+  { manager: "pass", key: "2", title: "work/mail.example.com", username: "" },
+];
+const listed = (answer) =>
+  popup(
+    { form: form() },
+    { "manager-entries": ok({ entries, managers: [] }), "manager-sign-in": ok(answer) },
+  );
+const managerDown = (...managers) =>
+  popup({ form: form() }, { "manager-entries": ok({ entries: [], managers }) });
+const confirm = (reason) => ({ kind: "confirm", reason, username: "ann@example.com" });
+
+/** `press` names the buttons to press in turn, and `shows` is text that the screen then holds. */
+export const SCREENS = {
+  "no form": { ...popup({ site: null }), shows: "No Clipaha form" },
+  "no background": {
+    ...popup({}, { "popup-state": fails("failed") }),
+    shows: "Something went wrong",
+  },
+  accounts: { ...popup({ form: two }), shows: "384 MiB" },
+  "many accounts": {
+    ...popup({
+      form: form({ accounts: Array.from({ length: 1000 }, (_, n) => ready(`user${n}`)) }),
+    }),
+    shows: "of 1,000",
+  },
+  "raised level": {
+    ...popup({
+      form: form({
+        previousLevels: ["low"],
+        accounts: [{ username: "ann", level: "low", status: "level-raised" }],
+      }),
+    }),
+    press: ["ann"],
+    shows: "Type the password once",
+  },
+  "private sign-in": { ...popup({ form: form(), vault: SESSION }), shows: "never your password" },
+  "empty field": { ...popup({ form: form() }), press: ["Sign in"], shows: "Fill in this field" },
+  progress: { ...popup({ form: form(), progress: 0.6 }), shows: "Signing in" },
+  failure: { ...popup({ form: two, failure: { code: "out-of-memory" } }), shows: "free memory" },
+  frame: {
+    ...popup({ site: "https://news.example.org", form: { ...two, framed: true } }),
+    shows: "in a frame inside https://news.example.org",
+  },
+  "new password": {
+    ...popup({ form: form({ obstacle: "no-current-password" }) }),
+    shows: "new password",
+  },
+  "foreign id": {
+    ...popup({
+      form: form({
+        origin: "https://mail.examp1e.com",
+        access: { kind: "refused", reason: "foreign-id" },
+      }),
+    }),
+    shows: "not its own",
+  },
+  pairing: {
+    ...popup({ form: device(pairing("device", { unchecked: "empty" })) }),
+    shows: "vault is empty",
+  },
+  "pairing a known id": {
+    ...popup({ form: device(pairing("device", { knownAt: ["http://192.168.1.23"] })) }),
+    shows: "already know this id at http://192.168.1.23",
+  },
+  locked: { ...popup({ form: form(), vault: LOCKED }), shows: "vault is locked" },
+  unreadable: { ...popup({ form: form(), vault: DAMAGED }), shows: "cannot be read" },
+  "save question": { ...popup({ lastLogin: login(), vault: SESSION }), shows: "browser closes" },
+  "save with a passphrase": {
+    ...popup({ lastLogin: login(), vault: SESSION }),
+    press: ["Keep them"],
+    shows: "Repeat the passphrase",
+  },
+  "save while locked": {
+    ...popup({ lastLogin: login({ offer: "unlock" }), vault: LOCKED }),
+    shows: "Unlock the vault to save",
+  },
+  "replace question": {
+    ...popup({ lastLogin: login({ offer: "replace" }) }),
+    shows: "Replace the saved",
+  },
+  "unreported login": {
+    ...popup({ lastLogin: login({ result: "unreported" }) }),
+    shows: "did not say",
+  },
+  rejected: {
+    ...popup({ form: two, lastLogin: login({ result: "rejected", source: "account" }) }),
+    shows: "Nothing was deleted",
+  },
+  "manager entries": { ...listed(), shows: "Example Mail · KeePassXC" },
+  "first use of an entry": {
+    ...listed(confirm("first-use")),
+    press: ["ann"],
+    shows: "match addresses loosely",
+  },
+  "entry of another id": { ...listed(confirm("other-id")), press: ["ann"], shows: "look-alike" },
+  reprompt: {
+    ...listed({ kind: "reprompt" }),
+    press: ["ann"],
+    shows: "needs your master password",
+  },
+  "locked Bitwarden": {
+    ...managerDown(problem("bitwarden", "locked", "")),
+    shows: "Master password",
+  },
+  "locked KeePassXC": {
+    ...managerDown(
+      problem("keepassxc", "locked", ""),
+      problem("bitwarden", "signed-out", "Run: bw login"),
+    ),
+    shows: "KeePassXC is locked",
+  },
+
+  options: {
+    ...options(
+      {},
+      {
+        "host-status": ok({
+          connected: true,
+          version: "0.1.0",
+          writeBack: true,
+          managers: [
+            { manager: "keepassxc", problem: null },
+            problem("pass", "not-installed", "pass is not installed."),
+            problem("bitwarden", "signed-out", "Run: bw login"),
+          ],
+        }),
+      },
+    ),
+    shows: "Store hashes in the manager",
+  },
+  "options at first": { ...options({ vault: SESSION, listing: EMPTY }), shows: "No accounts yet" },
+  "options locked, no host": {
+    ...options(
+      { vault: LOCKED, listing: null },
+      {
+        "host-status": ok({
+          connected: false,
+          problem: { code: "no-host", message: "Run: clipaha-host install" },
+        }),
+      },
+    ),
+    shows: "Run: clipaha-host install",
+  },
+  "options unreadable": { ...options({ vault: DAMAGED, listing: null }), shows: "cannot be read" },
+  "set passphrase": {
+    ...options({ vault: SESSION }),
+    press: ["Set a passphrase"],
+    shows: "Nobody can recover",
+  },
+  "change passphrase": { ...options(), press: ["Change passphrase"], shows: "Current passphrase" },
+  reset: { ...options(), press: ["Reset"], shows: "You lose every saved account" },
+  delete: { ...options(), press: ["Delete ann"], shows: "Delete this account?" },
+  export: { ...options(), press: ["Export"], shows: "passphrase of its own" },
+  import: { ...options(), press: ["Import"], shows: "The file's passphrase" },
+  "cache cleared": { ...options(), press: ["Clear cache"], shows: "Cache cleared" },
+
+  welcome: { ...options({ vault: SESSION }), page: "welcome", shows: "now or later" },
+  "welcome with a passphrase": { ...options(), page: "welcome", shows: "outlast the browser" },
+};
