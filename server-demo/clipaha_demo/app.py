@@ -36,6 +36,7 @@ def create_app(site: Site) -> Flask:
         SESSION_COOKIE_SECURE=settings.https,
         SESSION_COOKIE_SAMESITE="Lax",
         WTF_CSRF_TIME_LIMIT=None,
+        WTF_I18N_ENABLED=False,
     )
     app.jinja_env.globals["site"] = site
     if settings.proxies:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from clipaha.flask import ClipahaField
 from clipaha_demo import second_factor, visitor
 from clipaha_demo.site import site
-from clipaha_demo.storage import exchanges, recovery_codes, users
+from clipaha_demo.storage import database, exchanges, recovery_codes, users
 from clipaha_demo.storage.users import User
 
 
@@ -29,16 +29,23 @@ class Code:
 
 def check_code(db: Connection, user: User, code: str) -> Code:
     """Does the same work for a user with a second factor, one without, and `NOBODY`."""
-    step = second_factor.fresh_step(user.totp_secret, code, user.totp_step, site.now())
     typed = second_factor.tidy(code)
-    recovers = bool(typed) and recovery_codes.exists(db, user.id, typed)
+    if not typed:
+        return Code(passed=user.totp_secret is None)
+    step = second_factor.fresh_step(user.totp_secret, typed, user.totp_step, site.now())
+    recovers = recovery_codes.exists(db, user.id, typed)
     passed = (user.totp_secret is None) | (step is not None) | recovers
     return Code(passed, step, typed if recovers else None)
 
 
 @contextmanager
 def authenticated(
-    username: str, password: ClipahaField, code: str = "", *, needs_code: bool = True
+    username: str,
+    password: ClipahaField,
+    code: str = "",
+    *,
+    needs_code: bool = True,
+    only_signs_in: bool = False,
 ) -> Iterator[tuple[Connection, User]]:
     """Yields a transaction in which the user's credentials stay as they were when checked.
 
@@ -51,6 +58,9 @@ def authenticated(
         verdict = check_code(db, user, code) if needs_code else Code(passed=True)
         if record is None or not verdict.passed:
             raise Refused
+        if only_signs_in and record == user.record and user.totp_secret is None:
+            # All that a power cut could lose is the session.
+            database.commit_without_flush(db)
         if not (users.hold(db, user) and _use_up(db, user, verdict)):
             raise Refused
         if record != user.record:

@@ -15,6 +15,10 @@ WRONG_PASSWORD = "The password is wrong. Check it and try again."
 
 
 class Form(FlaskForm):
+    class Meta:
+        # CSRFProtect checks every POST before its view runs.
+        csrf = False
+
     def submitted(self) -> bool:
         """True for a POST whose fields are all well formed."""
         return bool(self.validate_on_submit())

@@ -60,7 +60,9 @@ class Throttle:
         Clearing the counters instead would show whoever watches them that the name is in use.
         """
         for key, limit in self._counters(action, username, address):
-            self._storage.incr(key, limit.seconds, -1)
+            # A counter left at zero would date this login by its expiry, and pile up in memory.
+            if self._storage.incr(key, limit.seconds, -1) <= 0:
+                self._storage.clear(key)
 
     def _counters(
         self, action: Action, username: str, address: str | None

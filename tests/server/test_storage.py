@@ -10,6 +10,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from click.testing import CliRunner
 from demo_site import ANN, BOB, FIXTURES, HASH, LEGACY, NEW_HASH, at_once, fake_hash
+from sqlalchemy import event
 
 from clipaha import make_record
 from clipaha_demo import __main__ as demo_cli
@@ -104,6 +105,21 @@ def test_only_its_owner_can_read_the_data(demo):
     demo.link()
     for path in (demo.settings.data, *demo.settings.data.iterdir()):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
+
+
+def test_only_a_plain_login_commits_without_a_flush(demo):
+    demo.add_user()
+    flushed = []
+
+    @event.listens_for(demo.site.db, "commit")
+    def note(db):
+        flushed.append(db.connection.driver_connection.execute("PRAGMA synchronous").fetchone()[0])
+
+    browser = demo.signed_in()
+    browser.post("/password", hash=HASH, new_hash=HASH)
+    browser.login(code=browser.turn_on_totp()[0](1))
+    normal, full = 1, 2
+    assert flushed == [normal, full, full, full]
 
 
 def test_workers_that_start_at_once_agree(tmp_path, database):

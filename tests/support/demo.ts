@@ -1,4 +1,8 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { hexToBytes } from "@noble/hashes/utils.js";
 import type { Page } from "puppeteer-core";
@@ -115,14 +119,51 @@ export async function startDemo(options: DemoOptions = {}): Promise<Demo> {
   return { id, level, data, port, url, hash, register, mailedLink, output, stop };
 }
 
+export interface Recorder {
+  /** The form of every POST so far. */
+  all: URLSearchParams[];
+  url(path?: string, host?: string): string;
+  close(): Promise<void>;
+}
+
+/** Relays to the demo from another port, to see what a browser really sends. */
+export async function recordPosts(demo: Demo): Promise<Recorder> {
+  const all: URLSearchParams[] = [];
+  const server = createServer((incoming, outgoing) => {
+    const { method, url: path, headers } = incoming;
+    const relayed = request({ host: "127.0.0.1", port: demo.port, method, path, headers });
+    relayed.on("error", () => outgoing.destroy());
+    relayed.on("response", (answer) => {
+      answer.pipe(outgoing.writeHead(answer.statusCode ?? 502, answer.headers));
+    });
+    text(incoming).then(
+      (body) => {
+        if (method === "POST") all.push(new URLSearchParams(body));
+        relayed.end(body);
+      },
+      () => relayed.destroy(),
+    );
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address() as AddressInfo;
+  return {
+    all,
+    url: (path = "/", host = "localhost") => `http://${host}:${port}${path}`,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, "close");
+    },
+  };
+}
+
 export type Typed = Partial<Record<Exclude<keyof typeof FIELDS, "submit">, string>>;
 
 /** Types into the demo form that `page` shows; a new password goes into both of its inputs. */
 export async function fillForm(page: Page, values: Typed): Promise<void> {
-  for (const [field, text] of Object.entries(values)) {
+  for (const [field, typed] of Object.entries(values)) {
     for (const input of await page.$$(FIELDS[field as keyof Typed])) {
       await input.evaluate((element) => ((element as HTMLInputElement).value = ""));
-      await input.type(text);
+      await input.type(typed);
     }
   }
 }

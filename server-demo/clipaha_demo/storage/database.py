@@ -18,6 +18,10 @@ SQLITE_FILE = "site.sqlite3"
 
 # Workers start at once. Whichever gets this lock migrates, and the others find nothing to do.
 _STARTUP_LOCK = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(9106)"}
+_NO_FLUSH = {
+    "sqlite": "PRAGMA synchronous = NORMAL",
+    "postgresql": "SET LOCAL synchronous_commit = off",
+}
 _SQLITE_WAIT_SECONDS = 30
 
 
@@ -36,6 +40,11 @@ def open_database(settings: Settings, *, create: bool = True) -> tuple[Engine, I
         with suppress(OperationalError), engine.connect() as db:
             db.exec_driver_sql("PRAGMA journal_mode = WAL")
     return engine, identity
+
+
+def commit_without_flush(db: Connection) -> None:
+    """Call before a transaction's first write. Its commit then survives a kill, not a power cut."""
+    db.exec_driver_sql(_NO_FLUSH[db.engine.name])
 
 
 def delete_expired(db: Connection, now: int) -> None:
@@ -72,9 +81,12 @@ def _sqlite(url: URL) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
-        # A commit is on the disk before the user is told, and a replaced record is overwritten.
-        connection.execute("PRAGMA synchronous = FULL")
+        # A replaced legacy record must not linger in a free page.
         connection.execute("PRAGMA secure_delete = ON")
+
+    @event.listens_for(engine, "checkout")
+    def flush_commits(connection: sqlite3.Connection, *_: object) -> None:
+        connection.execute("PRAGMA synchronous = FULL")
 
     return engine
 

@@ -38,8 +38,9 @@ def _login(template: str) -> ResponseReturnValue:
     if not form.submitted():
         return page(template, form)
     earlier = visitor.current()
+    username, code = valid(form.username), valid(form.code)
     try:
-        with authenticated(valid(form.username), form.hash, valid(form.code)) as (db, user):
+        with authenticated(username, form.hash, code, only_signs_in=True) as (db, user):
             token = sessions.create(db, user, site.now())
             if earlier:
                 sessions.end(db, earlier.token)
