@@ -227,6 +227,14 @@ export const SCREENS = {
     ...managerDown(problem("bitwarden", "locked", "")),
     shows: "Master password",
   },
+  "KeePassXC not connected": {
+    ...managerDown(problem("keepassxc", "not-connected", "")),
+    shows: "tick Remember",
+  },
+  "slow manager": {
+    ...popup({ form: form() }, { "manager-entries": "never" }),
+    shows: "Waiting for your password manager",
+  },
   "locked KeePassXC": {
     ...managerDown(
       problem("keepassxc", "locked", ""),

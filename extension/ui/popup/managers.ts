@@ -10,6 +10,9 @@ import { phrase, snake, t } from "../parts/text.ts";
 import { choice, choices, question } from "./choice.ts";
 import { conclude, type Context } from "./context.ts";
 
+/** A listing that takes longer may be waiting for the user, in a window of the manager's. */
+const SLOW_MS = 1500;
+
 interface Answers {
   confirmed?: boolean;
   masterPassword?: string;
@@ -25,9 +28,14 @@ export function managerEntries(
   let listing: Listing = { entries: [], managers: [] };
 
   async function load(): Promise<void> {
+    const slow = setTimeout(
+      () => fill(element, hint(t("askingManager"), " ", t("tickRemember"))),
+      SLOW_MS,
+    );
     const outcome = await send({ type: "manager-entries", target });
-    if (!outcome.ok || !element.isConnected) return;
-    listing = outcome.value;
+    clearTimeout(slow);
+    if (!element.isConnected) return;
+    if (outcome.ok) listing = outcome.value;
     list();
     onListed(listing.entries.length);
   }
@@ -116,6 +124,7 @@ export function managerEntries(
       "section",
       { class: "card stack" },
       h("h3", {}, t(problem.code === "locked" ? "managerLocked" : "managerNotConnected", name)),
+      problem.code === "not-connected" && hint(t("tickRemember")),
       form({
         fields: password ? [password] : [],
         label: problem.code === "locked" ? "unlock" : "connect",
