@@ -1,7 +1,8 @@
-// A second implementation of the format in docs/vault.md, which shares no code with the extension.
+// A second implementation of the format in docs/vault.md, to check the first and to forge inputs.
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
 import { argon2id } from "hash-wasm";
-import type { DeriveKey } from "../../extension/vault/index.ts";
+import type { DeriveKey, NewAccount } from "../../extension/vault/index.ts";
+import { memoryVault, PASSPHRASE } from "./vault.ts";
 
 /** An envelope with its data in hex, as an export has it. */
 export interface Document {
@@ -78,3 +79,15 @@ export const toDocument = (stored: Stored): Document => ({
   ...stored,
   data: Buffer.from(stored.data).toString("hex"),
 });
+
+let blank: Promise<string> | undefined;
+
+/** An export under `PASSPHRASE` that holds `accounts`, to fill a real browser's vault at a stroke. */
+export async function exportOf(accounts: NewAccount[]): Promise<string> {
+  blank ??= memoryVault({ argon2: realKdf }).vault.exportFile(PASSPHRASE);
+  const document = JSON.parse(await blank) as Document;
+  const times = { savedAt: Date.now(), usedAt: Date.now() };
+  const payload = { accounts: accounts.map((account) => ({ ...account, ...times })) };
+  const key = await dataKeyOf(document, PASSPHRASE, realKdf);
+  return JSON.stringify(withPayload(document, key, payload));
+}
