@@ -238,6 +238,14 @@ describeWith([name], "the interface, with a scripted background", () => {
       expect(await page.evaluate(() => document.activeElement.checked)).toBe(true);
     });
 
+    test("checks the host again once the worker has had time to restart", async () => {
+      await stage.show({ ...SCREENS["options, managers just allowed"], stopClock: true });
+      await stage.change(SCREENS.options);
+      await stage.runClock();
+      await ui.waitForText("clipaha-host 0.1.0");
+      expect(await stage.sent("host-status")).toHaveLength(2);
+    });
+
     test("turns writing back off", async () => {
       await stage.show({ ...SCREENS.options, press: ["Store hashes"] });
       expect(await stage.sent("set-write-back")).toEqual([

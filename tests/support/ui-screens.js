@@ -106,7 +106,7 @@ export function options(changes, replies) {
   const state = { vault: OPEN, settings, listing: LISTING, ...changes };
   return {
     page: "options",
-    replies: { "options-state": ok(state), "host-status": ok(), ...replies },
+    replies: { "options-state": ok(state), ...replies },
   };
 }
 
@@ -273,6 +273,10 @@ export const SCREENS = {
       },
     ),
     shows: "Run: clipaha-host install",
+  },
+  "options, managers just allowed": {
+    ...options({}, { "host-status": ok() }),
+    shows: "Allowed, and starting",
   },
   "options unreadable": { ...options({ vault: DAMAGED, listing: null }), shows: "cannot be read" },
   "set passphrase": {

@@ -38,6 +38,7 @@ function installBrowser(messages, replies, stopClock) {
         messages[key].message.replace(/\$(\d)/g, (_, n) => values[n - 1]),
     },
     permissions: {
+      contains: async () => "host-status" in globalThis.stage.replies,
       async request(asked) {
         globalThis.stage.sent.push({ type: "permissions", ...asked });
         return false;

@@ -11,6 +11,12 @@ import { announce, announceOutcome, labelledRow, row } from "./layout.ts";
 
 const PERMISSION: browser.Permissions.Permissions = { permissions: ["nativeMessaging"] };
 
+/**
+ * Chrome gives a new permission's API to a service worker only at its next start, and stops one
+ * after 30 quiet seconds. Reloading the extension would be quicker, but would end a session vault.
+ */
+const WORKER_REST_MS = 35_000;
+
 function link(name: string, problem: Problem | null): Child {
   const state = problem ? (problem.code === "not-installed" ? "absent" : "broken") : "ready";
   const mark = ({ ready: "check", broken: "warning", absent: "cross" } as const)[state];
@@ -42,6 +48,7 @@ function links(status: HostStatus): Child {
 
 export function managersPanel(): Child {
   const element = h("div", { class: "rows" });
+  let retry: ReturnType<typeof setTimeout> | undefined;
 
   async function allow(): Promise<void> {
     // The first thing after the click: a browser asks only on the heels of the user's gesture.
@@ -55,23 +62,23 @@ export function managersPanel(): Child {
   }
 
   async function check(): Promise<void> {
-    fill(element, hint(t("checking")));
-    const outcome = await send({ type: "host-status" });
-    if (outcome.ok && !outcome.value) {
-      const ask = button(t("allowManagers"), allow);
-      fill(element, row(t("managersOff"), t("managersOffHint"), ask));
+    clearTimeout(retry);
+    if (!(await browser.permissions.contains(PERMISSION))) {
+      fill(element, row(t("managersOff"), t("managersOffHint"), button(t("allowManagers"), allow)));
       return;
     }
-    fill(
-      element,
-      outcome.ok
-        ? outcome.value && links(outcome.value)
-        : h("div", {}, note("error", explain(outcome.error))),
-      actions(
-        button(t("checkAgain"), check),
-        button(t("disallowManagers"), disallow, { class: "quiet" }),
-      ),
-    );
+    fill(element, hint(t("checking")));
+    const outcome = await send({ type: "host-status" });
+    const again = button(t("checkAgain"), check);
+    const off = button(t("disallowManagers"), disallow, { class: "quiet" });
+    if (!outcome.ok) {
+      fill(element, h("div", {}, note("error", explain(outcome.error))), actions(again, off));
+    } else if (outcome.value) {
+      fill(element, links(outcome.value), actions(again, off));
+    } else {
+      fill(element, row(t("managersStarting"), t("managersStartingHint"), off));
+      retry = setTimeout(() => void check(), WORKER_REST_MS);
+    }
   }
 
   void check();
