@@ -126,8 +126,7 @@ describeWith(["micropython"], "The device", () => {
         expect(await signIn()).toBe("extension");
         const offer = await openPopup(page);
         await offer.click("Save");
-        await until(async () => !(await offer.text()).includes("Not now"));
-        await offer.close();
+        await offer.closed();
         await signOut();
 
         await (await openPopup(page)).click("zoë");
