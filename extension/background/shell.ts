@@ -81,6 +81,10 @@ export function createShell(): Shell {
       return work.finally(() => clearInterval(heartbeat));
     },
 
-    mayUseHost: () => browser.permissions.contains({ permissions: ["nativeMessaging"] }),
+    // Chrome gives a running service worker the new permission, but `connectNative` only at its
+    // next start.
+    mayUseHost: async () =>
+      "connectNative" in browser.runtime &&
+      browser.permissions.contains({ permissions: ["nativeMessaging"] }),
   };
 }

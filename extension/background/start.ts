@@ -25,6 +25,10 @@ function random(): number {
 /** Must run at once: a browser wakes the background only for listeners added as it starts. */
 export function start(argon2: Argon2, ready: () => Promise<void>): void {
   const { runtime, storage } = browser;
+  const host = createHost({
+    connect: () => runtime.connectNative(HOST_NAME),
+    lastError: () => runtime.lastError?.message,
+  });
   const background = createBackground({
     shell: createShell(),
     session: storage.session,
@@ -38,10 +42,7 @@ export function start(argon2: Argon2, ready: () => Promise<void>): void {
       // Past the pages' queue, whose turns wait for the vault.
       argon2: async (params) => (await argon2.run(params)).tag,
     }),
-    host: createHost({
-      connect: () => runtime.connectNative(HOST_NAME),
-      lastError: () => runtime.lastError?.message,
-    }),
+    host,
   });
 
   runtime.onMessage.addListener((message: unknown, sender: browser.Runtime.MessageSender) =>
@@ -58,6 +59,7 @@ export function start(argon2: Argon2, ready: () => Promise<void>): void {
   });
   browser.tabs.onRemoved.addListener((tabId) => void background.onTabClosed(tabId));
   browser.alarms.onAlarm.addListener(() => void background.onAlarm());
+  browser.permissions.onRemoved.addListener(() => host.close());
   browser.idle.onStateChanged.addListener((state) => {
     if (state === "locked") void background.onScreenLock();
   });
