@@ -16,6 +16,8 @@ const FIREFOX_UUID = "c11ba4a0-0000-4000-8000-000000000000";
 export interface ExtensionOptions extends BrowserOptions {
   /** Grants the optional permission, whose dialog no test can answer. */
   nativeMessaging?: boolean;
+  /** Lets the extension run in private windows, which a user allows by hand. */
+  privateWindows?: boolean;
 }
 
 export interface Extension {
@@ -23,6 +25,8 @@ export interface Extension {
   /** The first-run page, which stays open for `send`. Its scripts have the extension's API. */
   page: Page;
   url(path: string): string;
+  /** Needs `privateWindows`. */
+  openPrivateWindow(address: string): Promise<Page>;
   /** Opens one of the extension's pages, such as `ui/options.html`, in a new tab. */
   open(path: string): Promise<Page>;
   /** Sends what the popup or the options page would. */
@@ -40,10 +44,12 @@ export interface Extension {
   stopBackground(): Promise<void>;
 }
 
+const builtFor = (name: BrowserName) => join(ROOT, "dist", name === "chromium" ? "chrome" : name);
+
 /** A copy of the built extension, for a test or a benchmark to alter. */
 export function copyOfExtension(name: BrowserName): string {
   const folder = scratch();
-  cpSync(join(ROOT, "dist", name === "chromium" ? "chrome" : name), folder, { recursive: true });
+  cpSync(builtFor(name), folder, { recursive: true });
   return folder;
 }
 
@@ -54,6 +60,23 @@ function withNativeMessaging(name: BrowserName): string {
   const permissions = [...manifest.permissions, "nativeMessaging"];
   writeFileSync(file, JSON.stringify({ ...manifest, permissions, optional_permissions: [] }));
   return folder;
+}
+
+async function installForPrivateWindows(name: BrowserName, browser: Browser): Promise<void> {
+  const path = builtFor(name);
+  if (name === "chromium") {
+    const session = await browser.target().createCDPSession();
+    await session.send("Extensions.loadUnpacked", { path, enableInIncognito: true });
+    return;
+  }
+  const { connection } = browser as unknown as {
+    connection: { send(method: string, params: object): Promise<unknown> };
+  };
+  const extensionData = { type: "path", path };
+  await connection.send("webExtension.install", {
+    extensionData,
+    "moz:allowPrivateBrowsing": true,
+  });
 }
 
 /** Puppeteer does not follow Firefox's navigation to an extension's page, so each is asked. */
@@ -69,16 +92,17 @@ function findPage(browser: Browser, url: string, except: Page[] = []): Promise<P
 
 export async function launchExtension(
   name: BrowserName,
-  { nativeMessaging, ...options }: ExtensionOptions = {},
+  { nativeMessaging, privateWindows, ...options }: ExtensionOptions = {},
 ): Promise<Extension> {
   const browser = await launch(name, {
-    extension: nativeMessaging ? withNativeMessaging(name) : true,
+    extension: nativeMessaging ? withNativeMessaging(name) : !privateWindows,
     ...options,
     prefs: {
       "extensions.webextensions.uuids": JSON.stringify({ [GECKO_ID]: FIREFOX_UUID }),
       ...options.prefs,
     },
   });
+  if (privateWindows) await installForPrivateWindows(name, browser);
   const origin =
     name === "chromium" ? `chrome-extension://${CHROME_ID}` : `moz-extension://${FIREFOX_UUID}`;
   const url = (path: string) => `${origin}/${path}`;
@@ -98,6 +122,12 @@ export async function launchExtension(
     browser,
     page,
     url,
+
+    async openPrivateWindow(address) {
+      const before = await browser.pages();
+      await call("windows.create", { url: address, incognito: true });
+      return findPage(browser, address, before);
+    },
 
     async open(path) {
       const before = await browser.pages();

@@ -1,0 +1,113 @@
+// The background's work against what ends or separates it: time, navigation, kinds of window.
+import { BROWSERS } from "../support/browsers.ts";
+import { watchEngine } from "../support/engine-watch.ts";
+import { launchExtension } from "../support/extension.ts";
+import { plainSite, typeAndSubmit } from "../support/plain-site.ts";
+import { until } from "../support/processes.ts";
+import { describeBrowsers, describeWith } from "../support/programs.ts";
+
+/** Makes the background believe that hashes take this long here, so that a hit does. */
+async function slowDown(extension, milliseconds) {
+  const pace = { low: { misses: [milliseconds], latest: milliseconds } };
+  await extension.page.evaluate((pace) => chrome.storage.session.set({ pace }), pace);
+  await extension.stopBackground();
+}
+
+const cacheEntries = async (extension) =>
+  (await extension.ask({ type: "options-state" })).listing.cacheEntries;
+
+// The browsers wait side by side, since waiting is all that they do.
+describeWith(BROWSERS, "the background's 30-second limit", () => {
+  async function loginOf35Seconds(name) {
+    const [site, extension] = await Promise.all([plainSite(), launchExtension(name)]);
+    try {
+      const page = await extension.browser.newPage();
+      await page.goto(site.url());
+      await typeAndSubmit(page);
+      const hash = await site.nextLogin();
+      await slowDown(extension, 36_000);
+      await page.reload();
+      const start = performance.now();
+      await typeAndSubmit(page);
+      expect(await site.nextLogin()).toBe(hash);
+      expect(performance.now() - start).toBeGreaterThan(35_000);
+    } finally {
+      await Promise.all([extension.browser.close(), site.close()]);
+    }
+  }
+
+  test(
+    "does not cut a longer login short",
+    () => Promise.all(BROWSERS.map(loginOf35Seconds)),
+    300_000,
+  );
+});
+
+describeBrowsers("the background", (name) => {
+  let extension, site, page, hash;
+
+  async function logIn(on) {
+    await on.goto(site.url());
+    await typeAndSubmit(on);
+    return site.nextLogin();
+  }
+
+  beforeAll(async () => {
+    [site, extension] = await Promise.all([
+      plainSite({ "/away": "Away" }),
+      launchExtension(name, { privateWindows: true }),
+    ]);
+    page = await extension.browser.newPage();
+    hash = await logIn(page);
+  });
+  afterAll(() => Promise.all([extension?.browser.close(), site?.close()]));
+
+  test("shows a form on the badge, and nothing on the next page", async () => {
+    await until(async () => (await extension.badge(page)) === "#");
+    await page.goto(site.url("/away"));
+    await until(async () => (await extension.badge(page)) === "");
+    expect((await extension.state(page, () => true)).form).toBeNull();
+  });
+
+  test("neither reads nor writes the cache for a private window, and offers to save nothing", async () => {
+    const logins = () =>
+      extension.page.evaluate(() => chrome.storage.session.get("logins").then(JSON.stringify));
+    const [before, workerMessages] = [await logins(), await watchEngine(extension)];
+    const privatePage = await extension.openPrivateWindow(site.url());
+    await typeAndSubmit(privatePage);
+    expect(await site.nextLogin()).toBe(hash);
+    expect(await workerMessages()).toBeGreaterThan(0);
+    expect(await cacheEntries(extension)).toBe(1);
+    expect(await logins()).toBe(before);
+    await privatePage.close();
+  });
+
+  if (name === "firefox") {
+    test("keeps a container's cache apart", async () => {
+      const container = await extension.browser.createBrowserContext();
+      const workerMessages = await watchEngine(extension);
+      expect(await logIn(await container.newPage())).toBe(hash);
+      expect(await workerMessages()).toBeGreaterThan(0);
+      expect(await cacheEntries(extension)).toBe(2);
+      await container.close();
+    });
+  } else {
+    test("starts its offscreen document again if that is closed", async () => {
+      await extension.page.evaluate(() => chrome.offscreen.closeDocument());
+      await extension.ask({ type: "clear-cache" });
+      expect(await logIn(page)).toBe(hash);
+      expect(await cacheEntries(extension)).toBe(1);
+    });
+  }
+
+  test("drops the request of a page that goes away", async () => {
+    await slowDown(extension, 110_000);
+    await page.bringToFront();
+    await page.goto(site.url());
+    await typeAndSubmit(page);
+    await extension.state(page, ({ progress }) => progress > 0);
+    await page.goto(site.url("/away"));
+    await extension.state(page, ({ progress }) => progress === null);
+    expect(site.logins()).toEqual([]);
+  });
+});

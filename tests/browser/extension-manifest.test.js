@@ -1,0 +1,23 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { CHROME_ID } from "../support/extension.ts";
+
+const read = (path) => JSON.parse(readFileSync(path, "utf8"));
+
+test("Chrome's id follows from the manifest's key", () => {
+  const key = Buffer.from(read("dist/chrome/manifest.json").key, "base64");
+  const digits = createHash("sha256").update(key).digest("hex").slice(0, 32);
+  expect(digits.replace(/./g, (digit) => "abcdefghijklmnop"[parseInt(digit, 16)])).toBe(CHROME_ID);
+});
+
+test.each(["chrome", "firefox"])("the build for %s asks only for what the docs explain", (name) => {
+  const manifest = read(`dist/${name}/manifest.json`);
+  const docs = readFileSync("docs/extension.md", "utf8");
+  for (const permission of [...manifest.permissions, ...manifest.optional_permissions]) {
+    expect(docs).toContain(`| \`${permission}\``);
+  }
+  expect(manifest.optional_permissions).toEqual(["nativeMessaging"]);
+  expect(manifest).not.toHaveProperty("host_permissions");
+  expect(manifest).not.toHaveProperty("externally_connectable");
+  expect(manifest.version).toBe(read("package.json").version);
+});
