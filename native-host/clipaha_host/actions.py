@@ -60,6 +60,8 @@ class Actions:
 
     def _get(self, request: Message) -> Message:
         manager = self._manager(request["manager"])
+        if master_password := request.get("masterPassword"):
+            manager.unlock(master_password)
         login = manager.read(request["key"], request["origin"])
         username = login.username or request.get("username") or ""
         _check_usable(username, login)
@@ -71,10 +73,8 @@ class Actions:
         reason = rules.question(record, use)
         if reason and not request.get("confirmed"):
             return {"kind": "confirm", "reason": reason, "username": username}
-        if login.reprompt:
-            if not request.get("masterPassword"):
-                return {"kind": "reprompt"}
-            manager.unlock(request["masterPassword"])
+        if login.reprompt and not master_password:
+            return {"kind": "reprompt"}
 
         ticket = None
         if rules.needs_writing(record, use) and _may_write(login):

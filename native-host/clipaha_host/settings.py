@@ -64,4 +64,6 @@ def _parse(contents: bytes) -> Settings:
     for name, value in values.items():
         if name not in defaults or type(value) is not type(defaults[name]):
             raise ValueError(f"{name} is unknown or has the wrong type")
+    if not all(name in MANAGERS for name in values.get("managers", [])):
+        raise ValueError(f"managers may hold only {', '.join(MANAGERS)}")
     return Settings(**values)

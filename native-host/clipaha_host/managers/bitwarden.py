@@ -1,6 +1,12 @@
-"""Bitwarden's own command line. A record is a hidden custom field of the item."""
+"""Bitwarden's own command line.
+
+A record is a hidden custom field: `clipaha`, then `clipaha 2` and so on, of which the last counts.
+None is ever edited, because Bitwarden would move its old value into the item's password history
+and so push one of the user's old passwords out.
+"""
 
 import os
+import re
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +22,7 @@ from .programs import locate, run
 
 SYNC_SECONDS = 15.0
 
-_FIELD = "clipaha"
+_FIELD = re.compile("clipaha(?: ([0-9]{1,6}))?")
 _HIDDEN = 1
 
 
@@ -43,7 +49,9 @@ class Bitwarden:
     def find(self, origin: str) -> list[Entry]:
         with self._lock:
             items = self._items(origin)
-        return [Entry(i["id"], i["name"] or "", i["login"].get("username") or "") for i in items]
+        return [
+            Entry(i["id"], i.get("name") or "", i["login"].get("username") or "") for i in items
+        ]
 
     def unlock(self, master_password: str) -> None:
         with self._lock:
@@ -67,20 +75,22 @@ class Bitwarden:
             item = next((item for item in self._items(origin) if item["id"] == key), None)
         if item is None:
             raise HostError("not-found", "Bitwarden has no such item for this site.")
-        records = (field["value"] for field in item.get("fields") or [] if field["name"] == _FIELD)
         return _BitwardenLogin(
             item["login"].get("username") or "",
             item["login"].get("password") or "",
-            next(records, None) or "",
+            _last_record(item)[1],
             reprompt=bool(item.get("reprompt")),
             item=item,
         )
 
     def write(self, key: str, seen: Login, record: str) -> None:
         assert isinstance(seen, _BitwardenLogin)
-        fields = list(seen.item.get("fields") or [])
-        place = next((i for i, field in enumerate(fields) if field["name"] == _FIELD), len(fields))
-        fields[place : place + 1] = [{"name": _FIELD, "value": record, "type": _HIDDEN}]
+        number = _last_record(seen.item)[0] + 1
+        name = "clipaha" if number == 1 else f"clipaha {number}"
+        fields = [
+            *(seen.item.get("fields") or []),
+            {"name": name, "value": record, "type": _HIDDEN},
+        ]
         # bw keeps a login that is left out, and drops the password's date from one that is sent.
         # The item's revisionDate goes along, by which the server refuses an edit of an old copy.
         edited = {**seen.item, "fields": fields, "login": None}
@@ -123,6 +133,16 @@ class Bitwarden:
                 self._bw().call("POST", "/sync", seconds=SYNC_SECONDS)
         except HostError:
             self._offline = True
+
+
+def _last_record(item: Message) -> tuple[int, str]:
+    """Its number and its text, or 0 and nothing."""
+    records = (
+        (int(named[1] or 1), field.get("value") or "")
+        for field in item.get("fields") or []
+        if (named := _FIELD.fullmatch(field.get("name") or ""))
+    )
+    return max(records, default=(0, ""))
 
 
 def _locked() -> HostError:

@@ -3,7 +3,6 @@
 import codecs
 import re
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 from ..errors import HostError
 
@@ -16,9 +15,9 @@ _RECORD = (b"clipaha",)
 
 def site_names(origin: str) -> set[str]:
     """The lower-case names of the files and folders that hold this origin's entries."""
-    address = urlsplit(origin)
-    host = (address.hostname or "").removesuffix(".")
-    names = {host, address.netloc}
+    authority = origin.partition("://")[2]
+    host = re.sub(r":[0-9]+$", "", authority).strip("[].")
+    names = {host, authority}
     if not re.fullmatch(r"[0-9.]+|.*:.*", host):
         labels = host.split(".")
         names |= {f"www.{host}", *(".".join(labels[i:]) for i in range(len(labels) - 1))}
@@ -43,7 +42,7 @@ def parse(entry: bytes) -> tuple[str, str, str]:
         first, rest = b"", [first, *rest]
     try:
         return (
-            _value(rest, _USERNAME).decode(),
+            _value(rest, _USERNAME).decode().strip(),
             (_value(rest, _PASSWORD) or first).decode(),
             _value(rest, _RECORD).decode(errors="replace"),
         )

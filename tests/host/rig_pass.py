@@ -1,0 +1,86 @@
+"""The real pass, with a real gpg key and a store under git."""
+
+import re
+from urllib.parse import urlsplit
+
+from host_home import Home
+
+PASSPHRASE = "the key's passphrase"
+
+# Stands where the user's dialog would, and gives the answer that the file `pin` holds.
+PINENTRY = """
+echo OK
+while read -r command _; do
+  if [ "$command" = GETPIN ]; then cat "%s"; else echo OK; fi
+  [ "$command" = BYE ] && exit
+done
+"""
+NO_TERMINAL = "ERR 83918950 Inappropriate ioctl for device\n"
+CANCEL = "ERR 83886179 Operation cancelled\n"
+
+
+class PassRig:
+    name = "pass"
+
+    def __init__(self):
+        self.home = home = Home()
+        self.store = home.path / ".password-store"
+        self.pin = home.path / "pin"
+        pinentry = home.wrap("test-pinentry", PINENTRY % self.pin)
+        (home.path / ".gnupg").mkdir(0o700)
+        agent = f"pinentry-program {pinentry}\ns2k-count 65536\ndefault-cache-ttl 7200\n"
+        (home.path / ".gnupg/gpg-agent.conf").write_text(agent)
+        (home.path / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.test\n")
+        self.new_key("test@example.test")
+        self.unlock()
+        home.run("pass", "init", "test@example.test")
+        home.run("pass", "git", "init")
+        home.install("--manager=pass")
+
+    def new_key(self, address):
+        options = ["--batch", "--pinentry-mode=loopback", "--passphrase", PASSPHRASE]
+        self.home.run("gpg", *options, "--quick-generate-key", address, "future-default")
+
+    def insert(self, key, contents):
+        self.home.run("pass", "insert", "--multiline", "--force", "--", key, stdin=contents)
+        return key
+
+    def show(self, key):
+        return self.home.run("pass", "show", "--", key).stdout
+
+    def git(self, *arguments):
+        return self.home.run("pass", "git", *arguments).stdout.decode()
+
+    def add(self, origin, username, password):
+        contents = f"{password}\nlogin: {username}\nnote:  café \t\n\nno newline at the end"
+        return self.insert(f"web/{urlsplit(origin).netloc}/{username}", contents.encode())
+
+    def fill(self, count):
+        """Entries for other sites. Listing decrypts nothing, so copies of one file will do."""
+        ciphertext = (self.store / (self.insert("filler", b"filler\n") + ".gpg")).read_bytes()
+        for number in range(count):
+            folder = self.store / f"web/site{number}.example"
+            folder.mkdir(parents=True)
+            (folder / "user.gpg").write_bytes(ciphertext)
+
+    def set_password(self, key, password):
+        self.insert(key, password.encode() + b"\n" + self.show(key).split(b"\n", 1)[1])
+
+    def record(self, key):
+        found = re.search(rb"^clipaha: (\S+)", self.show(key), re.MULTILINE)
+        return found and found[1].decode()
+
+    def snapshot(self, key):
+        """All of the entry but its record."""
+        return re.sub(rb"\nclipaha: .*\n", b"", self.show(key))
+
+    def lock(self, host=None, answer=NO_TERMINAL):
+        self.pin.write_text(answer)
+        self.home.run("gpgconf", "--reload", "gpg-agent")
+
+    def unlock(self, host=None):
+        self.pin.write_text(f"D {PASSPHRASE}\nOK\n")
+
+    def stop(self):
+        self.home.run("gpgconf", "--kill", "all")
+        self.home.remove()

@@ -1,0 +1,149 @@
+"""What is particular to Bitwarden: its master password, its server and its process."""
+
+import os
+import threading
+from pathlib import Path
+
+import pytest
+from bitwarden_stand_in import MASTER_PASSWORD, encrypt
+from host_home import Host, Refused
+from host_site import HASH, PASSWORD
+
+from clipaha_host.errors import HostError
+from clipaha_host.managers import bitwarden
+from clipaha_host.managers.bitwarden_serve import Serve
+
+real = pytest.mark.needs("bw")
+
+
+@pytest.fixture
+def manager():
+    return "bitwarden"
+
+
+@real
+def test_a_reprompt_item_needs_the_master_password_each_time(site):
+    site.add("guarded", reprompt=1)
+    assert site.get(confirmed=True) == {"kind": "reprompt"}
+    site.sign_in(masterPassword=MASTER_PASSWORD)
+    assert site.get() == {"kind": "reprompt"}
+    with pytest.raises(Refused, match="wrong-password"):
+        site.get(masterPassword="a guess")
+    # The wrong guess has locked Bitwarden, and the second try needs no separate unlock.
+    assert site.host.problem("bitwarden", "list", origin=site.origin) == "locked"
+    assert site.get(masterPassword=MASTER_PASSWORD)["hash"] == HASH
+
+
+@real
+def test_an_edit_in_the_midst_of_the_write_is_kept(site, monkeypatch):
+    monkeypatch.setattr(
+        site.rig.server, "before_edit", lambda: site.rig.set_password(site.key, "b")
+    )
+    with pytest.raises(Refused, match="conflict"):
+        site.sign_in()
+    assert site.rig.item(site.key)["login"]["password"] == "b"
+    assert site.rig.record(site.key) is None
+
+
+@real
+def test_a_passkey_in_the_item_survives(site):
+    server = site.rig.server
+    fields = {
+        "credentialId": "id",
+        "keyType": "public-key",
+        "keyAlgorithm": "ECDSA",
+        "counter": "7",
+    }
+    fields |= {"keyCurve": "P-256", "keyValue": "AAAA", "rpId": site.id, "discoverable": "true"}
+    passkey = {name: encrypt(value.encode(), server.key) for name, value in fields.items()}
+    item = server.ciphers[site.key]
+    item["login"]["fido2Credentials"] = [{**passkey, "creationDate": "2020-01-02T03:04:05.000Z"}]
+    server.save(item)
+    before = site.rig.snapshot(site.key)
+    site.sign_in()
+    assert site.rig.snapshot(site.key) == before
+
+
+@real
+def test_signs_in_while_the_server_is_down(site, monkeypatch):
+    site.sign_in()
+    monkeypatch.setattr(site.rig.server, "online", False)
+    assert site.get()["hash"] == HASH
+    with pytest.raises(Refused, match="did not save"):
+        site.sign_in(level="high")
+
+
+@real
+@pytest.mark.skipif(not Path("/proc/net/tcp").exists(), reason="reads Linux's /proc")
+def test_opens_no_port_and_puts_no_secret_in_an_argument_list(site):
+    host = Path(f"/proc/{site.host.process.pid}")
+    (child,) = (pid for f in host.glob("task/*/children") for pid in f.read_text().split())
+    bw = Path(f"/proc/{child}")
+    assert bw.joinpath("cmdline").read_bytes().endswith(b"serve\0--hostname\0fd+connected://0\0")
+    assert MASTER_PASSWORD.encode() not in bw.joinpath("environ").read_bytes()
+
+    tables = [path.read_text().splitlines()[1:] for path in Path("/proc/net").glob("tcp*")]
+    rows = [line.split() for table in tables for line in table]
+    listening = {f"socket:[{row[9]}]" for row in rows if row[3] == "0A"}
+    assert listening, "the stand-in server's port, at least"
+    for process in host, bw:
+        descriptors = {os.path.basename(os.path.realpath(fd)) for fd in (process / "fd").iterdir()}
+        assert listening.isdisjoint(descriptors)
+
+
+@real
+def test_a_server_that_hangs_delays_one_sign_in_and_stops_none(site, inside, monkeypatch):
+    inside(site.rig.home)
+    manager, released = bitwarden.Bitwarden(), threading.Event()
+    respond = site.rig.server.respond
+
+    def hang_on_sync(method, path, body):
+        if path.endswith("revision-date") and not released.is_set():
+            released.wait()
+        return respond(method, path, body)
+
+    try:
+        manager.unlock(MASTER_PASSWORD)
+        monkeypatch.setattr(bitwarden, "SYNC_SECONDS", 0.2)
+        monkeypatch.setattr(site.rig.server, "respond", hang_on_sync)
+        assert manager.read(site.key, site.origin).password == PASSWORD
+    finally:
+        released.set()
+        manager.close()
+    # That unlock has ended the shared host's session, as one in a terminal would.
+    assert site.host.problem("bitwarden", "list", origin=site.origin) == "locked"
+    site.rig.unlock(site.host)
+
+
+def with_fake_bw(home, script, account=True):
+    home.wrap("bw", script)
+    home.install("--manager=bitwarden")
+    if account:
+        data = home.path / ".config/Bitwarden CLI/data.json"
+        data.parent.mkdir()
+        data.touch()
+
+
+def test_bw_is_not_started_for_a_user_who_never_used_it(home):
+    with_fake_bw(home, 'touch "$HOME/started"', account=False)
+    with Host(home) as host:
+        assert host.problem("bitwarden") == "not-installed"
+        assert host.call("list", origin="https://a.com") == {"entries": [], "managers": []}
+    assert not (home.path / "started").exists()
+
+
+def test_a_signed_out_bw_says_to_log_in(home):
+    with_fake_bw(home, "echo You are not logged in. >&2; exit 1")
+    with Host(home) as host:
+        assert host.problem("bitwarden") == "signed-out"
+        with pytest.raises(Refused, match=r"signed-out.*bw login"):
+            host.call("unlock", manager="bitwarden", masterPassword="x")
+
+
+def test_a_bw_that_hangs_is_ended(home, inside):
+    with_fake_bw(home, "sleep 600")
+    inside(home)
+    serve = Serve()
+    with pytest.raises(HostError) as refusal:
+        serve.call("GET", "/status", seconds=0.2)
+    assert (refusal.value.code, serve.running) == ("timeout", False)

@@ -1,0 +1,120 @@
+"""The installed host's standard streams, under good and bad input."""
+
+import json
+import struct
+
+import pytest
+from host_home import Home, Host, Refused, frame, split_frames
+
+from clipaha_host.server import answer
+
+LIST = {"version": 1, "serial": 7, "action": "list", "origin": "https://a.com"}
+EMPTY = {"version": 1, "serial": 7, "result": {"entries": [], "managers": []}}
+GET = {**LIST, "action": "get", "manager": "pass", "key": "a.com", "id": "a.com"}
+GET |= {"text": "standard", "level": "low"}
+
+
+@pytest.fixture(scope="module")
+def home():
+    home = Home()
+    home.install("--manager=pass")
+    yield home
+    home.remove()
+
+
+def replies(home, stream):
+    done = home.run(home.launcher, stdin=stream)
+    assert done.stderr == b""
+    return split_frames(done.stdout)
+
+
+def test_a_request_may_arrive_byte_by_byte(home):
+    with Host(home) as host:
+        # Once it has answered, the host is waiting for each byte rather than still starting.
+        host.call("status")
+        for byte in frame(LIST):
+            host.process.stdin.write(bytes([byte]))
+            host.process.stdin.flush()
+        assert host.receive() == EMPTY["result"]
+
+
+def test_requests_may_arrive_run_together(home):
+    answers = replies(home, b"".join(frame({**LIST, "serial": n}) for n in range(50)))
+    assert sorted(reply["serial"] for reply in answers) == list(range(50))
+
+
+@pytest.mark.parametrize(
+    ("stream", "code"),
+    [
+        (b"\1\0", "bad-frame"),
+        (frame(LIST)[:-1], "bad-frame"),
+        (struct.pack("=I", 256 * 1024 + 1), "too-large"),
+        (b"GET / HTTP/1.1\r\n\r\n", "too-large"),
+    ],
+)
+def test_a_broken_stream_gets_one_named_error(home, stream, code):
+    (reply,) = replies(home, stream)
+    assert (reply["serial"], reply["error"]["code"]) == (None, code)
+
+
+def test_a_bad_request_does_not_spoil_the_next(home):
+    largest = json.dumps(LIST).encode().ljust(256 * 1024)
+    answers = replies(home, frame(b"") + frame(b"\xff{") + frame(largest))
+    assert len(answers) == 3
+    assert EMPTY in answers
+
+
+@pytest.mark.parametrize(
+    ("request_", "serial", "code"),
+    [
+        (b"[" * 100_000, None, "bad-frame"),
+        (b'{"serial":' + b"9" * 10_000 + b"}", None, "bad-frame"),
+        ([LIST], None, "bad-frame"),
+        ({**LIST, "serial": True}, None, "bad-frame"),
+        ({**LIST, "version": 2}, 7, "version"),
+        ({**LIST, "action": "dump"}, 7, "bad-frame"),
+        ({**LIST, "action": ["list"]}, 7, "bad-frame"),
+        ({**LIST, "origin": "null"}, 7, "bad-frame"),
+        ({**LIST, "origin": "https://a.com/path"}, 7, "bad-frame"),
+        ({**LIST, "origin": "https://a.com\n"}, 7, "bad-frame"),
+        ({**LIST, "origin": "keepassxc://by-path/Root"}, 7, "bad-frame"),
+        ({**GET, "key": "a\0"}, 7, "bad-frame"),
+        ({**GET, "key": "k" * 4097}, 7, "bad-frame"),
+        ({**GET, "id": "\ud800"}, 7, "bad-frame"),
+        ({**GET, "confirmed": "false"}, 7, "bad-frame"),
+        ({**GET, "level": None}, 7, "bad-frame"),
+        ({**LIST, "action": "store", "ticket": "0" * 32, "hash": "x\nlogin: y"}, 7, "bad-frame"),
+    ],
+    ids=lambda value: ascii(value)[-30:],
+)
+def test_a_bad_request_is_refused_before_it_is_run(request_, serial, code):
+    (reply,) = split_frames(answer(frame(request_)[4:], lambda _: {}))
+    assert (reply["serial"], reply["error"]["code"]) == (serial, code)
+
+
+def test_an_answer_too_long_for_a_browser_becomes_an_error():
+    (reply,) = split_frames(answer(frame(LIST)[4:], lambda _: {"entries": "x" * 2_000_000}))
+    assert reply["error"]["code"] == "too-large"
+
+
+def test_an_unforeseen_exception_shows_none_of_its_text():
+    def fail(_):
+        raise KeyError("hunter2")
+
+    (reply,) = split_frames(answer(frame(LIST)[4:], fail))
+    assert reply["error"] == {"code": "failed", "message": "The host met an unexpected KeyError."}
+
+
+def test_a_stray_print_does_not_reach_the_browser(home):
+    noisy = (
+        "from clipaha_host import server\n"
+        "server.Actions.run = lambda *_: print('banner', flush=True) or {}\n"
+        "server.main()"
+    )
+    (reply,) = split_frames(home.run("python", "-c", noisy, stdin=frame(LIST)).stdout)
+    assert reply["result"] == {}
+
+
+def test_a_manager_that_is_turned_off_is_not_asked(home):
+    with Host(home) as host, pytest.raises(Refused, match="not-installed: This manager is turned"):
+        host.call("unlock", manager="keepassxc")

@@ -1,0 +1,123 @@
+"""What is particular to KeePassXC: its dialogs, its companion entries and its stream."""
+
+import json
+import signal
+import stat
+
+import pytest
+from host_home import Host, Refused
+from host_site import HASH, Site
+from rig_keepassxc import KeePassRig
+
+from clipaha_host.errors import HostError
+from clipaha_host.managers import keepassxc, keepassxc_channel
+
+real = pytest.mark.needs("keepassxc", "Xvfb", "xdotool")
+
+
+@pytest.fixture
+def manager():
+    return "keepassxc"
+
+
+@real
+def test_a_new_user_meets_each_dialog_and_may_decline_it():
+    rig = KeePassRig(seeded=[("https://new.com", "Ann")], trusting=False)
+
+    def answering(title, *keys, text="", action, **fields):
+        host.send(action, **fields)
+        rig.answer(title, *keys, text=text)
+        return host.receive()
+
+    try:
+        with Host(rig.home) as host:
+            site = Site(rig, host)
+            site.id, site.origin = "new.com", "https://new.com"
+            assert host.problem("keepassxc", "list", origin=site.origin) == "not-connected"
+            connect = {"action": "unlock", "manager": "keepassxc"}
+            with pytest.raises(Refused, match="denied"):
+                answering("association", "Escape", **connect)
+            answering("association", "Return", text="Clipaha", **connect)
+            assert stat.S_IMODE(rig.home.settings.stat().st_mode) == 0o600
+
+            listing = {"action": "list", "origin": site.origin}
+            assert answering("Access Request", "Escape", **listing)["entries"] == []
+            (entry,) = answering("Access Request", "Return", **listing)["entries"]
+            site.key = entry["key"]
+            site.sign_in()
+            assert site.get()["hash"] == HASH
+
+            update = {"action": "store", "hash": "b6" * 32}
+            with pytest.raises(Refused, match="denied"):
+                answering("Update Entry", "Escape", ticket=site.ticket(level="high"), **update)
+            assert site.get()["hash"] == HASH
+    finally:
+        rig.stop()
+
+
+@real
+def test_a_companion_is_never_offered_as_an_entry(site):
+    site.sign_in()
+    address = f"https://{site.key}.clipaha.invalid"
+    (companion,) = site.rig.logins(address)
+    assert site.list(address) == []
+    with pytest.raises(Refused, match="not-found"):
+        site.get(origin=address, key=companion["uuid"], confirmed=True)
+
+
+@real
+def test_a_keepassxc_that_hangs_gets_a_time_out(site, inside, monkeypatch):
+    inside(site.rig.home)
+    monkeypatch.setattr(keepassxc_channel, "ANSWER_SECONDS", 0.2)
+    site.rig.program.send_signal(signal.SIGSTOP)
+    try:
+        with pytest.raises(HostError) as refusal:
+            keepassxc.KeePassXC().check()
+    finally:
+        site.rig.program.send_signal(signal.SIGCONT)
+    assert refusal.value.code == "timeout"
+    assert site.host.problem("keepassxc") is None
+
+
+def test_a_closed_keepassxc_says_how_to_start_it(home):
+    home.wrap("keepassxc", "")
+    home.install("--manager=keepassxc")
+    with Host(home) as host:
+        assert host.problem("keepassxc", "list", origin="https://a.com") == "not-running"
+
+
+class Scripted:
+    """A stream that gives these chunks, and then ends."""
+
+    def __init__(self, *chunks):
+        self.chunks = iter(chunks)
+
+    def recv(self, _size):
+        return next(self.chunks, b"")
+
+    def settimeout(self, _seconds):
+        pass
+
+    def sendall(self, _data):
+        pass
+
+
+HELLO = json.dumps({"action": "change-public-keys", "publicKey": "CQ" + "A" * 41 + "="}).encode()
+BROADCAST = b'{"action":"database-locked"}'
+LOCKED = '{"action":"get-databasehash","errorCode":"1","error":"База закрыта"}'.encode()
+
+
+@pytest.mark.parametrize(
+    ("chunks", "code"),
+    [
+        ([BROADCAST + HELLO + BROADCAST + LOCKED], "locked"),
+        ([bytes([byte]) for byte in HELLO + BROADCAST + LOCKED], "locked"),
+        ([HELLO, LOCKED[:20]], "not-running"),
+        ([HELLO, b'{"message":"' + b"x" * 2_000_000], "too-large"),
+    ],
+    ids=["run together", "byte by byte", "cut short", "2 MB"],
+)
+def test_messages_are_told_apart_without_framing(chunks, code):
+    with pytest.raises(HostError) as refusal:
+        keepassxc_channel.Channel(Scripted(*chunks)).call("get-databasehash", {})
+    assert refusal.value.code == code

@@ -1,0 +1,79 @@
+"""pass entries and their names, as people really write them."""
+
+import pytest
+
+from clipaha_host.errors import HostError
+from clipaha_host.managers.pass_entry import parse, site_names, with_record
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "pässword\nlogin: ann\n",
+        "pässword\nlogin: ann",
+        "pässword\r\nLogin: ann\r\n",
+        "pässword\rlogin: ann\r",
+        "\ufeffpässword\nUSERNAME :\tann  \n",
+        "pässword\n---\n  user: ann\nurl: https://a.com\nlogin: a second one\n",
+        "pässword\nlogin:\nuser:ann\n",
+        "pässword\nlogin:\u00a0ann\u00a0\n",
+        "a title\nPassword: pässword \nlogin: ann\n",
+        "\nsecret: pässword\nlogin: ann\n",
+        "\ufeffPassword: pässword\r\nLogin: ann\r\n",
+        "login: ann\npass: pässword\n",
+    ],
+)
+def test_spellings_of_one_entry(entry):
+    assert parse(entry.encode()) == ("ann", "pässword", "")
+    written = with_record(with_record(entry.encode(), "v1.old"), "v1.new")
+    assert parse(written) == ("ann", "pässword", "v1.new")
+    assert written.startswith(entry.encode())
+    assert b"old" not in written
+
+
+@pytest.mark.parametrize(
+    "password", [" spaces ", "user:1", "pass:word", "clipaha: x", "a\u2028b\f"]
+)
+def test_the_first_line_is_taken_as_it_stands(password):
+    assert parse(with_record(password.encode(), "v1.x")) == ("", password, "v1.x")
+
+
+@pytest.mark.parametrize("entry", [b"", b"\n", b"\nlogin: ann\n", b"login: ann\nurl: a.com\n"])
+def test_no_other_line_passes_for_a_missing_password(entry):
+    assert parse(entry)[1] == ""
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ("secret\n".encode("utf-16"), "UTF-16"),
+        ("secret\n".encode("utf-16-le"), "UTF-16"),
+        ("pässword\n".encode("cp1252"), "not UTF-8"),
+    ],
+)
+def test_another_encoding_is_named(entry, cause):
+    with pytest.raises(HostError, match=cause):
+        parse(entry)
+
+
+def test_a_record_in_the_middle_is_replaced_in_place():
+    entry = b"secret\r\nClipaha: v1.old\nnote: \xff\r\n"
+    assert with_record(entry, "v1.new") == b"secret\r\nclipaha: v1.new\nnote: \xff\r\n"
+
+
+@pytest.mark.parametrize(
+    ("origin", "names"),
+    [
+        ("https://a.com", {"a.com", "www.a.com"}),
+        ("https://x.a.com:8443", {"x.a.com:8443", "x.a.com", "www.x.a.com", "a.com"}),
+        ("http://nas:5000", {"nas:5000", "nas", "www.nas"}),
+        ("http://192.168.1.1", {"192.168.1.1"}),
+        ("http://[::1]:8080", {"[::1]:8080", "::1"}),
+        (
+            "https://xn--bcher-kva.de",
+            {"xn--bcher-kva.de", "www.xn--bcher-kva.de", "bücher.de", "www.bücher.de"},
+        ),
+    ],
+)
+def test_the_names_under_which_a_site_is_filed(origin, names):
+    assert site_names(origin) == names
