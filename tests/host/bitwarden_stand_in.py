@@ -6,6 +6,7 @@ import hmac
 import json
 import os
 import ssl
+import sys
 import threading
 import time
 import uuid
@@ -69,6 +70,11 @@ class StandIn(ThreadingHTTPServer):
         self._private_key = encrypt(pair.export_key("DER", pkcs=8), self.key)
         self._public_key = b64(pair.public_key().export_key("DER"))
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def handle_error(self, request, client_address):
+        # A command line that has been ended hangs up in mid-answer.
+        if not isinstance(sys.exception(), OSError):
+            super().handle_error(request, client_address)
 
     def save(self, cipher):
         self.ciphers[cipher["id"]] = {**cipher, "revisionDate": now(), "organizationUseTotp": False}

@@ -1,6 +1,7 @@
 """Each real manager is started once, with one host, when a test first asks for it."""
 
 import os
+from contextlib import closing
 
 import pytest
 from host_home import Home, Host
@@ -10,28 +11,25 @@ from rig_keepassxc import KeePassRig
 from rig_pass import PassRig
 
 
-def running(rig):
-    try:
-        with Host(rig.home) as host:
-            rig.unlock(host)
-            yield rig, host
-    finally:
-        rig.stop()
+def running(rig_class):
+    with closing(Home()) as home, closing(rig_class(home)) as rig, Host(home) as host:
+        rig.unlock(host)
+        yield rig, host
 
 
 @pytest.fixture(scope="session")
 def running_keepassxc():
-    yield from running(KeePassRig())
+    yield from running(KeePassRig)
 
 
 @pytest.fixture(scope="session")
 def running_pass():
-    yield from running(PassRig())
+    yield from running(PassRig)
 
 
 @pytest.fixture(scope="session")
 def running_bitwarden():
-    yield from running(BitwardenRig())
+    yield from running(BitwardenRig)
 
 
 @pytest.fixture
@@ -56,4 +54,4 @@ def inside(monkeypatch):
 def home():
     home = Home()
     yield home
-    home.remove()
+    home.close()

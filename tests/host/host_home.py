@@ -74,7 +74,7 @@ class Home:
         wrapper.chmod(0o755)
         return wrapper
 
-    def remove(self):
+    def close(self):
         shutil.rmtree(self.path, ignore_errors=True)
 
 

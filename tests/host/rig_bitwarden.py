@@ -5,7 +5,7 @@ import uuid
 from contextlib import suppress
 
 from bitwarden_stand_in import MASTER_PASSWORD, StandIn, decrypt, encrypt, now
-from host_home import Home, Refused
+from host_home import Refused
 
 HIDDEN = 1
 # What a server adds to an item, or a client to its request.
@@ -15,8 +15,8 @@ BOOKKEEPING = {"revisionDate", "lastKnownRevisionDate", "encryptedFor", "encrypt
 class BitwardenRig:
     name = "bitwarden"
 
-    def __init__(self):
-        self.home = home = Home()
+    def __init__(self, home):
+        self.home = home
         certificate, key = home.path / "certificate.pem", home.path / "key.pem"
         home.run(
             *["openssl", "req", "-x509", "-nodes", "-newkey", "rsa:2048", "-subj", "/CN=stand-in"],
@@ -111,7 +111,6 @@ class BitwardenRig:
     def unlock(self, host):
         host.call("unlock", manager=self.name, masterPassword=MASTER_PASSWORD)
 
-    def stop(self):
+    def close(self):
         self.server.shutdown()
         self.server.server_close()
-        self.home.remove()

@@ -8,7 +8,7 @@ import uuid
 from contextlib import closing
 from xml.etree import ElementTree
 
-from host_home import Home, until
+from host_home import until
 
 from clipaha_host.errors import HostError
 from clipaha_host.managers.keepassxc_channel import Channel
@@ -47,17 +47,17 @@ def entry_xml(origin, username):
 class KeePassRig:
     name = "keepassxc"
 
-    def __init__(self, seeded=(), trusting=True):
+    def __init__(self, home, seeded=(), trusting=True):
         """`seeded` entries are new to browsers. Unless `trusting`, KeePassXC knows no host yet,
         and asks before each access and update."""
-        self.home = home = Home()
+        self.home = home
         self._processes = []
         self._origins = {}
         self._database = home.path / "test.kdbx"
         try:
             self._start(seeded, trusting)
         except BaseException:
-            self.stop()
+            self.close()
             raise
 
     def _start(self, seeded, trusting):
@@ -171,8 +171,7 @@ class KeePassRig:
             self.type_password()
         host.receive()
 
-    def stop(self):
+    def close(self):
         for process in reversed(self._processes):
             process.terminate() if process.args[0] == "Xvfb" else process.kill()
             process.wait()
-        self.home.remove()

@@ -3,8 +3,6 @@
 import re
 from urllib.parse import urlsplit
 
-from host_home import Home
-
 PASSPHRASE = "the key's passphrase"
 
 # Stands where the user's dialog would, and gives the answer that the file `pin` holds.
@@ -22,8 +20,8 @@ CANCEL = "ERR 83886179 Operation cancelled\n"
 class PassRig:
     name = "pass"
 
-    def __init__(self):
-        self.home = home = Home()
+    def __init__(self, home, seeded=()):
+        self.home = home
         self.store = home.path / ".password-store"
         self.pin = home.path / "pin"
         pinentry = home.wrap("test-pinentry", PINENTRY % self.pin)
@@ -36,6 +34,8 @@ class PassRig:
         home.run("pass", "init", "test@example.test")
         home.run("pass", "git", "init")
         home.install("--manager=pass")
+        if seeded:
+            self._seed(seeded)
 
     def new_key(self, address):
         options = ["--batch", "--pinentry-mode=loopback", "--passphrase", PASSPHRASE]
@@ -55,13 +55,13 @@ class PassRig:
         contents = f"{password}\nlogin: {username}\nnote:  café \t\n\nno newline at the end"
         return self.insert(f"web/{urlsplit(origin).netloc}/{username}", contents.encode())
 
-    def fill(self, count):
-        """Entries for other sites. Listing decrypts nothing, so copies of one file will do."""
+    def _seed(self, entries):
+        """Listing decrypts nothing, so copies of one file will do."""
         ciphertext = (self.store / (self.insert("filler", b"filler\n") + ".gpg")).read_bytes()
-        for number in range(count):
-            folder = self.store / f"web/site{number}.example"
+        for origin, username in entries:
+            folder = self.store / "web" / urlsplit(origin).netloc
             folder.mkdir(parents=True)
-            (folder / "user.gpg").write_bytes(ciphertext)
+            (folder / f"{username}.gpg").write_bytes(ciphertext)
 
     def set_password(self, key, password):
         self.insert(key, password.encode() + b"\n" + self.show(key).split(b"\n", 1)[1])
@@ -81,6 +81,5 @@ class PassRig:
     def unlock(self, host=None):
         self.pin.write_text(f"D {PASSPHRASE}\nOK\n")
 
-    def stop(self):
+    def close(self):
         self.home.run("gpgconf", "--kill", "all")
-        self.home.remove()

@@ -110,9 +110,6 @@ def test_a_server_that_hangs_delays_one_sign_in_and_stops_none(site, inside, mon
     finally:
         released.set()
         manager.close()
-    # That unlock has ended the shared host's session, as one in a terminal would.
-    assert site.host.problem("bitwarden", "list", origin=site.origin) == "locked"
-    site.rig.unlock(site.host)
 
 
 def with_fake_bw(home, script, account=True):

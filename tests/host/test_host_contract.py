@@ -51,12 +51,9 @@ def test_a_new_host_finds_the_hash_in_the_manager_alone(site):
     site.sign_in()
     files = site.rig.home.settings.parent.iterdir()
     assert not any(HASH in path.read_text() or PASSWORD in path.read_text() for path in files)
-    first = site.host
     with Host(site.rig.home) as site.host:
         site.rig.unlock(site.host)
         assert site.get() == STORED
-    # Bitwarden has one session at a time.
-    site.rig.unlock(first)
 
 
 def test_a_changed_password_is_never_answered_with_the_old_hash(site):

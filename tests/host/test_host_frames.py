@@ -19,7 +19,7 @@ def home():
     home = Home()
     home.install("--manager=pass")
     yield home
-    home.remove()
+    home.close()
 
 
 def replies(home, stream):

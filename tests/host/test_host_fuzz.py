@@ -62,11 +62,9 @@ def test_only_plain_text_and_flags_reach_an_action(request):
             assert value is None or type(value) is bool or b"\0" not in value.encode()
 
 
-@given(
-    st.from_regex(r"https?://([a-z0-9_.-]{1,30}|\[[0-9a-f:]{2,9}\])(:[0-9]{1,5})?", fullmatch=True)
-)
-def test_every_origin_that_the_protocol_admits_can_be_looked_up(origin):
-    assert all(name == name.lower() for name in pass_entry.site_names(origin))
+@given(st.lists(st.sampled_from(["a", "1", ".", "-", "_", "xn--", "[::1]", ":80"]), min_size=1))
+def test_any_host_can_be_looked_up_in_a_store(pieces):
+    assert "".join(pieces) in pass_entry.site_names("https://" + "".join(pieces))
 
 
 @given(records, st.text(), st.text())

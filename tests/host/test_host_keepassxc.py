@@ -3,6 +3,7 @@
 import json
 import signal
 import stat
+from contextlib import closing
 
 import pytest
 from host_home import Host, Refused
@@ -21,38 +22,36 @@ def manager():
 
 
 @real
-def test_a_new_user_meets_each_dialog_and_may_decline_it():
-    rig = KeePassRig(seeded=[("https://new.com", "Ann")], trusting=False)
+def test_a_new_user_meets_each_dialog_and_may_decline_it(home):
+    rig = KeePassRig(home, seeded=[("https://new.com", "Ann")], trusting=False)
 
     def answering(title, *keys, text="", action, **fields):
         host.send(action, **fields)
         rig.answer(title, *keys, text=text)
         return host.receive()
 
-    try:
-        with Host(rig.home) as host:
-            site = Site(rig, host)
-            site.id, site.origin = "new.com", "https://new.com"
-            assert host.problem("keepassxc", "list", origin=site.origin) == "not-connected"
-            connect = {"action": "unlock", "manager": "keepassxc"}
-            with pytest.raises(Refused, match="denied"):
-                answering("association", "Escape", **connect)
-            answering("association", "Return", text="Clipaha", **connect)
-            assert stat.S_IMODE(rig.home.settings.stat().st_mode) == 0o600
+    with closing(rig), Host(home) as host:
+        site = Site(rig, host)
+        site.id, site.origin = "new.com", "https://new.com"
+        assert host.problem("keepassxc", "list", origin=site.origin) == "not-connected"
+        connect = {"action": "unlock", "manager": "keepassxc"}
+        with pytest.raises(Refused, match="denied"):
+            answering("association", "Escape", **connect)
+        answering("association", "Return", text="Clipaha", **connect)
+        assert stat.S_IMODE(rig.home.settings.stat().st_mode) == 0o600
 
-            listing = {"action": "list", "origin": site.origin}
-            assert answering("Access Request", "Escape", **listing)["entries"] == []
-            (entry,) = answering("Access Request", "Return", **listing)["entries"]
-            site.key = entry["key"]
-            site.sign_in()
-            assert site.get()["hash"] == HASH
+        listing = {"action": "list", "origin": site.origin}
+        assert answering("Access Request", "Escape", **listing)["entries"] == []
+        remember = ["shift+Tab", "space"]
+        (entry,) = answering("Access Request", *remember, "Return", **listing)["entries"]
+        site.key = entry["key"]
+        site.sign_in()
+        assert site.get()["hash"] == HASH
 
-            update = {"action": "store", "hash": "b6" * 32}
-            with pytest.raises(Refused, match="denied"):
-                answering("Update Entry", "Escape", ticket=site.ticket(level="high"), **update)
-            assert site.get()["hash"] == HASH
-    finally:
-        rig.stop()
+        update = {"action": "store", "hash": "b6" * 32}
+        with pytest.raises(Refused, match="denied"):
+            answering("Update Entry", "Escape", ticket=site.ticket(level="high"), **update)
+        assert site.get()["hash"] == HASH
 
 
 @real

@@ -121,7 +121,7 @@ class Bitwarden:
         self._check_unlocked()
         reply = self._bw().call("GET", "/list/object/items?" + urlencode({"url": origin}))
         if not reply["success"]:
-            # Such as by `bw lock`, or by an unlock in a terminal, which ends every other session.
+            # bw has locked or signed out by itself, such as after a change of master password.
             self._session = ""
             raise _locked()
         return [item for item in reply["data"]["data"] if item.get("login")]

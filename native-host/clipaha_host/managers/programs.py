@@ -6,11 +6,13 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
 from ..errors import HostError
+from .interface import ANSWER_SECONDS
 
 
 def locate(program: str) -> str:
@@ -51,7 +53,8 @@ class Capture:
 
     def __exit__(self, *_: object) -> None:
         os.close(self.descriptor)
-        self._reader.join()
+        # Something that the program left running may hold the pipe open. `data` then stays empty.
+        self._reader.join(ANSWER_SECONDS)
 
 
 def run(
@@ -74,10 +77,11 @@ def run(
         start_new_session=True,
     ) as process:
         # Waiting with a time-out would poll, and add its interval to every sign-in.
+        deadline = time.monotonic() + seconds
         watchdog = threading.Timer(seconds, end, [process])
         watchdog.start()
         process.communicate(stdin)
         watchdog.cancel()
-    if process.returncode < 0:
+    if process.returncode != 0 and time.monotonic() >= deadline:
         raise HostError("timeout", f"{program} did not finish within {seconds:.0f} seconds.")
     return process.returncode == 0
