@@ -53,6 +53,19 @@ describeWith([...MANAGER_PROGRAMS], "the native host", () => {
       return finish(await openPopup(page), username);
     }
 
+    /** Changes the signed-in user's password as another machine would: unseen by the extension. */
+    async function changeOnSite(hashes) {
+      await page.goto(demo.url("/password"));
+      const accepted = await page.evaluate(async (hashes) => {
+        const fields = Object.fromEntries(
+          new FormData(document.querySelector("form[data-clipaha]")),
+        );
+        const body = new URLSearchParams({ ...fields, ...hashes });
+        return (await fetch("/password", { method: "POST", body })).redirected;
+      }, hashes);
+      expect(accepted).toBe(true);
+    }
+
     beforeAll(async () => {
       extension = await managers.launch(browserName);
       page = await extension.browser.newPage();
@@ -99,11 +112,9 @@ describeWith([...MANAGER_PROGRAMS], "the native host", () => {
         const loose = await managers.call(manager, "add", target.origin, username, PASSWORD);
         for (const entry of [key, loose].map((key) => ({ manager, key }))) {
           const request = { type: "manager-sign-in", target, entry, confirmed: true };
-          expect(await extension.send(request)).toMatchObject({ ok: false });
+          expect((await extension.send(request)).error).toEqual({ code: "foreign-id" });
         }
-        expect(await extension.send({ type: "manager-entries", target })).toMatchObject({
-          ok: false,
-        });
+        expect((await extension.ask({ type: "manager-entries", target })).entries).toEqual([]);
         expect(await page.evaluate(() => sessionStorage.seen ?? null)).toBeNull();
       });
 
@@ -125,10 +136,8 @@ describeWith([...MANAGER_PROGRAMS], "the native host", () => {
 
       test("a changed password is hashed anew", async () => {
         const before = await record();
-        await page.goto(demo.url("/password"));
-        await submitForm(page, { password: PASSWORD, newPassword: NEW_PASSWORD });
+        await changeOnSite({ hash, new_hash: await demo.hash(username, NEW_PASSWORD) });
         await managers.call(manager, "set_password", key, NEW_PASSWORD);
-        await extension.ask({ type: "clear-cache" });
         expect(await firstUse(username)).toBe(username);
         await until(async () => (await record()) !== before);
         expect(await laterUse(username)).toBe(username);
