@@ -48,15 +48,15 @@ function createButton(): HTMLElement {
   });
   // Keeps the focus in the field.
   button.addEventListener("mousedown", (event) => event.preventDefault());
-  button.addEventListener("click", (event) => {
-    if (event.isTrusted) void tell({ type: "open-popup" });
-  });
 
   const host = page.createElement("clipaha-button");
   // The top layer is clear of the clipping, stacking and transforms of the form's ancestors.
   host.popover = "manual";
   setStyle(host, { all: "initial", position: "fixed" });
   host.attachShadow({ mode: "closed" }).append(button);
+  host.addEventListener("click", (event) => {
+    if (event.isTrusted) void tell({ type: "open-popup" });
+  });
   return host;
 }
 

@@ -88,12 +88,16 @@ function refuseUnknown(element: Element, unknown: RegExp): void {
 }
 
 function readProof(view: HTMLFormElement): Markup["proof"] {
-  const { clipahaProof: name, clipahaEndpoint: address } = view.dataset;
-  if (name === undefined && address === undefined) return;
+  const { clipahaProof: name, clipahaEndpoint: address = "" } = view.dataset;
+  if (name === undefined && !address) return;
   if (name !== "challenge" && name !== "spake2plus") throw unsupported("data-clipaha-proof");
-  const endpoint = address && new URL(address, view.baseURI);
-  if (!endpoint || endpoint.origin !== location.origin) throw unsupported("data-clipaha-endpoint");
-  return { name, endpoint };
+  try {
+    const endpoint = new URL(address, view.baseURI);
+    if (address && endpoint.origin === location.origin) return { name, endpoint };
+  } catch {
+    // Not a URL, and refused like a foreign one.
+  }
+  throw unsupported("data-clipaha-endpoint");
 }
 
 /** An empty password does not count in a step that hides it, or for a button such as "Forgot it?". */

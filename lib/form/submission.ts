@@ -67,7 +67,10 @@ export function controlForm(
     // A browser ignores requestSubmit() until the task of the first submit event is over.
     await new Promise((resolve) => setTimeout(resolve));
     signal.throwIfAborted();
-    if (!own.isFresh() || (submitter && submitter.form !== form)) {
+    // An autofilled hash was released for one action only.
+    const diverted =
+      markup.current?.input.value === "" && effectiveAction(form, submitter) !== action;
+    if (!own.isFresh() || diverted || (submitter && submitter.form !== form)) {
       throw new ClipahaError("failed", "Nothing was sent, because the form changed. Try again.");
     }
     // Pages disable the button against a second click, which would drop it from the data.

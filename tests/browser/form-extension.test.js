@@ -252,6 +252,21 @@ describeBrowsers("the content script", (name) => {
       expect(await rig.sent()).toEqual({ username: "ann", hash: SAVED, new_hash: hashOf("fresh") });
     });
 
+    test("keeps the autofilled hash back if the action changes while a new password is hashed", async () => {
+      await fill(await choose(mode, form("", REQUIRED + NEW + GO)));
+      await rig.page.type("#new", "slow\n");
+      await rig.halfway();
+      await rig.page.$eval(
+        "form",
+        (form, to) => (form.action = to),
+        rig.site.url("/login", "other.test"),
+      );
+      await rig.finish();
+      expect(await rig.error()).toMatchObject({ code: "failed" });
+      await rig.settle();
+      expect(rig.requests()).toEqual([]);
+    });
+
     test("autofills and waits in a required field for its one-time code", async () => {
       await fill(await choose(mode, form("", `${REQUIRED}<input name="code" required>${GO}`)));
       await rig.page.keyboard.type("12\n");

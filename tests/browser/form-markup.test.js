@@ -139,6 +139,7 @@ describeBrowsers("the markup", (name) => {
         ["data-clipaha-proof", form(`data-clipaha-endpoint="/nonce"`)],
         ["data-clipaha-endpoint", form(`data-clipaha-proof="challenge"`)],
         ["data-clipaha-endpoint", form(proof(rig.site.url("/nonce", "other.test")))],
+        ["data-clipaha-endpoint", form(proof("http://"))],
         ["data-clipaha-plaintext", form("", on("data-clipaha-plaintext"))],
         ["repeated field name", form("", on(`data-clipaha-plaintext="hash"`))],
         [
