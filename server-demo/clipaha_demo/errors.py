@@ -6,7 +6,8 @@ from flask import Flask, Response, current_app, jsonify, make_response, render_t
 from flask_wtf.csrf import CSRFError
 from limits.errors import StorageError
 from sqlalchemy.exc import InterfaceError, OperationalError
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from werkzeug.exceptions import BadHost, HTTPException, RequestEntityTooLarge
 
 from clipaha import ClipahaError
 from clipaha_demo.throttle import Throttled
@@ -16,11 +17,13 @@ _JSON_BLUEPRINTS = ("api", "spake2plus")
 
 def init_app(app: Flask) -> None:
     app.register_error_handler(HTTPException, _http_error)
+    # Our error page builds links, which takes a usable Host header.
+    app.register_error_handler(BadHost, lambda error: ("The Host header is malformed.", 400))
     app.register_error_handler(CSRFError, _stale_form)
     app.register_error_handler(RequestEntityTooLarge, _too_large)
     app.register_error_handler(ClipahaError, lambda error: _answer(400, "Bad request", str(error)))
     app.register_error_handler(Throttled, _throttled)
-    for outage in (StorageError, InterfaceError, OperationalError):
+    for outage in (StorageError, InterfaceError, OperationalError, PoolTimeout):
         app.register_error_handler(outage, _unavailable)
 
 

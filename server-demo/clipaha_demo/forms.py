@@ -19,6 +19,10 @@ class Form(FlaskForm):
         # CSRFProtect checks every POST before its view runs.
         csrf = False
 
+        def wrap_formdata(self, form: BaseForm, formdata: object) -> object:
+            """Leaves out uploads, which Flask-WTF would hand to fields that expect text."""
+            return request.form if request.method == "POST" else None
+
     def submitted(self) -> bool:
         """True for a POST whose fields are all well formed."""
         return bool(self.validate_on_submit())

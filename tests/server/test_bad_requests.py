@@ -1,5 +1,8 @@
+from io import BytesIO
+
 import pytest
 from demo_site import ANN, HASH, WRONG_HASH
+from werkzeug.test import create_environ, run_wsgi_app
 
 FORM = "application/x-www-form-urlencoded"
 
@@ -124,3 +127,16 @@ def test_the_second_login_page_has_the_markup_and_no_script(demo):
     for page in (browser.get("/login/extension").text, refusal.text):
         assert 'data-clipaha="localhost"' in page
         assert "<script" not in page
+
+
+@pytest.mark.parametrize(("field", "status"), [("username", 400), ("hash", 400), ("code", 401)])
+def test_an_upload_in_place_of_text_counts_as_missing(demo, field, status):
+    fields = {"username": ANN, "hash": HASH, field: (BytesIO(b"x"), "x.txt")}
+    assert demo.browser().post("/login", **fields).status_code == status
+
+
+@pytest.mark.parametrize("host", ["a..b", "a" * 70, "\xff", "[", "a:b", ""])
+def test_a_malformed_host_is_no_server_error(demo, host):
+    environ = {**create_environ("/login"), "HTTP_HOST": host}
+    _, status, _ = run_wsgi_app(demo.app, environ)
+    assert status[:3] in ("200", "400")

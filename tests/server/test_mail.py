@@ -64,3 +64,16 @@ def test_a_public_site_has_safe_cookies_and_no_mailbox(public):
 )
 def test_the_mailbox_answers_only_this_machine(demo, client, headers, status):
     assert demo.browser(client).get("/mailbox", headers=headers).status_code == status
+
+
+def test_a_link_used_before_its_sending_is_noted_does_not_swallow_the_next_mail(demo, monkeypatch):
+    browser = demo.browser()
+    browser.register()
+
+    def use_it_at_once(message):
+        monkeypatch.undo()
+        assert browser.get(message.get_content().split("\n\n")[1]).status_code == 303
+        browser.post("/reset", username=ANN)
+
+    monkeypatch.setattr(demo.site.courier, "_send", use_it_at_once)
+    assert demo.mail()[0] == "Reset your password"

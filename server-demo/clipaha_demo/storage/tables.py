@@ -77,6 +77,8 @@ links = Table(
     # Null once sent.
     Column("send_at", BigInteger, index=True),
     Column("expires", BigInteger, nullable=False),
+    # SQLite would otherwise give a used link's id to the next one, while a worker still holds it.
+    sqlite_autoincrement=True,
 )
 
 exchanges = Table(

@@ -62,9 +62,9 @@ def _turn_on(user: User) -> ResponseReturnValue:
 def _enrolment_page(form: TurnOnForm, user: User, refusal: str = "") -> ResponseReturnValue:
     if form.secret.errors:
         form.secret.data = pyotp.random_base32()
-    uri = pyotp.TOTP(valid(form.secret)).provisioning_uri(
-        user.username, issuer_name=site.identity.id
-    )
+    # Only a label for the app to show, cut to what a QR code can hold.
+    label = user.username[:100]
+    uri = pyotp.TOTP(valid(form.secret)).provisioning_uri(label, issuer_name=site.identity.id)
     qr = segno.make(uri, error="L").svg_data_uri(scale=4, light="white")
     return page("totp_on.html", form, refusal, username=user.username, qr=qr)
 

@@ -56,6 +56,7 @@ def upgrade() -> None:
         Column("digest", Text, unique=True),
         Column("send_at", BigInteger, index=True),
         _time("expires"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "exchanges",
