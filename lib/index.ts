@@ -12,9 +12,18 @@ const FILES: Record<OnDemandFile, () => URL> = {
   "clipaha-spake2plus.js": () => new URL("../clipaha-spake2plus.js", import.meta.url),
 };
 
+/** A bundler that empties `import.meta` leaves no URL to find. The kernel needs none. */
+function locate(file: OnDemandFile): string {
+  try {
+    return FILES[file]().href;
+  } catch {
+    return "";
+  }
+}
+
 const api = createApi({
   workers: [() => new Worker(new URL("./worker.js", import.meta.url), { type: "module" })],
-  locate: (file) => FILES[file]().href,
+  locate,
 });
 
 /**

@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { build } from "esbuild";
 import { type Argon2Params, argon2Params, canonicalInput, LEVELS } from "../../lib/scheme/index.ts";
@@ -31,9 +32,9 @@ export interface Arena {
   close(): Promise<void>;
 }
 
-const PAGE = `<!doctype html>
-<form method="post" data-clipaha="example.com">
-  <input name="username" autocomplete="username">
+const pageFor = ({ id, username, level }: Task) => `<!doctype html>
+<form method="post" data-clipaha="${id}" data-clipaha-level="${level}">
+  <input name="username" autocomplete="username" value="${username}">
   <input type="password" autocomplete="current-password" data-clipaha-name="hash">
 </form>
 <script src="/clipaha.js"></script>
@@ -60,7 +61,6 @@ export async function serveContenders(): Promise<Site> {
   });
   const installed = (file: string) => ({ body: readFileSync(join(ROOT, "node_modules", file)) });
   const routes: Routes = {
-    "/": PAGE,
     "/phi-ag.wasm": installed("@phi-ag/argon2/dist/argon2.wasm"),
     "/argon2id.wasm": installed("argon2id/dist/simd.wasm"),
   };
@@ -72,29 +72,37 @@ export async function openArena(name: BrowserName, site: Site): Promise<Arena> {
   const browser = await launch(name);
   const page = await browser.newPage();
 
-  async function call<K extends keyof Bench>(method: K, ...args: Parameters<Bench[K]>) {
-    await page.goto(site.url());
-    const memory = watchMemory(browser.process()?.pid ?? NaN);
-    const result = (await page.evaluate(`bench.${method}(...${JSON.stringify(args)})`)) as Awaited<
-      ReturnType<Bench[K]>
-    >;
-    // The next contender must not share the processor with the freeing of this one's memory.
-    await until(() => !(memory.now() > 96), 3000).catch(() => undefined);
-    return { ...result, peakMiB: memory.peak() };
-  }
+  const call = <K extends keyof Bench>(method: K, ...args: Parameters<Bench[K]>) =>
+    page.evaluate(`bench.${method}(...${JSON.stringify(args)})`) as ReturnType<Bench[K]>;
 
-  /** The time that a person takes to type a password, which is more than this. */
-  const typingMs = ({ level }: Task) => 1000 + LEVELS[level].memoryKiB / 512;
+  const onFreshPage =
+    <T>(work: (task: Task) => Promise<T>) =>
+    async (task: Task) => {
+      site.routes["/"] = pageFor(task);
+      await page.goto(site.url());
+      const memory = watchMemory(browser.process()?.pid ?? NaN);
+      const result = await work(task);
+      // The next contender must not share the processor with the freeing of this one's memory.
+      await until(() => !(memory.now() > 96), 3000).catch(() => undefined);
+      return { ...result, peakMiB: memory.peak() };
+    };
+
+  /** Types the password, and lingers for 1.4 s at `low` up to 5 s at `ultra`, as a typist would. */
+  async function typeAndSubmit({ password, level }: Task) {
+    await page.type("[type=password]", password);
+    await sleep(1000 + LEVELS[level].memoryKiB / 512);
+    return call("submit");
+  }
 
   return {
     version: (await browser.version()).replace(/^.*\/(\d+).*/, "$1"),
     contenders: new Map<string, (task: Task) => Promise<Sample>>([
-      [ONE_THREAD, (task) => call("cold", task, 1)],
-      [ALL_THREADS, (task) => call("cold", task, availableParallelism())],
-      [WARM, (task) => call("warm", task, typingMs(task))],
-      ...PEERS.map((peer) => [peer, (task: Task) => call("peer", task, peer)] as const),
+      [ONE_THREAD, onFreshPage((task) => call("cold", task, 1))],
+      [ALL_THREADS, onFreshPage((task) => call("cold", task, availableParallelism()))],
+      [WARM, onFreshPage(typeAndSubmit)],
+      ...PEERS.map((peer) => [peer, onFreshPage((task) => call("peer", task, peer))] as const),
     ]),
-    limits: (task) => call("limits", task),
+    limits: onFreshPage((task) => call("limits", task)),
     close: () => browser.close(),
   };
 }

@@ -36,17 +36,9 @@ function ask<T>(message: { peer?: Peer; task: Task }): Promise<T> {
   });
 }
 
-/** Types into a real form, lets `typingMs` pass, and times the submission alone. */
-async function warm(task: Task, typingMs: number): Promise<Timing> {
+/** Times the submission of the form, which has been typed into. */
+function submit(): Promise<Timing> {
   const form = document.querySelector("form") as HTMLFormElement;
-  const [username, password] = [...form.querySelectorAll("input")] as [
-    HTMLInputElement,
-    HTMLInputElement,
-  ];
-  Object.assign(form.dataset, { clipaha: task.id, clipahaLevel: task.level });
-  [username.value, password.value] = [task.username, task.password];
-  password.dispatchEvent(new InputEvent("input", { bubbles: true }));
-  await new Promise((resolve) => setTimeout(resolve, typingMs));
   return time(
     () =>
       new Promise((resolve, reject) => {
@@ -64,7 +56,7 @@ async function warm(task: Task, typingMs: number): Promise<Timing> {
 
 const bench = {
   cold: (task: Task, threads: number) => time(() => Clipaha.hash({ ...task, threads })),
-  warm,
+  submit,
   peer: (task: Task, peer: Peer) => time(() => ask({ peer, task })),
   limits: (task: Task) => ask<Limits>({ task }),
 };

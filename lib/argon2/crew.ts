@@ -55,9 +55,10 @@ export function startCrew(platform: Platform, threads: number, warmKiB?: number)
     if (waiting) start(waiting);
   }
 
-  /** A leader that never answered could not start. One that did has died. */
+  /** A leader that had the job has died. One that had not can be replaced. */
   function lose() {
-    if (submit) hear({ type: "fault", fault: "out-of-memory", detail: "A worker stopped." });
+    if (submit && waiting)
+      hear({ type: "fault", fault: "out-of-memory", detail: "A worker stopped." });
     else tryNextWay();
   }
 
@@ -91,6 +92,7 @@ export function startCrew(platform: Platform, threads: number, warmKiB?: number)
 
   function tryNextWay() {
     dismiss();
+    submit = undefined;
     patience = PATIENCE;
     const way = ways.shift();
     size = way ? threads : 1;

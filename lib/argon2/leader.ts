@@ -95,12 +95,10 @@ export function createLeader(
       }
       report({ type: "done", engine, tag });
     } catch (error) {
-      const fault = !loaded
-        ? "unsupported"
-        : error instanceof RangeError
-          ? "out-of-memory"
-          : "failed";
-      report({ type: "fault", fault, detail: String(error) });
+      // Firefox has more than one type of error for it.
+      const detail = String(error);
+      const fault = /RangeError|out of memory/.test(detail) ? "out-of-memory" : "failed";
+      report({ type: "fault", fault: loaded ? fault : "unsupported", detail });
     }
   };
 }

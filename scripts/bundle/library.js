@@ -37,7 +37,7 @@ function bundle(input, ...output) {
     input,
     output,
     external: /^node:/,
-    plugins: [nodeResolve(), encloseArgon2Browser, esbuild({ target: "es2021" })],
+    plugins: [nodeResolve(), encloseArgon2Browser, esbuild({ target: "es2022" })],
   };
 }
 
