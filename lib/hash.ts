@@ -28,10 +28,9 @@ export interface Hasher {
 export function createHasher(argon2: Argon2): Hasher {
   return {
     async hash(options) {
-      const { tag, engine, threads } = await argon2.run(
-        argon2Params(canonicalInput(options)),
-        options,
-      );
+      // The copy turns `null` into input that is refused by name.
+      const params = argon2Params(canonicalInput({ ...options }));
+      const { tag, engine, threads } = await argon2.run(params, options);
       return { hash: bytesToHex(tag), engine, threads };
     },
     warm: (level) => argon2.warm(LEVELS[level].memoryKiB),

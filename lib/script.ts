@@ -12,12 +12,14 @@ export function runScript(main: (host: Host) => void): void {
     serve(self);
     return;
   }
-  const { src } = (document.currentScript ?? {}) as { src?: string };
+  // Injected markup such as <img name="currentScript"> must not choose where code comes from.
+  const script = document.currentScript;
+  const src = script instanceof HTMLScriptElement ? script.src : "";
   let copy: string | undefined;
 
   // `script-src 'self'` allows only the first way. A script that is inline or from another origin
   // can take only the second.
-  const fromAddress = () => new Worker(src ?? "");
+  const fromAddress = () => new Worker(src);
   const fromCopy = () => {
     copy ??= URL.createObjectURL(
       new Blob([`(${String(wholeScript)})()`], { type: "text/javascript" }),
@@ -25,8 +27,9 @@ export function runScript(main: (host: Host) => void): void {
     return new Worker(copy);
   };
   main({
-    workers: src?.startsWith(`${origin}/`) ? [fromAddress, fromCopy] : [fromCopy],
+    workers: src.startsWith(`${location.origin}/`) ? [fromAddress, fromCopy] : [fromCopy],
+    // Not `new URL`, which throws on an about: or data: page.
     locate: (file) =>
-      (src?.startsWith("http") ? src : document.baseURI).replace(/[^/?#]*([?#].*)?$/, file),
+      (src.startsWith("http") ? src : location.href).replace(/[^/?#]*([?#].*)?$/, file),
   });
 }

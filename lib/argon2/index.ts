@@ -1,33 +1,13 @@
-import { type Argon2Params, ClipahaError, invalidInput } from "../scheme/index.ts";
+// The pool: runs one hash at a time, each on a crew of workers that ends with it.
+
+import type { Argon2Params } from "../scheme/index.ts";
 import { type Crew, startCrew } from "./crew.ts";
-import { GROUP, INPUT_BYTES, MAX_THREADS } from "./layout.ts";
-import type { Fault } from "./messages.ts";
+import { checkRun, runError } from "./errors.ts";
+import { GROUP, MAX_THREADS } from "./layout.ts";
+import type { Job } from "./messages.ts";
 import type { Argon2, Platform, RunOptions, RunResult } from "./types.ts";
 
 export type { Argon2, Engine, Platform, RunOptions, RunResult } from "./types.ts";
-
-/** The fixed fields that RFC 9106 hashes with the password and the salt. */
-const HEADER_BYTES = 40;
-const MAX_MEMORY_KIB = 2047 * 1024;
-
-const within = (value: number, min: number, max: number) =>
-  Number.isInteger(value) && value >= min && value <= max;
-
-/** The kernel trusts its numbers, and would answer bad ones with a wrong hash. */
-function check(
-  { password, salt, passes, memoryKiB, lanes }: Argon2Params,
-  { threads }: RunOptions,
-) {
-  if (threads !== undefined && !within(threads, 1, Infinity)) {
-    throw invalidInput("threads", "must be a whole number from 1 up");
-  }
-  const valid =
-    within(lanes, 1, 1024) &&
-    within(passes, 1, 1024) &&
-    within(memoryKiB, 8 * lanes, MAX_MEMORY_KIB) &&
-    within(salt.length, 8, INPUT_BYTES - HEADER_BYTES - password.length);
-  if (!valid) throw invalidInput("parameters", "are out of range");
-}
 
 /** Shared memory can be made in most places, but only posting it shows that it can be shared. */
 function canShareMemory(): boolean {
@@ -42,13 +22,24 @@ function canShareMemory(): boolean {
   }
 }
 
-function explain(fault: Fault, memoryKiB: number): string {
-  return {
-    "out-of-memory": `Hashing the password needs ${Math.ceil(memoryKiB / 1024)} MiB of free memory. Close other tabs or programs and try again.`,
-    unsupported:
-      "WebAssembly with SIMD is missing or blocked here, and the fallback script did not load.",
-    failed: "Hashing the password failed. Try again.",
-  }[fault];
+function runOn(crew: Crew, job: Job, { onProgress }: RunOptions): Promise<RunResult> {
+  return new Promise((resolve, reject) => {
+    crew.run(job, (report) => {
+      try {
+        if (report.type === "progress") {
+          if (report.fraction < 1) onProgress?.(report.fraction);
+        } else if (report.type === "done") {
+          onProgress?.(1);
+          const { tag, engine } = report;
+          resolve({ tag, engine, threads: engine === "simd" ? crew.size() : 1 });
+        } else if (report.type === "fault") {
+          reject(runError(report.fault, job.params, report.detail));
+        }
+      } catch (error) {
+        reject(runError("failed", job.params, error));
+      }
+    });
+  });
 }
 
 /** Returns an Argon2id that runs on the platform's workers. Starts nothing until it is used. */
@@ -56,6 +47,7 @@ export function createArgon2(platform: Platform): Argon2 {
   let sharing: boolean | undefined;
   let queue: Promise<unknown> = Promise.resolve();
   let unfinished = 0;
+  /** The crew that `warm` started, until a run takes it or its last holder lets go. */
   let spare: { crew: Crew; threads: number; memoryKiB: number; holders: number } | undefined;
 
   function threadCount(
@@ -70,7 +62,8 @@ export function createArgon2(platform: Platform): Argon2 {
     spare = undefined;
   }
 
-  function takeCrew(threads: number, memoryKiB: number): Crew {
+  function takeCrew({ memoryKiB, lanes }: Argon2Params, options: RunOptions): Crew {
+    const threads = threadCount(options.threads, Math.ceil(lanes / GROUP));
     if (spare?.threads !== threads || spare.memoryKiB < memoryKiB) dropSpare();
     const crew = spare?.crew ?? startCrew(platform, threads);
     spare = undefined;
@@ -79,56 +72,37 @@ export function createArgon2(platform: Platform): Argon2 {
 
   return {
     async run(params, options = {}) {
-      check(params, options);
-      const { signal, onProgress } = options;
-      const turn = queue;
-      let crew: Crew | undefined;
+      checkRun(params, options);
+      const { signal } = options;
+      const fallbacks = {
+        "argon2-browser": platform.locate("clipaha-argon2-browser.js"),
+        noble: platform.locate("clipaha-noble.js"),
+      };
       let abort!: () => void;
-
-      const result = new Promise<RunResult>((resolve, reject) => {
-        const fail = (fault: Fault, cause: unknown) => {
-          reject(new ClipahaError(fault, explain(fault, params.memoryKiB), { cause }));
-        };
-        abort = () => {
-          reject(new ClipahaError("aborted", "Hashing was cancelled.", { cause: signal?.reason }));
-        };
-        const start = () => {
-          if (signal?.aborted) return;
-          const fallbacks = {
-            "argon2-browser": platform.locate("clipaha-argon2-browser.js"),
-            noble: platform.locate("clipaha-noble.js"),
-          };
-          const threads = threadCount(options.threads, Math.ceil(params.lanes / GROUP));
-          const own = (crew = takeCrew(threads, params.memoryKiB));
-          own.run({ params, fallbacks }, (report) => {
-            try {
-              if (report.type === "fault") fail(report.fault, report.detail);
-              if (report.type === "progress" && report.fraction < 1) onProgress?.(report.fraction);
-              if (report.type === "done") {
-                onProgress?.(1);
-                const { tag, engine } = report;
-                resolve({ tag, engine, threads: engine === "simd" ? own.size() : 1 });
-              }
-            } catch (error) {
-              fail("failed", error);
-            }
-          });
-        };
-        if (signal?.aborted) abort();
-        signal?.addEventListener("abort", abort);
-        turn.then(start).catch((error: unknown) => {
-          fail("failed", error);
-        });
+      const aborted = new Promise<never>((_, reject) => {
+        abort = () => reject(runError("aborted", params, signal?.reason));
       });
+      if (signal?.aborted) abort();
+      signal?.addEventListener("abort", abort);
 
+      // The next call waits for this one's turn as well, in case this one is cancelled before it.
+      const turn = queue;
+      let leave!: () => void;
+      const left = new Promise<void>((resolve) => (leave = resolve));
+      queue = turn.then(() => left);
+
+      let crew: Crew | undefined;
       unfinished++;
-      const finished = result.finally(() => {
-        unfinished--;
+      try {
+        await Promise.race([aborted, turn]);
+        crew = takeCrew(params, options);
+        return await Promise.race([aborted, runOn(crew, { params, fallbacks }, options)]);
+      } finally {
         crew?.end();
         signal?.removeEventListener("abort", abort);
-      });
-      queue = Promise.allSettled([turn, finished]).then(() => undefined);
-      return finished;
+        unfinished--;
+        leave();
+      }
     },
 
     warm(memoryKiB) {

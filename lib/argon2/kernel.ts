@@ -1,7 +1,7 @@
 // Drives the WebAssembly kernel of assembly/ on one thread, alone or as one of several.
 
 import { type Argon2Params, HASH_BYTES } from "../scheme/index.ts";
-import { BINARY, MEMORY_FLAGS_AT } from "./kernel.generated.js";
+import { BINARY, MEMORY_FLAGS_AT, SHIFT } from "./kernel.generated.js";
 import { BLOCK, COUNTERS, GROUP, INPUT, LANE_BLOCKS } from "./layout.ts";
 
 interface Kernel {
@@ -21,16 +21,18 @@ export interface Work {
 }
 
 const WASM_PAGE = 65536;
-const [HAS_MAXIMUM, IS_SHARED] = [1, 2];
-const [CLAIMED, DONE] = [0, 1];
-const [SLICES, VERSION, ARGON2ID] = [4, 0x13, 2];
+const HAS_MAXIMUM = 1;
+const IS_SHARED = 2;
+const CLAIMED = 0;
+const DONE = 1;
+const SLICES = 4;
+const VERSION = 0x13;
+const ARGON2ID = 2;
 const TURN_MILLISECONDS = 10;
 
 /** Rejects where WebAssembly is missing or forbidden, or lacks SIMD. */
 export async function compile(shared: boolean): Promise<WebAssembly.Module> {
-  const binary = new Uint8Array(BINARY.length / 2).map((_, i) =>
-    parseInt(BINARY.slice(2 * i, 2 * i + 2), 16),
-  );
+  const binary = Uint8Array.from(BINARY, (character) => character.charCodeAt(0) - SHIFT);
   binary[MEMORY_FLAGS_AT] = HAS_MAXIMUM | (shared ? IS_SHARED : 0);
   return WebAssembly.compile(binary);
 }
@@ -121,9 +123,11 @@ export async function lead(
   }
   kernel.seed(at - INPUT);
 
-  helpers.forEach((port, i) => {
-    port.postMessage([work, i + 1]);
-  });
+  try {
+    helpers.forEach((port, i) => port.postMessage([work, i + 1]));
+  } catch {
+    // A worker may be denied the sharing that its page was allowed. It then does every task itself.
+  }
   await share(work, kernel, onProgress);
   const tag = kernel.finish();
   return bytes.slice(tag, tag + HASH_BYTES);

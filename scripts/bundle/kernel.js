@@ -8,12 +8,15 @@ import { ROOT } from "../shell.js";
 const FOLDER = join(ROOT, "lib/argon2");
 const OUTPUT = join(FOLDER, "kernel.generated.js");
 
+/** Makes the commonest bytes printable. Such text gzips a fifth smaller than base64. */
+const SHIFT = 38;
+
 // The usual -O3 moves each expression next to its first use, which undoes the interleaving in
 // compress.ts and costs up to half the speed. These passes fold constants and keep the order.
 const FOLD =
   "ssa-nomerge precompute-propagate remove-unused-brs vacuum dce remove-unused-names merge-blocks";
 const PASSES = `
-  duplicate-function-elimination ${FOLD} ${FOLD} coalesce-locals vacuum ssa-nomerge optimize-added-constants-propagate
+  ${FOLD} ${FOLD} coalesce-locals vacuum ssa-nomerge optimize-added-constants-propagate
   simplify-locals-notee-nostructure optimize-added-constants-propagate optimize-instructions
   simplify-locals-notee-nostructure simplify-globals vacuum merge-blocks coalesce-locals vacuum
   reorder-locals remove-unused-module-elements memory-packing`;
@@ -31,7 +34,7 @@ export async function compileAssembly(entry) {
     [
       ...[entry, "--baseDir", ROOT, "--outFile", "kernel.wasm", "--runtime", "stub", "--noAssert"],
       ...["--enable", "simd,threads", "--importMemory", "--noExportMemory", "--sharedMemory"],
-      ...["--initialMemory", "1", "--maximumMemory", "65536"],
+      ...["--initialMemory", "1", "--maximumMemory", "65536", "--memoryBase", "1024"],
     ],
     { writeFile: (_name, contents) => void (binary = contents) },
   );
@@ -66,8 +69,10 @@ export async function buildKernel() {
   const binary = await compileAssembly("lib/argon2/assembly/index.ts");
   const memoryImport = "\x03env\x06memory\x02";
   const flagsAt = binary.indexOf(memoryImport) + memoryImport.length;
-  writeFileSync(
-    OUTPUT,
-    `${header}export const BINARY = "${binary.toString("hex")}";\nexport const MEMORY_FLAGS_AT = ${flagsAt};\n`,
+  const text = String.fromCharCode(...binary.map((byte) => byte + SHIFT));
+  const exported = Object.entries({ BINARY: text, SHIFT, MEMORY_FLAGS_AT: flagsAt });
+  const lines = exported.map(
+    ([name, value]) => `export const ${name} = ${JSON.stringify(value)};\n`,
   );
+  writeFileSync(OUTPUT, header + lines.join(""));
 }

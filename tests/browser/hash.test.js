@@ -205,6 +205,19 @@ describeBrowsers("hash()", (name) => {
       expect([await alertText(), posts()]).toEqual([expect.stringContaining("WebAssembly"), []]);
     });
 
+    test("injected markup poses as the script, to have a fallback loaded from elsewhere", async () => {
+      const html = `<img name="currentScript" src="/uploads/picture.png">${TAG}`;
+      await open({
+        html,
+        prelude: WITHOUT.webAssembly,
+        csp: "worker-src 'none'",
+        routes: { "/clipaha-noble.js": { status: 404 } },
+      });
+      await signIn();
+      await alertText();
+      expect([fallbacksFetched(), posts()]).toEqual([["/clipaha-noble.js"], []]);
+    });
+
     test("the memory is refused", async () => {
       const prelude = `{
         const { Memory } = WebAssembly;

@@ -58,6 +58,8 @@ describe("bad input starts no worker", () => {
     ["id", { id: undefined }],
     ["username", { username: " " }],
     ["password", { password: "x".repeat(4097) }],
+    ["signal", { signal: new AbortController() }],
+    ["onProgress", { onProgress: "yes" }],
     ...[0, -1, 1.5, NaN, "2"].map((threads) => ["threads", { threads }]),
   ])("%s, case %#", async (field, change) => {
     await expect(createHasher(argon2).hash({ ...input, ...change })).rejects.toMatchObject({
@@ -65,6 +67,10 @@ describe("bad input starts no worker", () => {
       field,
     });
     expect(workers).toEqual([]);
+  });
+
+  test.each([undefined, null, "secret"])("%s in place of the options", async (options) => {
+    await expect(createHasher(argon2).hash(options)).rejects.toMatchObject({ field: "id" });
   });
 
   test.each([

@@ -39,43 +39,31 @@ export function wordOffset(i: u32): usize {
   return i32(sweep == COLUMNS_DIAGONAL) & (slot(sweep, call, part) >> 1);
 }
 
-// The first sweep reads X ^ Y and keeps a copy, which the last folds into the result with the
-// block's old contents. `x` and `y` are the inputs in the first, the old and new block in the last.
-
-@inline function loadPair(sweep: i32, call: i32, part: i32, work: usize, copy: usize, x: usize, y: usize): v128 {
-  const at = vectorOffset(sweep, call, part);
-  if (sweep == ROWS_STRAIGHT) {
-    const pair = v128.xor(v128.load(x + at), v128.load(y + at));
-    v128.store(copy + at, pair);
-    return pair;
-  }
-  const pair = v128.load(work + at);
+@inline function loadPair(sweep: i32, call: i32, part: i32, work: usize): v128 {
+  const pair = v128.load(work + vectorOffset(sweep, call, part));
   return isSwapped(sweep, call, part) ? v128.shuffle<u64>(pair, pair, 1, 0) : pair;
 }
 
-@inline function storePair(sweep: i32, call: i32, part: i32, work: usize, copy: usize, x: usize, y: usize, pair: v128): void {
+/** The last sweep XORs its results into `out`. The others put them back. */
+@inline function storePair(sweep: i32, call: i32, part: i32, work: usize, out: usize, pair: v128): void {
   const at = vectorOffset(sweep, call, part);
-  if (sweep == COLUMNS_DIAGONAL) {
-    const result = isSwapped(sweep, call, part) ? v128.shuffle<u64>(pair, pair, 1, 0) : pair;
-    v128.store(y + at, v128.xor(result, v128.xor(v128.load(copy + at), v128.load(x + at))));
-  } else {
-    v128.store(work + at, pair);
-  }
+  const result = isSwapped(sweep, call, part) ? v128.shuffle<u64>(pair, pair, 1, 0) : pair;
+  if (sweep == COLUMNS_DIAGONAL) v128.store(out + at, v128.xor(result, v128.load(out + at)));
+  else v128.store(work + at, result);
 }
 
-@inline function loadWord(sweep: i32, half: i32, part: i32, work: usize, copy: usize, x: usize, y: usize): u64 {
-  const at = vectorOffset(sweep, 3, part) + (half ^ isSwapped(sweep, 3, part)) * 8;
-  if (sweep == ROWS_STRAIGHT) {
-    const word = load<u64>(x + at) ^ load<u64>(y + at);
-    store<u64>(copy + at, word);
-    return word;
-  }
-  return load<u64>(work + at);
+/** The integer registers take the fourth call of each round, one half of its vectors at a time. */
+@inline function halfOffset(sweep: i32, half: i32, part: i32): usize {
+  return vectorOffset(sweep, 3, part) + (half ^ isSwapped(sweep, 3, part)) * 8;
 }
 
-@inline function storeWord(sweep: i32, half: i32, part: i32, work: usize, copy: usize, x: usize, y: usize, word: u64): void {
-  const at = vectorOffset(sweep, 3, part) + (half ^ isSwapped(sweep, 3, part)) * 8;
-  if (sweep == COLUMNS_DIAGONAL) store<u64>(y + at, word ^ load<u64>(copy + at) ^ load<u64>(x + at));
+@inline function loadWord(sweep: i32, half: i32, part: i32, work: usize): u64 {
+  return load<u64>(work + halfOffset(sweep, half, part));
+}
+
+@inline function storeWord(sweep: i32, half: i32, part: i32, work: usize, out: usize, word: u64): void {
+  const at = halfOffset(sweep, half, part);
+  if (sweep == COLUMNS_DIAGONAL) store<u64>(out + at, word ^ load<u64>(out + at));
   else store<u64>(work + at, word);
 }
 
@@ -107,69 +95,88 @@ export function wordOffset(i: u32): usize {
 /**
  * Eight calls of GB: six in three sets of vectors, and two in the integer registers, whose units
  * would otherwise idle. Each call is one long chain of dependent steps, so the steps are dealt out
- * in turn. Engines keep this order, and it is worth a fifth of the time.
+ * in turn, an order that the engines keep. `s` is the sweep, `w` the work block and `o` the output.
  */
-@inline function mixEight(s: i32, w: usize, r: usize, x: usize, y: usize, by24: v128, by16: v128): void {
-  let a = loadWord(s, 0, A, w, r, x, y), b = loadWord(s, 0, B, w, r, x, y), d = loadWord(s, 0, D, w, r, x, y);
+@inline function mixEight(s: i32, w: usize, o: usize, by24: v128, by16: v128): void {
+  let a = loadWord(s, 0, A, w), b = loadWord(s, 0, B, w), d = loadWord(s, 0, D, w);
   a = addWords(a, b); d = rotr(d ^ a, 32);
-  let a0 = loadPair(s, 0, A, w, r, x, y), b0 = loadPair(s, 0, B, w, r, x, y), d0 = loadPair(s, 0, D, w, r, x, y);
+  let a0 = loadPair(s, 0, A, w), b0 = loadPair(s, 0, B, w), d0 = loadPair(s, 0, D, w);
   a0 = addPairs(a0, b0); d0 = xorRotate32(d0, a0);
-  let a1 = loadPair(s, 1, A, w, r, x, y), b1 = loadPair(s, 1, B, w, r, x, y), d1 = loadPair(s, 1, D, w, r, x, y);
+  let a1 = loadPair(s, 1, A, w), b1 = loadPair(s, 1, B, w), d1 = loadPair(s, 1, D, w);
   a1 = addPairs(a1, b1); d1 = xorRotate32(d1, a1);
-  let c = loadWord(s, 0, C, w, r, x, y);
+  let c = loadWord(s, 0, C, w);
   c = addWords(c, d); b = rotr(b ^ c, 24);
-  let a2 = loadPair(s, 2, A, w, r, x, y), b2 = loadPair(s, 2, B, w, r, x, y), d2 = loadPair(s, 2, D, w, r, x, y);
+  let a2 = loadPair(s, 2, A, w), b2 = loadPair(s, 2, B, w), d2 = loadPair(s, 2, D, w);
   a2 = addPairs(a2, b2); d2 = xorRotate32(d2, a2);
 
   a = addWords(a, b); d = rotr(d ^ a, 16);
-  storeWord(s, 0, A, w, r, x, y, a);
-  let c0 = loadPair(s, 0, C, w, r, x, y);
+  storeWord(s, 0, A, w, o, a);
+  let c0 = loadPair(s, 0, C, w);
   c0 = addPairs(c0, d0); b0 = xorRotate(b0, c0, by24);
-  let c1 = loadPair(s, 1, C, w, r, x, y);
+  let c1 = loadPair(s, 1, C, w);
   c1 = addPairs(c1, d1); b1 = xorRotate(b1, c1, by24);
   c = addWords(c, d); b = rotr(b ^ c, 63);
-  storeWord(s, 0, B, w, r, x, y, b); storeWord(s, 0, C, w, r, x, y, c); storeWord(s, 0, D, w, r, x, y, d);
-  let c2 = loadPair(s, 2, C, w, r, x, y);
+  storeWord(s, 0, B, w, o, b); storeWord(s, 0, C, w, o, c); storeWord(s, 0, D, w, o, d);
+  let c2 = loadPair(s, 2, C, w);
   c2 = addPairs(c2, d2); b2 = xorRotate(b2, c2, by24);
 
-  a = loadWord(s, 1, A, w, r, x, y); b = loadWord(s, 1, B, w, r, x, y); d = loadWord(s, 1, D, w, r, x, y);
+  a = loadWord(s, 1, A, w); b = loadWord(s, 1, B, w); d = loadWord(s, 1, D, w);
   a = addWords(a, b); d = rotr(d ^ a, 32);
   a0 = addPairs(a0, b0); d0 = xorRotate(d0, a0, by16);
-  storePair(s, 0, A, w, r, x, y, a0);
+  storePair(s, 0, A, w, o, a0);
   a1 = addPairs(a1, b1); d1 = xorRotate(d1, a1, by16);
-  storePair(s, 1, A, w, r, x, y, a1);
-  c = loadWord(s, 1, C, w, r, x, y);
+  storePair(s, 1, A, w, o, a1);
+  c = loadWord(s, 1, C, w);
   c = addWords(c, d); b = rotr(b ^ c, 24);
   a2 = addPairs(a2, b2); d2 = xorRotate(d2, a2, by16);
-  storePair(s, 2, A, w, r, x, y, a2);
+  storePair(s, 2, A, w, o, a2);
 
   a = addWords(a, b); d = rotr(d ^ a, 16);
-  storeWord(s, 1, A, w, r, x, y, a);
+  storeWord(s, 1, A, w, o, a);
   c0 = addPairs(c0, d0); b0 = xorRotate63(b0, c0);
-  storePair(s, 0, B, w, r, x, y, b0); storePair(s, 0, C, w, r, x, y, c0); storePair(s, 0, D, w, r, x, y, d0);
+  storePair(s, 0, B, w, o, b0); storePair(s, 0, C, w, o, c0); storePair(s, 0, D, w, o, d0);
   c1 = addPairs(c1, d1); b1 = xorRotate63(b1, c1);
-  storePair(s, 1, B, w, r, x, y, b1); storePair(s, 1, C, w, r, x, y, c1); storePair(s, 1, D, w, r, x, y, d1);
+  storePair(s, 1, B, w, o, b1); storePair(s, 1, C, w, o, c1); storePair(s, 1, D, w, o, d1);
   c = addWords(c, d); b = rotr(b ^ c, 63);
-  storeWord(s, 1, B, w, r, x, y, b); storeWord(s, 1, C, w, r, x, y, c); storeWord(s, 1, D, w, r, x, y, d);
+  storeWord(s, 1, B, w, o, b); storeWord(s, 1, C, w, o, c); storeWord(s, 1, D, w, o, d);
   c2 = addPairs(c2, d2); b2 = xorRotate63(b2, c2);
-  storePair(s, 2, B, w, r, x, y, b2); storePair(s, 2, C, w, r, x, y, c2); storePair(s, 2, D, w, r, x, y, d2);
+  storePair(s, 2, B, w, o, b2); storePair(s, 2, C, w, o, c2); storePair(s, 2, D, w, o, d2);
 }
 
-@inline function runSweep(sweep: i32, work: usize, x: usize, y: usize): void {
-  const stride: usize = sweep < COLUMNS_STRAIGHT ? 256 : 64;
+@inline function runSweep(sweep: i32, work: usize, out: usize): void {
   const by24 = i8x16(3, 4, 5, 6, 7, 0, 1, 2, 11, 12, 13, 14, 15, 8, 9, 10);
   const by16 = i8x16(2, 3, 4, 5, 6, 7, 0, 1, 10, 11, 12, 13, 14, 15, 8, 9);
+  const stride: usize = sweep < COLUMNS_STRAIGHT ? 256 : 64;
   let at: usize = 0;
   do {
-    mixEight(sweep, work + at, work + BLOCK + at, x + at, y + at, by24, by16);
+    mixEight(sweep, work + at, out + at, by24, by16);
     at += stride;
   } while (at < 4 * stride);
 }
 
-/** out = G(x, y) ^ old. `work` is two blocks of scratch space; `out` may be any of the inputs. */
+@inline function beginPair(at: usize, work: usize, x: usize, y: usize, old: usize, out: usize): void {
+  const pair = v128.xor(v128.load(x + at), v128.load(y + at));
+  v128.store(work + at, pair);
+  v128.store(out + at, v128.xor(pair, v128.load(old + at)));
+}
+
+/** Sets work = x ^ y and out = x ^ y ^ old, a cache line at a time. */
+@inline function begin(work: usize, x: usize, y: usize, old: usize, out: usize): void {
+  const end = work + BLOCK;
+  do {
+    beginPair(0, work, x, y, old, out);
+    beginPair(16, work, x, y, old, out);
+    beginPair(32, work, x, y, old, out);
+    beginPair(48, work, x, y, old, out);
+    work += 64; x += 64; y += 64; old += 64; out += 64;
+  } while (work < end);
+}
+
+/** Sets out = G(x, y) ^ old. `work` is a block of scratch space; `out` may be any of the inputs. */
 export function compress(work: usize, x: usize, y: usize, old: usize, out: usize): void {
-  runSweep(ROWS_STRAIGHT, work, x, y);
-  runSweep(ROWS_DIAGONAL, work, 0, 0);
-  runSweep(COLUMNS_STRAIGHT, work, 0, 0);
-  runSweep(COLUMNS_DIAGONAL, work, old, out);
+  begin(work, x, y, old, out);
+  runSweep(ROWS_STRAIGHT, work, out);
+  runSweep(ROWS_DIAGONAL, work, out);
+  runSweep(COLUMNS_STRAIGHT, work, out);
+  runSweep(COLUMNS_DIAGONAL, work, out);
 }

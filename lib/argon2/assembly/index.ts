@@ -10,13 +10,13 @@ const SLICES: u32 = 4;
 const WORDS: u32 = 128;
 const TAG_BYTES = 32;
 
-// A thread's scratch space. The two blocks at its start serve whichever hash function is running.
-const COUNTER_BLOCK = 2 * BLOCK;
-const ADDRESS_BLOCKS = 3 * BLOCK;
+// A thread's scratch space. Its first block serves whichever hash function is running.
+const ADDRESS_BLOCKS = BLOCK;
 const REFERENCES = ADDRESS_BLOCKS + GROUP * BLOCK;
+/** The input of H', at times when no addresses are needed. */
+const MESSAGE = ADDRESS_BLOCKS;
+/** Receives what the early reads found, or an engine would drop them as useless. */
 const SINK = REFERENCES + GROUP * 4;
-/** A block in the RFC's order, after the four bytes of length that H' puts first. */
-const MESSAGE = COUNTER_BLOCK;
 
 let scratch: usize = 0;
 let passes: u32 = 0;
@@ -66,15 +66,14 @@ function independentRandom(lane: u32, slice: u32, index: u32, first: bool): u64 
   const addresses = scratch + ADDRESS_BLOCKS + (lane & (GROUP - 1)) * BLOCK;
   if (first || index % WORDS == 0) {
     // Words of the first row lie 16 bytes apart. Word 0, the pass, is zero.
-    const counter = scratch + COUNTER_BLOCK;
-    memory.fill(counter, 0, BLOCK);
-    store<u32>(counter + 16, lane);
-    store<u32>(counter + 32, slice);
-    store<u32>(counter + 48, lanes * laneLength);
-    store<u32>(counter + 64, passes);
-    store<u32>(counter + 80, ARGON2ID);
-    store<u32>(counter + 96, index / WORDS + 1);
-    compress(scratch, ZEROS, counter, ZEROS, addresses);
+    memory.fill(addresses, 0, BLOCK);
+    store<u32>(addresses + 16, lane);
+    store<u32>(addresses + 32, slice);
+    store<u32>(addresses + 48, lanes * laneLength);
+    store<u32>(addresses + 64, passes);
+    store<u32>(addresses + 80, ARGON2ID);
+    store<u32>(addresses + 96, index / WORDS + 1);
+    compress(scratch, ZEROS, addresses, ZEROS, addresses);
     compress(scratch, ZEROS, addresses, ZEROS, addresses);
   }
   return load<u64>(addresses + wordOffset(index % WORDS));
