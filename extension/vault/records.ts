@@ -41,22 +41,27 @@ export const CachedHashSchema = v.object({
 });
 export type CachedHash = v.InferOutput<typeof CachedHashSchema>;
 
-const CacheEntrySchema = v.object({
-  scope: hex32,
-  digest: hex32,
-  ...CachedHashSchema.entries,
-  usedAt: time,
-});
-export type CacheEntry = v.InferOutput<typeof CacheEntrySchema>;
+export interface CacheEntry extends CachedHash {
+  /** Keyed digests of where the password was typed, and of that with all the hash's inputs. */
+  scope: string;
+  digest: string;
+  usedAt: number;
+}
+
+/**
+ * Each record was checked on its way in, and is authenticated or never left the extension's memory.
+ * Checking them all again would hold up every start of the background.
+ */
+const listOf = <Item>() => v.custom<Item[]>(Array.isArray);
 
 export const ContentsSchema = v.object({
   /** The HMAC key of the cache's digests. */
   cacheKey: hex32,
-  cache: v.array(CacheEntrySchema),
-  accounts: v.array(AccountSchema),
-  pairings: v.array(PairingSchema),
+  cache: listOf<CacheEntry>(),
+  accounts: listOf<Account>(),
+  pairings: listOf<Pairing>(),
   /** Origins where the user is never asked to save. */
-  never: v.array(OriginSchema),
+  never: listOf<string>(),
 });
 /** All that the vault keeps secret. */
 export type Contents = v.InferOutput<typeof ContentsSchema>;

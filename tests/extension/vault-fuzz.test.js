@@ -76,7 +76,7 @@ test("any file is imported exactly or refused by name with nothing changed", () 
   });
 });
 
-test("no payload in a well-formed file can leave the vault unreadable", async () => {
+test("no payload in a well-formed file can spoil the vault or its next export", async () => {
   const document = JSON.parse(file);
   const key = await dataKeyOf(document, PASSPHRASE, quickKdf);
   const accounts = fc.array(withField({ ...ACCOUNT, savedAt: 0, usedAt: 0 }, fc.jsonValue()), {
@@ -85,7 +85,9 @@ test("no payload in a well-formed file can leave the vault unreadable", async ()
   await check(fc.oneof(fc.jsonValue(), fc.record({ accounts })), async (payload) => {
     const { vault, restartBackground } = await lastingVault();
     await codeOf(vault.importFile(JSON.stringify(withPayload(document, key, payload)), PASSPHRASE));
-    expect(await restartBackground().useAccount(ACCOUNT)).toBe(ACCOUNT.hash);
+    const later = restartBackground();
+    expect(await later.useAccount(ACCOUNT)).toBe(ACCOUNT.hash);
+    await memoryVault().vault.importFile(await later.exportFile(PASSPHRASE), PASSPHRASE);
   });
 });
 
