@@ -59,6 +59,7 @@ class StandIn(ThreadingHTTPServer):
         self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.url = f"https://127.0.0.1:{self.server_port}"
         self.ciphers = {}
+        self._revised = 1
         self.online = True
         self.before_edit = lambda: None
 
@@ -78,6 +79,8 @@ class StandIn(ThreadingHTTPServer):
 
     def save(self, cipher):
         self.ciphers[cipher["id"]] = {**cipher, "revisionDate": now(), "organizationUseTotp": False}
+        # Rounded up, so that a sync in the same millisecond does not count as having seen it.
+        self._revised = int(time.time() * 1000) + 1
         return self.ciphers[cipher["id"]]
 
     def respond(self, method, path, body):
@@ -104,8 +107,7 @@ class StandIn(ThreadingHTTPServer):
             case "GET", ["api", "config"]:
                 return 200, {"version": "2026.9.0", "featureStates": {}, "environment": {}}
             case "GET", ["api", "accounts", "revision-date"]:
-                # Always later than the last sync, whatever the two clocks say.
-                return 200, int(time.time() + 3600) * 1000
+                return 200, self._revised
             case "GET", ["api", "sync"]:
                 profile = {"id": USER, "email": EMAIL, "securityStamp": "stamp", **keys}
                 ciphers = list(self.ciphers.values())

@@ -2,10 +2,13 @@
 
 import json
 import struct
+from pathlib import Path
+from typing import get_args
 
 import pytest
 from host_home import Home, Host, Refused, frame, split_frames
 
+from clipaha_host.errors import Code
 from clipaha_host.server import answer
 
 LIST = {"version": 1, "serial": 7, "action": "list", "origin": "https://a.com"}
@@ -103,6 +106,11 @@ def test_an_unforeseen_exception_shows_none_of_its_text():
 
     (reply,) = split_frames(answer(frame(LIST)[4:], fail))
     assert reply["error"] == {"code": "failed", "message": "The host met an unexpected KeyError."}
+
+
+def test_the_extension_knows_every_error():
+    known = (Path(__file__).parents[2] / "extension/host/errors.ts").read_text()
+    assert [code for code in get_args(Code) if f'"{code}",' not in known] == []
 
 
 def test_a_stray_print_does_not_reach_the_browser(home):

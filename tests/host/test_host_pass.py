@@ -144,6 +144,17 @@ def test_a_cancelled_passphrase_is_denied_and_listing_needs_none(site):
         site.rig.unlock()
 
 
+def test_an_entry_for_someone_elses_key_says_so(site, home):
+    options = ["gpg", "--batch", "--passphrase="]
+    home.run(*options, "--quick-generate-key", "other@example.test", "future-default")
+    ciphertext = home.run(*options, "--encrypt", "--default-recipient-self", stdin=b"x\n").stdout
+    home.run("gpgconf", "--kill", "all")
+    (site.rig.store / f"{site.key}.gpg").write_bytes(ciphertext)
+    with pytest.raises(Refused, match="gpg has no key for the entry"):
+        site.get()
+    site.rig.git("reset", "--hard")
+
+
 def test_a_file_that_is_not_encrypted_is_refused(site):
     file = site.rig.store / f"{site.key}.gpg"
     for contents in b"plain text\n", site.rig.home.run("gpg", "--store", stdin=b"planted\n").stdout:

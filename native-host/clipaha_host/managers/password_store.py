@@ -16,8 +16,9 @@ from .interface import ANSWER_SECONDS, DIALOG_SECONDS, Entry, Login
 from .programs import Capture, locate, run
 
 _MAX_STATUS_BYTES = 64 * 1024
-# libgpg-error's GPG_ERR_CANCELED and GPG_ERR_FULLY_CANCELED, the low half of a status code.
+# libgpg-error's numbers, which are the low half of a status code.
 _CANCELLED = {99, 198}
+_NO_SECRET_KEY = 17
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -153,10 +154,10 @@ def _decrypt(ciphertext: bytes) -> bytes:
 
 def _explain(status: bytes) -> HostError:
     """Reads gpg's status lines, which unlike its messages are the same in every language."""
-    codes = re.findall(rb"ERROR pkdecrypt_failed (\d+)", status)
-    if any(int(code) & 0xFFFF in _CANCELLED for code in codes):
+    codes = {int(code) & 0xFFFF for code in re.findall(rb"ERROR pkdecrypt_failed (\d+)", status)}
+    if codes & _CANCELLED:
         return HostError("denied", "gpg's request for the passphrase was cancelled.")
-    if codes:
+    if codes - {_NO_SECRET_KEY}:
         advice = "Unlock it by running pass in a terminal, or install a graphical pinentry."
         return HostError("locked", f"Your gpg key is locked. {advice}")
     if b"NO_SECKEY" in status:
