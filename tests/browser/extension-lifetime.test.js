@@ -37,7 +37,7 @@ describeWith(BROWSERS, "the background's 30-second limit", () => {
   }
 
   test(
-    "does not cut a longer login short",
+    "does not cut a longer login short, and a stop does not lose the cache",
     () => Promise.all(BROWSERS.map(loginOf35Seconds)),
     300_000,
   );
