@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
+import { isatty } from "node:tty";
 import { PYTHON, ROOT } from "./shell.js";
 
 /** Hands the command line to a Python module of server-demo/esp8266, and ends as that does. */
@@ -11,7 +12,9 @@ export async function runTool(module: string): Promise<void> {
     env: { ...process.env, PYTHONPATH: join(ROOT, "server-demo/esp8266") },
     stdio: "inherit",
   });
-  for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => child.kill());
+  process.on("SIGTERM", () => child.kill());
+  // A terminal's Ctrl-C reaches the child too, which needs a moment to restart the board.
+  process.on("SIGINT", () => isatty(0) || child.kill());
   await once(child, "exit");
-  process.exitCode = child.exitCode ?? 0;
+  process.exitCode = child.exitCode ?? (child.killed ? 0 : 1);
 }

@@ -4,7 +4,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from "@jest/globals";
 import { PYTHON, ROOT } from "../../scripts/shell.js";
 import { launch } from "../support/browsers.ts";
 import { launchExtension } from "../support/extension.ts";
-import { openPopup } from "../support/popup.ts";
+import { openPopup, waitForPopup } from "../support/popup.ts";
 import { scratch, start, until } from "../support/processes.ts";
 import { describeBrowsers, describeWith } from "../support/programs.ts";
 
@@ -124,7 +124,7 @@ describeWith(["micropython"], "The device", () => {
         await visit(extension.browser, `--level=${level}`, `--app=${app()}`);
         await register();
         expect(await signIn()).toBe("extension");
-        const offer = await openPopup(page);
+        const offer = await waitForPopup(page);
         await offer.click("Save");
         await offer.closed();
         await signOut();

@@ -14,6 +14,7 @@ from device_support import flash_bytes
 MODULES = {
     "array": "array",
     "binascii": "hexlify unhexlify",
+    "errno": "ENOENT",
     "gc": "collect mem_free threshold",
     "hashlib": "sha256",
     "json": "load",

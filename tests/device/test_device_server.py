@@ -156,6 +156,8 @@ def test_a_fault_of_the_app_is_a_500_and_the_device_lives_on(rigged):
     assert rigged.ask("/fail", Cookie=cookie).status == 500
     assert "the app's own fault" in rigged.log
     assert cookie.split("=")[1] not in rigged.log
+    rigged.ask("/typo", Cookie=cookie)
+    assert "ENOENT" in rigged.log
     assert rigged.ask("/redirect?to=/%0d%0aSet-Cookie:+x", Cookie=cookie).status == 500
     assert rigged.ask("/redirect?to=/x", Cookie=cookie).status == 303
 
@@ -166,7 +168,7 @@ def test_the_app_gets_its_turn_while_nobody_calls(rigged):
 
 
 def test_it_follows_its_address_when_that_changes(rigged):
-    rigged.connect(peer=2).close()
+    rigged.connect(peer=2).close()  # Skips the test where there is no such address.
     rigged.ask("/move", Cookie=rigged.login().cookie)
     until(lambda: "127.0.0.2" in rigged.log)
     for host, status in (("127.0.0.2", 200), ("127.0.0.1", 403)):

@@ -5,6 +5,7 @@ them together and no username is ever a path.
 """
 
 import binascii
+import errno
 import os
 import struct
 
@@ -24,7 +25,6 @@ _HEADER_BYTES = const(55)
 _VERIFIER_AT = const(65)
 _RECORD_BYTES = const(97)
 _MAX_ACCOUNTS = const(16)
-_ENOENT = const(2)
 
 
 def identity() -> tuple[str, str]:
@@ -36,7 +36,7 @@ def identity() -> tuple[str, str]:
     try:
         size = os.stat(_ACCOUNTS)[6]
     except OSError as error:
-        if error.errno != _ENOENT:
+        if error.errno != errno.ENOENT:
             raise
         with open(_DRAFT, "wb") as draft:
             size = draft.write(_MAGIC + os.urandom(16) + b"\x01" + bytes(33))

@@ -69,19 +69,18 @@ def run(app: "App", home: str = "/status", idle: "Callable[[], None] | None" = N
         # ticks_ms wraps after 12 days, and the wall clock drifts and may be set.
         seconds = time.ticks_diff(time.ticks_ms(), tick) // 1000
         now, tick = now + seconds, time.ticks_add(tick, seconds * 1000)
-        if (seconds or not listener) and wifi.isconnected() and wifi.ifconfig()[0] != address:
-            if listener:
-                drop(listener)
-            address = wifi.ifconfig()[0]
-            listener = listen(address, port)
-            print(f"Listening on http://{address}:{port}/")
         try:
+            if (seconds or not listener) and wifi.isconnected() and wifi.ifconfig()[0] != address:
+                if listener:
+                    drop(listener)
+                    listener = None
+                listener = listen(wifi.ifconfig()[0], port)
+                address = wifi.ifconfig()[0]
+                print(f"Listening on http://{address}:{port}/")
             if listener:
                 step(listener, answer)
             else:
                 time.sleep_ms(50)
-        except OSError:
-            pass  # A client hung up before it was accepted.
         except MemoryError:
             while clients:
                 drop(next(iter(clients)))

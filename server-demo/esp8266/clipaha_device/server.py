@@ -1,5 +1,6 @@
 """A server that never waits for one client: each connection is a generator, driven by poll."""
 
+import errno
 import gc
 import select
 import socket
@@ -70,13 +71,16 @@ def step(listener: socket.socket, answer: "Answer") -> None:
         # A client that has just been heard gets another turn before it loses its place.
         if stalest and stalest not in ready:
             drop(stalest)
-    else:
+        return
+    try:
         client, address = listener.accept()
-        client.setblocking(False)
-        # The chip gives a host and a port, the unix port a raw sockaddr_in.
-        peer = address[0].encode() if isinstance(address, tuple) else bytes(address[4:8])
-        poller.register(client, select.POLLIN)
-        clients[client] = parse(client), time.ticks_ms(), peer
+    except OSError:
+        return  # It has hung up already.
+    client.setblocking(False)
+    # The chip gives a host and a port, the unix port a raw sockaddr_in.
+    peer = address[0].encode() if isinstance(address, tuple) else bytes(address[4:8])
+    clients[client] = parse(client), time.ticks_ms(), peer
+    poller.register(client, select.POLLIN)
 
 
 def advance(client: socket.socket, answer: "Answer") -> bool:
@@ -99,10 +103,12 @@ def advance(client: socket.socket, answer: "Answer") -> bool:
         # Only taking the answer counts as progress, or a trickle of bytes could hold a place.
         clients[client] = steps, time.ticks_ms() if event == select.POLLOUT else began, None
         return True
-    except (StopIteration, EOFError, OSError):
+    except (StopIteration, EOFError):
         pass
     except Exception as error:
-        sys.print_exception(error)  # type: ignore[attr-defined]
+        # Lost connections are ordinary. A page that is missing from flash is not.
+        if not isinstance(error, OSError) or error.errno == errno.ENOENT:
+            sys.print_exception(error)  # type: ignore[attr-defined]
     return False
 
 

@@ -22,7 +22,8 @@ def install(board: Board, files: dict[str, bytes]) -> None:
 
 def first_install(board: Board, files: dict[str, bytes]) -> bytes:
     """Returns the accounts file that the board makes, with its id."""
-    if (previous := board.read("main.py")) and previous != files["main.py"]:
+    previous = board.read("main.py")
+    if previous and previous != files["main.py"] and board.read("main.py.bak") is None:
         board.write("main.py.bak", previous)
         click.echo("The board's main.py is kept as main.py.bak.")
     install(board, files)

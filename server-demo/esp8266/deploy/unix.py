@@ -79,7 +79,8 @@ def main(
 
     if not (data / ACCOUNTS_FILE).exists():
         first_boot = "import clipaha_device; clipaha_device.identity()"
-        subprocess.run([micropython, "-c", first_boot], cwd=data, check=True)
+        if subprocess.run([micropython, "-c", first_boot], cwd=data).returncode:
+            raise click.ClickException(f"{micropython} failed. Is it MicroPython 1.29?")
     accounts = Accounts.parse((data / ACCOUNTS_FILE).read_bytes())
     lines = change(accounts, level, users, tokens, removals)
     # Running the same command line again must not bring a used code back.

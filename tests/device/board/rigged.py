@@ -30,6 +30,8 @@ def app(request, values):
         network.WLAN.ifconfig = lambda _: ("127.0.0.2",)
     elif request.path == "/fail":
         raise KeyError("the app's own fault")
+    elif request.path == "/typo":
+        return clipaha_device.page("typo.html", values)
     elif request.path == "/redirect":
         return clipaha_device.redirect(request.fields["to"])
     return clipaha_device.text(str(idle_calls))
