@@ -1,6 +1,7 @@
 // What the extension costs a page that has not opted in, while that page builds a large DOM.
 import type { Page } from "puppeteer-core";
 import { BROWSERS, launch } from "../tests/support/browsers.ts";
+import { launchExtension } from "../tests/support/extension.ts";
 import { until } from "../tests/support/processes.ts";
 import { serve } from "../tests/support/serve.ts";
 import { median, printTable, QUICK, verdict } from "./support/report.ts";
@@ -40,7 +41,7 @@ async function requireExtension(page: Page): Promise<void> {
 
 const rows: string[][] = [];
 for (const name of BROWSERS) {
-  const browsers = [await launch(name), await launch(name, { extension: true })];
+  const browsers = [await launch(name), (await launchExtension(name)).browser];
   try {
     const contenders = await Promise.all(
       browsers.map(async (browser) => ({ page: await browser.newPage(), times: [] as number[] })),
