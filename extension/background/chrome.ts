@@ -1,4 +1,5 @@
 // Chrome's background is a service worker, which cannot start workers. An offscreen document can.
+/// <reference types="chrome" />
 import { ENGINE_PORT } from "../messages/index.ts";
 import { createRemoteArgon2 } from "./remote-argon2.ts";
 import { start } from "./start.ts";

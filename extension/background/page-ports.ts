@@ -48,7 +48,10 @@ export function servePagePorts(hashing: Hashing, progress: Progress): (port: Pag
 
   return (port) => {
     const frame = frameOf(port.sender ?? {});
-    if (!frame || !hasRoom(frame)) return port.disconnect();
+    if (!frame || !hasRoom(frame)) {
+      port.disconnect();
+      return;
+    }
     const closing = new AbortController();
     const { signal } = closing;
     const close = () => {
@@ -70,10 +73,10 @@ export function servePagePorts(hashing: Hashing, progress: Progress): (port: Pag
     port.onDisconnect.addListener(close);
     port.onMessage.addListener((message) => {
       const { success, output: request } = v.safeParse(PortRequestSchema, message);
-      if (used || !success) return close();
-      used = true;
-      if (request.type === "hash") void hash(request, frame, signal, post).then(close);
+      if (used || !success) close();
+      else if (request.type === "hash") void hash(request, frame, signal, post).then(close);
       else hashing.warm(cacheScope(frame), request.level, signal).catch(close);
+      used = true;
     });
   };
 }

@@ -29,7 +29,7 @@ export function createQueue(): Queue {
 
   return (owner, signal, turn) =>
     new Promise((resolve, reject) => {
-      if (signal.aborted) return reject(aborted());
+      if (signal.aborted) throw aborted();
       const line = lines.get(owner) ?? [];
       // A cancelled turn ends at once, however long the engine takes to stop.
       let end: (() => void) | undefined;

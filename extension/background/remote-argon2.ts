@@ -74,7 +74,7 @@ export function createRemoteArgon2(
 
     run: (params, { signal } = {}) =>
       new Promise((resolve, reject) => {
-        if (signal?.aborted) return reject(aborted());
+        if (signal?.aborted) throw aborted();
         const job = jobs++;
         waiting.set(job, (reply) => {
           waiting.delete(job);

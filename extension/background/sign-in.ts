@@ -76,7 +76,8 @@ export function createSignIn({ shell, vault, host }: Platform, parts: Parts): Si
     const { document, id, level, text } = form;
     const fill = { document, form: form.form, id, level, text, ...credential, submit };
     const answer = await shell.ask(frame, { type: "fill", ...fill });
-    if (answer !== "filled") throw new Refused(v.is(FillResultSchema, answer) ? answer : "changed");
+    const result = v.is(FillResultSchema, answer) ? answer : "changed";
+    if (result !== "filled") throw new Refused(result);
   }
 
   /** Never through the cache, which is for passwords that the page has seen. */

@@ -20,7 +20,10 @@ const HANDLERS: Handlers = {
   autofill: ({ target, username }, { signIn }) => signIn.withAccount(target, username),
   "private-sign-in": ({ target, username, password }, { signIn }) =>
     signIn.withPassword(target, username, password),
-  cancel: ({ tabId }, { signIn }) => Promise.resolve(signIn.cancel(tabId)),
+  cancel({ tabId }, { signIn }) {
+    signIn.cancel(tabId);
+    return Promise.resolve();
+  },
   async pair({ target }, { pairings, shell }) {
     await pairings.pair(target);
     shell.notify({ type: "changed" });

@@ -68,7 +68,7 @@ function timedEngine(clock: Clock) {
     ready: () => Promise.resolve(),
     warm() {
       engine.warmings++;
-      return () => void engine.warmings--;
+      return () => engine.warmings--;
     },
     hash: ({ signal, ...input }: Parameters<Engine["hash"]>[0]): ReturnType<Engine["hash"]> =>
       new Promise((resolve, reject) => {
