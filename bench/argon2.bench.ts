@@ -17,6 +17,7 @@ import {
   NATIVE,
   openArena,
   paramsOf,
+  type Sample,
   serveContenders,
 } from "./argon2/contenders.ts";
 import { PEERS, SODIUM_SALT_BYTES, type Task } from "./argon2/protocol.ts";
@@ -64,10 +65,10 @@ async function race(level: Level, arenas: Map<string, Arena>): Promise<Heat[]> {
     browser,
     level,
     contenders,
-    samples: new Map([...contenders.keys(), NATIVE].map((name) => [name, []])) as Heat["samples"],
+    samples: new Map<string, Sample[]>([...contenders.keys(), NATIVE].map((name) => [name, []])),
   }));
 
-  function record(heat: Heat, name: string, sample: ReturnType<typeof native>) {
+  function record(heat: Heat, name: string, sample: Sample) {
     if (sample.hash !== (name === "libsodium.js" ? oneLaneHash : hash)) {
       throw new Error(`${name} gave a wrong hash at ${level} in ${heat.browser}`);
     }

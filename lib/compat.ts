@@ -17,7 +17,7 @@ runScript((host) => {
       onHash: (hash: string) => void,
       onError?: (error: unknown) => void,
     ) => {
-      hasher.hash({ id, username, password, level, text: "exact" }).then(({ hash }) => {
+      void hasher.hash({ id, username, password, level, text: "exact" }).then(({ hash }) => {
         onHash(hash);
       }, onError);
     };

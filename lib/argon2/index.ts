@@ -54,7 +54,8 @@ export function createArgon2(platform: Platform): Argon2 {
     wanted = platform.cores ?? navigator.hardwareConcurrency,
     groups = MAX_THREADS,
   ) {
-    return (sharing ??= canShareMemory()) ? Math.min(wanted || 1, groups, MAX_THREADS) : 1;
+    sharing ??= canShareMemory();
+    return sharing ? Math.min(wanted || 1, groups, MAX_THREADS) : 1;
   }
 
   function dropSpare() {

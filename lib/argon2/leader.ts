@@ -39,10 +39,11 @@ export function createLeader(
   const compiled = compile(shared).catch(() => undefined);
   let spare: WebAssembly.Memory | undefined;
   let started = false;
+  const isIdle = () => !started;
 
   async function warm(blocks: number) {
     const module = await compiled;
-    if (!module || started) return;
+    if (!module || !isIdle()) return;
     const bytes = new Uint8Array((spare = allocate(blocks, shared)).buffer);
     const [laneLength, rehearsalBlocks] = measure(REHEARSAL);
     const memory = allocate(rehearsalBlocks, shared);
@@ -53,7 +54,7 @@ export function createLeader(
     );
     const pace = pacer();
     // Once the job has the memory, a write here would spoil the hash.
-    for (let at = LANE_BLOCKS; at < bytes.length && !started; at += SYSTEM_PAGE) {
+    for (let at = LANE_BLOCKS; at < bytes.length && isIdle(); at += SYSTEM_PAGE) {
       bytes[at] = 0;
       if (at % 2 ** 20 === 0) await pace();
     }

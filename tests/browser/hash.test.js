@@ -1,4 +1,5 @@
 // dist/clipaha.js in real browsers, on pages that take away one thing after another.
+/* global Clipaha, spy, clipaha_low_hash, clipaha_med_hash, clipaha_high_hash, clipaha_ultra_hash */
 
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";

@@ -1,4 +1,5 @@
 // The packed library in projects that have no bundler configuration, served under /app/.
+/* global app */
 
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -35,7 +36,9 @@ beforeAll(async () => {
   writeFileSync(join(project, "src/index.js"), APP);
   writeFileSync(join(project, "index.html"), '<script type="module" src="/src/index.js"></script>');
 
-  expect((await node("--input-type=module", "-e", WEBPACK)).trim()).toBe("");
+  expect((await node("--input-type=module", "-e", WEBPACK)).trim()).toBe(
+    "webpack compiled successfully",
+  );
   builds.webpack = collect(join(project, "dist"), {
     "/app/index.html": '<script src="main.js"></script>',
   });
