@@ -3,15 +3,17 @@ import type { Page } from "puppeteer-core";
 import { BROWSERS, launch } from "../tests/support/browsers.ts";
 import { launchExtension } from "../tests/support/extension.ts";
 import { until } from "../tests/support/processes.ts";
-import { serve } from "../tests/support/serve.ts";
+import { ISOLATED, serve } from "../tests/support/serve.ts";
 import { median, printTable, QUICK, verdict } from "./support/report.ts";
 
 const NODES = 20_000;
-const ROUNDS = QUICK ? 3 : 60;
+const ROUNDS = QUICK ? 3 : 100;
 const TARGET = 1.05;
 
 // Each batch ends in a microtask checkpoint, which is where an observer of the DOM would run.
+// Nothing is laid out: that would take most of the time, and hide any cost of ours.
 const BUILD = `(async () => {
+  document.body.hidden = true;
   document.body.replaceChildren();
   await new Promise((resolve) => setTimeout(resolve, 30));
   const started = performance.now();
@@ -22,12 +24,12 @@ const BUILD = `(async () => {
     }
     await null;
   }
-  document.body.offsetHeight;
   return performance.now() - started;
 })()`;
 
 const site = await serve({
-  "/": "<!doctype html><title>Plain</title><body>",
+  // An isolated page has a finer clock.
+  "/": { body: "<!doctype html><title>Plain</title><body>", headers: ISOLATED },
   "/form": `<form data-clipaha="localhost"><input type="password" autocomplete="current-password"
     data-clipaha-name="hash" autofocus></form>`,
 });
