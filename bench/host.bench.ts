@@ -1,19 +1,19 @@
-// Signing in from real managers that hold 5,000 entries, through real browsers and the installed host.
+// Signing in from real managers, small and large, through real browsers and the installed host.
 import type { Page } from "puppeteer-core";
 import type { Target, UiRequest } from "../extension/messages/index.ts";
 import { BROWSERS } from "../tests/support/browsers.ts";
 import { PASSWORD, startDemo } from "../tests/support/demo.ts";
 import type { Extension } from "../tests/support/extension.ts";
-import { RIGGED, startManagers } from "../tests/support/managers.ts";
+import { type Managers, RIGGED, startManagers } from "../tests/support/managers.ts";
 import { until } from "../tests/support/processes.ts";
 import { median, printTable, QUICK, verdict } from "./support/report.ts";
 
-const ENTRIES = QUICK ? 50 : 5000;
-const RUNS = QUICK ? 1 : 7;
+const SIZES = QUICK ? [100] : [100, 5000];
+const RUNS = QUICK ? 1 : 5;
 const SUBMIT_TARGET_MS = 150;
 const LIST_TARGET_MS = 200;
 
-const [demo, managers] = await Promise.all([startDemo(), startManagers(ENTRIES)]);
+const demo = await startDemo();
 const origin = new URL(demo.url()).origin;
 
 /** Sends what the popup would. Returns the clock at sending and at the answer, from in the browser. */
@@ -42,7 +42,8 @@ async function repeat(measure: () => Promise<number>): Promise<number> {
 }
 
 /** Milliseconds: a listing that starts the host, a later one, a first use and a later one. */
-async function measure(extension: Extension, manager: (typeof RIGGED)[number], username: string) {
+async function measure(extension: Extension, managers: Managers, manager: (typeof RIGGED)[number]) {
+  const username = `${crypto.randomUUID()}@example.com`;
   const page = await extension.browser.newPage();
   await demo.register(username, PASSWORD);
   const entry = { manager, key: await managers.call(manager, "add", origin, username, PASSWORD) };
@@ -72,42 +73,49 @@ async function measure(extension: Extension, manager: (typeof RIGGED)[number], u
   return { cold, warm, first, later };
 }
 
-const submits = [];
-const listings = [];
-try {
-  for (const name of BROWSERS) {
-    const extension = await managers.launch(name);
-    try {
-      for (const manager of RIGGED) {
-        const { cold, warm, first, later } = await measure(
-          extension,
-          manager,
-          `${manager}@${name}.test`,
-        );
-        const ratio = `${(first / later).toFixed(0)}x`;
-        submits.push([name, manager, first, later, ratio, verdict(later < SUBMIT_TARGET_MS)]);
-        listings.push([
-          ...[name, manager],
-          ...[warm, verdict(warm < LIST_TARGET_MS), cold, verdict(cold < LIST_TARGET_MS)],
-        ]);
+const submits: (string | number)[][] = [];
+const listings: (string | number)[][] = [];
+
+async function measureAll(entries: number): Promise<void> {
+  const managers = await startManagers(entries);
+  try {
+    for (const name of BROWSERS) {
+      const extension = await managers.launch(name);
+      try {
+        for (const manager of RIGGED) {
+          const { cold, warm, first, later } = await measure(extension, managers, manager);
+          const row = [name, manager, entries];
+          const ratio = `${(first / later).toFixed(0)}x`;
+          submits.push([...row, first, later, ratio, verdict(later < SUBMIT_TARGET_MS)]);
+          listings.push([
+            ...row,
+            ...[warm, cold].flatMap((ms) => [ms, verdict(ms < LIST_TARGET_MS)]),
+          ]);
+        }
+      } finally {
+        await extension.browser.close();
       }
-    } finally {
-      await extension.browser.close();
     }
+  } finally {
+    await managers.stop();
   }
-} finally {
-  await Promise.all([demo.stop(), managers.stop()]);
 }
 
-const setting = `${ENTRIES} entries, median of ${RUNS}, ms`;
+try {
+  for (const entries of SIZES) await measureAll(entries);
+} finally {
+  await demo.stop();
+}
+
+const columns = ["browser", "manager", "entries"];
 printTable(
-  `From choosing a manager's entry to submit (level low, ${setting})`,
-  ["browser", "manager", "first use", "stored hash", "ratio", `under ${SUBMIT_TARGET_MS}`],
+  `From choosing a manager's entry to submit (level low, median of ${RUNS}, ms)`,
+  [...columns, "first use", "stored hash", "ratio", `under ${SUBMIT_TARGET_MS}`],
   submits,
 );
 const under = `under ${LIST_TARGET_MS}`;
 printTable(
-  `Listing a site's entries (${setting})`,
-  ["browser", "manager", "host running", under, "host starting", under],
+  `Listing a site's entries (median of ${RUNS}, ms)`,
+  [...columns, "host running", under, "host starting", under],
   listings,
 );

@@ -10,15 +10,18 @@ import re
 import threading
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote, urlencode
 
 import platformdirs
 
 from ..errors import HostError
 from ..protocol import Message
-from .bitwarden_serve import Serve
 from .interface import DIALOG_SECONDS, Entry, Login
 from .programs import locate, run
+
+if TYPE_CHECKING:
+    from .bitwarden_serve import Serve
 
 SYNC_SECONDS = 15.0
 
@@ -107,7 +110,10 @@ class Bitwarden:
         if self._serve:
             self._serve.close()
 
-    def _bw(self) -> Serve:
+    def _bw(self) -> "Serve":
+        # Imported here, since its HTTP client would slow down every start of the host.
+        from .bitwarden_serve import Serve
+
         if self._serve is None or not self._serve.running:
             self._serve = Serve(self._session)
         return self._serve
