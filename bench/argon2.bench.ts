@@ -81,13 +81,15 @@ async function race(level: Level, arenas: Map<string, Arena>): Promise<Heat[]> {
       record(heat, NATIVE, reference);
       for (const [name, run] of heat.contenders) {
         if (round > 0 && !staysIn(heat, name)) continue;
-        const sample = await run(task).catch((error: unknown) => {
-          if (!isPeer(name)) throw error;
-          console.warn(
-            `${name} failed at ${level} in ${heat.browser}: ${String(error).split("\n")[0] ?? ""}`,
-          );
-        });
-        if (sample) record(heat, name, sample);
+        // A peer that fails or is wrong is shown as failed. Ours stops the run.
+        await run(task)
+          .then((sample) => record(heat, name, sample))
+          .catch((error: unknown) => {
+            if (!isPeer(name)) throw error;
+            console.warn(
+              `${name} failed at ${level} in ${heat.browser}: ${String(error).split("\n")[0] ?? ""}`,
+            );
+          });
       }
     }
   }
