@@ -61,24 +61,27 @@ export function createClient(platform: HostPlatform): Client {
     drop(new HostError("host-failed", "The connection to the host was closed."));
   }
 
-  function receive(message: unknown): void {
+  /** Settles the request that a message answers, or returns why the port is of no more use. */
+  function receive(message: unknown): HostError | undefined {
     const reply = v.safeParse(Reply, message);
-    if (!reply.success) return drop(unreadable());
+    if (!reply.success) return unreadable();
     const { version, serial, result, error } = reply.output;
     if (version !== PROTOCOL_VERSION) {
       const older = version < PROTOCOL_VERSION ? "clipaha-host" : "the extension";
-      return drop(new HostError("version", `The two parts do not match. Update ${older}.`));
+      return new HostError("version", `The two parts do not match. Update ${older}.`);
     }
     const failure = error && new HostError(error.code, error.message);
-    if (serial === null) return drop(failure ?? unreadable());
+    if (serial === null) return failure ?? unreadable();
     if (failure) waiting.get(serial)?.reject(failure);
     else waiting.get(serial)?.resolve(result);
+    return undefined;
   }
 
   function open(): NativePort {
     const opened = platform.connect();
     opened.onMessage.addListener((message) => {
-      if (port === opened) receive(message);
+      const fatal = port === opened && receive(message);
+      if (fatal) drop(fatal);
     });
     opened.onDisconnect.addListener(() => {
       // Always read: Chrome logs a `lastError` that nobody looked at.
