@@ -36,15 +36,18 @@ def read_table(path: Path) -> list[Row]:
     """Returns the rows of a UTF-8 CSV file with a header. Raises `ClipahaError`."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            return list(_rows(file))
+            # Spreadsheets in many countries save with semicolons. No column name holds one.
+            delimiter = max(",;\t", key=file.readline().count)
+            file.seek(0)
+            return list(_rows(file, delimiter))
     except UnicodeDecodeError:
         raise invalid_input("table", "is not UTF-8. Export it again as CSV in UTF-8") from None
     except csv.Error as error:
         raise invalid_input("table", f"is not valid CSV: {error}") from None
 
 
-def _rows(lines: Iterable[str]) -> Iterator[Row]:
-    reader = csv.reader(lines, strict=True)
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=delimiter, strict=True)
     filled = (cells for cells in reader if any(map(str.strip, cells)))
     header = [cell.strip().lower() for cell in next(filled, [])]
     name, record = _column(header, _NAME_COLUMNS), _column(header, _RECORD_COLUMNS)
@@ -65,7 +68,7 @@ def _column(header: list[str], names: tuple[str, ...]) -> int:
         if name in header:
             return header.index(name)
     wanted = " or ".join(names)
-    raise invalid_input("table", f"needs a comma-separated first line with a column named {wanted}")
+    raise invalid_input("table", f"needs a first line with a column named {wanted}")
 
 
 def find_problems(rows: Iterable[Row], text: str = "standard") -> list[str]:

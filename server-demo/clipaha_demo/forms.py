@@ -23,9 +23,12 @@ class Form(FlaskForm):
             """Leaves out uploads, which Flask-WTF would hand to fields that expect text."""
             return request.form if request.method == "POST" else None
 
+    def __init__(self, **defaults: str) -> None:
+        super().__init__(data=defaults)  # type: ignore[no-untyped-call]
+
     def submitted(self) -> bool:
         """True for a POST whose fields are all well formed."""
-        return bool(self.validate_on_submit())
+        return request.method == "POST" and bool(self.validate())
 
 
 class NewPasswordForm(Form):

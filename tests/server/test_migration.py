@@ -9,6 +9,7 @@ from demo_site import ANN, BOB, HASH, LEGACY, NEW_HASH, WRONG_HASH
 from sqlalchemy import text
 
 from clipaha import cli, legacy, make_record
+from clipaha.usertable import Row, read_table
 from clipaha_demo import __main__ as demo_cli
 from clipaha_demo.storage import sessions
 
@@ -167,7 +168,6 @@ def test_an_import_overwrites_and_strands_nobody(demo, tmp_path, row, fault):
     ("content", "fault"),
     [
         (b"", "first line with a column named username or email"),
-        (b"username;password\nann;x\n", "comma-separated"),
         (b"username,pw\nann,x\n", "column named password"),
         (b"username,password,password\n", "two columns named password"),
         (f"username,password\nann,{ARGON2}\n".encode(), "4 cells on line 2"),
@@ -181,3 +181,10 @@ def test_a_table_that_cannot_be_read_says_why(tmp_path, content, fault):
     result = CliRunner().invoke(cli.main, ["audit", str(tmp_path / "users.csv")])
     assert result.exit_code == 1
     assert fault in result.stderr
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_table_as_a_spreadsheet_saves_it(tmp_path, delimiter):
+    content = f'\ufeffEmail{delimiter}Password\r\nzoë{delimiter}"{ARGON2}"\r\n{delimiter}\r\n'
+    (tmp_path / "users.csv").write_bytes(content.encode())
+    assert read_table(tmp_path / "users.csv") == [Row(2, "zoë", ARGON2)]
