@@ -33,6 +33,7 @@ const PROGRAMS = {
   keepassxc: { suites: "the host with KeePassXC", apt: ["keepassxc"] },
   pass: { suites: "the host with pass", apt: ["pass", "git"] },
   gpg: { suites: "the host with pass", apt: ["gnupg"] },
+  openssl: { suites: "the host with Bitwarden", apt: ["openssl"] },
   postgres: { suites: "the demo on PostgreSQL", apt: ["postgresql"] },
   "redis-server": { suites: "the demo on PostgreSQL", apt: ["redis-server"] },
   bw: {
