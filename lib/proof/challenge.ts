@@ -31,7 +31,7 @@ export const challenge: Proof = async (input) => {
 
 function mask(secret: Uint8Array, key: Uint8Array, message: Uint8Array): Uint8Array {
   const pad = hmac(sha256, key, message);
-  return secret.map((byte, index) => byte ^ pad[index]!);
+  return secret.map((byte, index) => byte ^ (pad[index] as number));
 }
 
 async function fetchNonce({ endpoint, fetch, signal }: ProofInput): Promise<string> {

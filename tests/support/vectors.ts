@@ -1,3 +1,6 @@
-import vectors from "../vectors.json" with { type: "json" };
+import { readFileSync } from "node:fs";
+import type Vectors from "../vectors.json";
 
-export { vectors };
+const file = new URL("../vectors.json", import.meta.url);
+
+export const vectors = JSON.parse(readFileSync(file, "utf8")) as typeof Vectors;
