@@ -6,7 +6,7 @@ from demo_site import HASH, LEGACY, NEW_HASH, WRONG_HASH
 from flask import Flask, render_template_string
 from werkzeug.datastructures import MultiDict
 from wtforms import Form
-from wtforms.validators import DataRequired, InputRequired, Length
+from wtforms.validators import DataRequired, InputRequired, Length, ValidationError
 
 from clipaha import ClipahaError, legacy, make_record
 from clipaha.flask import Clipaha, ClipahaField, UsernameField, extension
@@ -141,6 +141,27 @@ def test_verify_returns_the_record_to_keep(stored, sent, kept):
         form = Login(MultiDict({"password": NEW_HASH, **sent}))
         assert form.validate()
         assert form.password.verify(stored) == kept
+
+
+def check_password(form, field):
+    if not field.verify(MEDIUM):
+        raise ValidationError("Wrong password.")
+
+
+class CheckedInline(Login):
+    validate_password = check_password
+
+
+class CheckedInTheList(Form):
+    password = ClipahaField(validators=[InputRequired(), Length(8, 40), check_password])
+
+
+@pytest.mark.parametrize("form_class", [CheckedInline, CheckedInTheList])
+@pytest.mark.parametrize(("hash", "errors"), [(NEW_HASH, []), (WRONG_HASH, ["Wrong password."])])
+def test_a_site_that_checks_the_password_in_a_validator_stays_shut(form_class, hash, errors):
+    with make_app().test_request_context():
+        form = form_class(MultiDict({"password": hash}))
+        assert (form.validate(), form.password.errors) == (not errors, errors)
 
 
 def test_verify_fails_closed_without_validation_or_a_window():

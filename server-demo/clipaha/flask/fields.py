@@ -16,7 +16,6 @@ from clipaha.policy import MIN_LENGTH, password_fault
 from clipaha.scheme import levels_below, parse_hex
 from clipaha.text import canonical_password, canonical_username
 
-_SPAKE2PLUS_RECORD_BYTES = 97
 _NOT_HASHED = "is missing. Turn on JavaScript or install the Clipaha extension, then try again"
 
 
@@ -37,8 +36,9 @@ class UsernameField(StringField):
 class ClipahaField(Field):
     """Takes the place of `PasswordField`.
 
-    For a current password, call `verify` after validation. With `new=True`, `data` is the record
-    to store, and the password policy and any validators run on the password if the page sent it.
+    For a current password, call `verify` after validation or from a validator of your own. With
+    `new=True`, `data` is the record to store, and the password policy and any validators run on
+    the password if the page sent it.
     """
 
     data: str | None
@@ -48,6 +48,9 @@ class ClipahaField(Field):
     ) -> None:
         super().__init__(label, validators, **options)
         self.new = new
+        if not new:
+            # WTForms' own look at text that is not sent. A site's may be all that guards its login.
+            self.validators = [each for each in self.validators if not _is_built_in(each)]
         #: In SPAKE2+ mode, the client's confirmation of a current password, as hex.
         self.proof = ""
         self._submitted: Callable[[str], str | None] = lambda suffix: None
@@ -96,7 +99,9 @@ class ClipahaField(Field):
             self.errors = [str(error)]
             return False
         self.errors = []
-        if self.new and self._plaintext is not None:
+        if not self.new:
+            super().validate(form, list(extra_validators))
+        elif self._plaintext is not None:
             # Validators written for PasswordField look for the password in these two places.
             self.data, self.raw_data = self._plaintext, [self._plaintext]
             super().validate(form, list(extra_validators))
@@ -105,7 +110,8 @@ class ClipahaField(Field):
         return not self.errors
 
     def pre_validate(self, form: BaseForm) -> None:
-        if fault := password_fault(canonical_password(self.data, current_clipaha().text)):
+        text = current_clipaha().text
+        if self.new and (fault := password_fault(canonical_password(self.data, text))):
             raise StopValidation(fault)
 
     def populate_obj(self, obj: object, name: str) -> None:
@@ -148,12 +154,12 @@ class ClipahaField(Field):
 
     def _read_spake2plus(self, level: str) -> str | None:
         # Imported here because loading the curve arithmetic is wasted on other sites.
-        from clipaha.spake2plus import Record
+        from clipaha.spake2plus import RECORD_BYTES, Record
 
         if not self.new:
             self.proof = self._hex("_proof")
             return None
-        w0_and_l = bytes.fromhex(self._hex("_record", _SPAKE2PLUS_RECORD_BYTES))
+        w0_and_l = bytes.fromhex(self._hex("_record", RECORD_BYTES))
         try:
             Record.parse(w0_and_l)
         except ValueError:
@@ -165,3 +171,7 @@ class ClipahaField(Field):
         if not digits:
             raise invalid_input(self.name + suffix, _NOT_HASHED)
         return parse_hex(self.name + suffix, digits, size).hex()
+
+
+def _is_built_in(validator: object) -> bool:
+    return type(validator).__module__ == StopValidation.__module__
