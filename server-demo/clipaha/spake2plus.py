@@ -82,7 +82,11 @@ def _respond(record: Record, names: tuple[str, str, str], share: bytes, y: int) 
     """Sections 3.3 and 3.4; ``names`` are Context, idProver and idVerifier."""
     X = _decode(share)
     Y = _G * y + _N * record.w0
-    Z = (X + -(_M * record.w0)) * y
+    mask = _M * record.w0
+    unmasked = X + -mask
+    # The exchange must fail if that is the identity, but not aloud: only the right password leads
+    # there, so a refusal would confirm a guess without the second factor. No client can find y * M.
+    Z = (_M if mask == X else unmasked) * y
     V = record.L * y
     parts = [
         *(name.encode() for name in names),

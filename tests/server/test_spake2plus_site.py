@@ -15,19 +15,24 @@ def record(hash):
     return bytes(Record.from_hash(bytes.fromhex(hash)))
 
 
+def uncompressed(point):
+    """Unlike `_encode`, it takes the identity too."""
+    return b"\x04" + b"".join(int(coordinate).to_bytes(32) for coordinate in point.xy)
+
+
 class Prover:
-    def __init__(self, browser, name=ANN, hash=HASH):
+    def __init__(self, browser, name=ANN, hash=HASH, x=None):
         self.browser, self.name = browser, name
         stretched = _hkdf(bytes.fromhex(hash), b"clipaha spake2+ v1", 80)
         w0, w1 = (int.from_bytes(half) % _ORDER for half in (stretched[:40], stretched[40:]))
-        x = secrets.randbelow(_ORDER)
+        x = secrets.randbelow(_ORDER) if x is None else x
         X = _G * x + _M * w0
         self.first = browser.post("/spake2plus", username=name, share=_encode(X).hex())
         if self.first.status_code != 200:
             return
         Y = _decode(bytes.fromhex(self.first.json["share"]))
         unmasked = Y + -(_N * w0)
-        points = map(_encode, (_M, _N, X, Y, unmasked * x, unmasked * w1))
+        points = map(uncompressed, (_M, _N, X, Y, unmasked * x, unmasked * w1))
         parts = [b"clipaha v1", name.encode(), b"localhost", *points, w0.to_bytes(32)]
         transcript = b"".join(len(part).to_bytes(8, "little") + part for part in parts)
         keys = _hkdf(hashlib.sha256(transcript).digest(), b"ConfirmationKeys", 64)
@@ -78,6 +83,12 @@ def test_an_unknown_user_looks_like_a_wrong_password(demo):
         assert result(prover.submit()) == "rejected"
     assert answers[0] == answers[1]
     assert answers[0][1] == 401
+
+
+@pytest.mark.parametrize("hash", [HASH, WRONG_HASH], ids=["right", "wrong"])
+def test_a_share_that_unmasks_to_the_identity_confirms_no_guess(demo, hash):
+    prover = Prover(demo.browser(), hash=hash, x=0)
+    assert (prover.first.status_code, prover.confirm().status_code) == (200, 401)
 
 
 def test_the_made_up_record_signs_nobody_in(demo):

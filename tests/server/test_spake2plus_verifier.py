@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from clipaha.spake2plus import _M, Record, _encode, _respond, respond
+from clipaha.spake2plus import Record, _respond, respond
 
 TESTS = Path(__file__).parent.parent
 OURS = TESTS / "fixtures/spake2plus.json"
@@ -56,11 +56,6 @@ def test_a_bad_point_is_refused_as_a_share_and_in_a_record(point):
         respond(record, id="a.test", username="ann", share=point)
     with pytest.raises(ValueError):
         Record.parse(bytes(record)[:32] + point)
-
-
-def test_a_share_that_unmasks_to_the_identity_is_refused():
-    with pytest.raises(ValueError, match="identity"):
-        respond(record, id="a.test", username="ann", share=_encode(_M * record.w0))
 
 
 @pytest.mark.parametrize("w0", [bytes(32), b"\xff" * 32])
