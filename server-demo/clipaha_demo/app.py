@@ -35,6 +35,11 @@ def create_app(site: Site) -> Flask:
         SESSION_COOKIE_NAME="__Host-clipaha_demo" if settings.https else "clipaha_demo",
         SESSION_COOKIE_SECURE=settings.https,
         SESSION_COOKIE_SAMESITE="Lax",
+        # We set no such cookie, and Flask-Login raises on another app's if it is not ASCII.
+        REMEMBER_COOKIE_NAME=None,
+        # The prefix does the Referer check's job. That check raises on a malformed header, and
+        # shuts out browsers that send none.
+        WTF_CSRF_SSL_STRICT=False,
         WTF_CSRF_TIME_LIMIT=None,
         WTF_I18N_ENABLED=False,
     )

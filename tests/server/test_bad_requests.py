@@ -8,12 +8,20 @@ FORM = "application/x-www-form-urlencoded"
 
 
 @pytest.mark.parametrize(
-    "foreign", ["other=" + "x" * 1100, 'a="unclosed; b', 'session={"json":[1]}', "\xff\xfe=\xff"]
+    "foreign",
+    [
+        "other=" + "x" * 1100,
+        'a="unclosed; b',
+        'session={"json":[1]}',
+        "\xff\xfe=\xff",
+        "remember_token=1|\xff",
+    ],
 )
 def test_another_apps_cookie_changes_nothing(demo, foreign):
     ours = demo.signed_in().client.get_cookie("clipaha_demo").value
     client = demo.app.test_client(use_cookies=False)
     assert client.get("/login", headers={"Cookie": foreign}).status_code == 200
+    assert client.get("/account", headers={"Cookie": foreign}).status_code == 302
     both = {"Cookie": f"{foreign}; clipaha_demo={ours}"}
     assert client.get("/account", headers=both).status_code == 200
 
@@ -140,3 +148,14 @@ def test_a_malformed_host_is_no_server_error(demo, host):
     environ = {**create_environ("/login"), "HTTP_HOST": host}
     _, status, _ = run_wsgi_app(demo.app, environ)
     assert status[:3] in ("200", "400")
+
+
+@pytest.mark.parametrize("referrer", [None, "https://[", "https://localhost:x/"])
+def test_behind_tls_a_missing_or_malformed_referrer_changes_nothing(open_demo, referrer):
+    demo = open_demo(proxies=1)
+    demo.add_user()
+    browser = demo.browser()
+    browser.client.environ_base["HTTP_X_FORWARDED_PROTO"] = "https"
+    if referrer:
+        browser.client.environ_base["HTTP_REFERER"] = referrer
+    assert browser.login().status_code == 303
