@@ -26,7 +26,8 @@ class Limit(NamedTuple):
 _GUESSES = (Limit(True, True, 10, 900), Limit(False, True, 200, 900), Limit(True, False, 100, 3600))
 LIMITS: dict[Action, tuple[Limit, ...]] = {
     "password": _GUESSES,
-    "token": _GUESSES,
+    # Nobody guesses 256 bits, so a limit on the name alone would only let strangers lock it.
+    "token": _GUESSES[:2],
     "mail": (
         Limit(True, True, 5, 3600),
         Limit(False, True, 100, 3600),

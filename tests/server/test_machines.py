@@ -63,6 +63,13 @@ def test_token_guesses_are_throttled_apart_from_passwords(demo):
     assert browser.login().status_code == 303
 
 
+def test_strangers_cannot_lock_a_machine_out(demo):
+    token = demo.signed_in().make_token()
+    for number in range(101):
+        demo.browser(f"198.51.100.{number}").api_login(WRONG_HASH)
+    assert demo.browser().api_login(token).status_code == 200
+
+
 def test_an_account_has_at_most_fifty_tokens(demo):
     person = demo.signed_in()
     assert [person.post("/tokens", name="x").status_code for _ in range(51)][-2:] == [200, 400]
