@@ -16,6 +16,9 @@ NO_PASSWORD = "none"
 
 _NAME_COLUMNS = ("username", "email")
 _RECORD_COLUMNS = ("password", "password_hash", "record")
+_ACTIVE_COLUMNS = ("is_active", "active")
+# As SQLite, PostgreSQL, spreadsheets and people write it.
+_FALSE = ("0", "f", "false", "n", "no")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Row:
     line: int
     username: str
     record: str
+    active: bool = True
 
 
 def record_kind(record: str) -> str | None:
@@ -37,7 +41,7 @@ def read_table(path: Path) -> list[Row]:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             # Spreadsheets in many countries save with semicolons. No column name holds one.
-            delimiter = max(",;\t", key=file.readline().count)
+            delimiter = max(",;\t", key=next(filter(str.strip, file), "").count)
             file.seek(0)
             return list(_rows(file, delimiter))
     except UnicodeDecodeError:
@@ -51,6 +55,7 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     filled = (cells for cells in reader if any(map(str.strip, cells)))
     header = [cell.strip().lower() for cell in next(filled, [])]
     name, record = _column(header, _NAME_COLUMNS), _column(header, _RECORD_COLUMNS)
+    switches = [index for index, title in enumerate(header) if title in _ACTIVE_COLUMNS]
     for cells in filled:
         if len(cells) != len(header):
             raise invalid_input(
@@ -58,7 +63,11 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
                 f"has {len(cells)} cells on line {reader.line_num} and {len(header)} in its "
                 "header. Put quotes around values that hold commas, as Argon2 records do",
             )
-        yield Row(reader.line_num, cells[name], cells[record].strip())
+        # PostgreSQL cannot store one.
+        if "\0" in cells[record]:
+            raise invalid_input("table", f"has a NUL character on line {reader.line_num}")
+        active = not any(cells[index].strip().lower() in _FALSE for index in switches)
+        yield Row(reader.line_num, cells[name], cells[record].strip(), active)
 
 
 def _column(header: list[str], names: tuple[str, ...]) -> int:

@@ -14,7 +14,7 @@ from clipaha_demo.storage.database import open_database
 def import_table(settings: Settings, path: Path) -> int:
     """Returns how many users were added. Raises `SetupError`, listing every line at fault."""
     rows = read_table(path)
-    _refuse(find_problems(rows))
+    _refuse(find_problems(rows) + [_deactivated(row) for row in rows if not row.active])
     engine, identity = open_database(settings)
     if identity.proof != "none":
         raise SetupError("A SPAKE2+ site never sees a password, so it cannot adopt a table.")
@@ -28,6 +28,11 @@ def import_table(settings: Settings, path: Path) -> int:
 
 def _fits(record: str, levels: set[str | None]) -> bool:
     return record_level(record) in levels and spake2plus_bytes(record) is None
+
+
+def _deactivated(row: Row) -> str:
+    """The demo has no such state, so importing the account would open it again."""
+    return f"Line {row.line}: The account is deactivated. Delete the line, or mark it active."
 
 
 def _unusable(row: Row) -> str:

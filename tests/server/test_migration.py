@@ -174,6 +174,7 @@ def test_an_import_overwrites_and_strands_nobody(demo, tmp_path, row, fault):
         (b'username,password\n"ann,x\n', "not valid CSV"),
         ("username,password\nzoë,!\n".encode("cp1252"), "not UTF-8"),
         ("username,password\n".encode("utf-16"), "not UTF-8"),
+        (b"username,password\nann,!\0\n", "NUL character on line 2"),
     ],
 )
 def test_a_table_that_cannot_be_read_says_why(tmp_path, content, fault):
@@ -188,3 +189,21 @@ def test_a_table_as_a_spreadsheet_saves_it(tmp_path, delimiter):
     content = f'\ufeffEmail{delimiter}Password\r\nzoë{delimiter}"{ARGON2}"\r\n{delimiter}\r\n'
     (tmp_path / "users.csv").write_bytes(content.encode())
     assert read_table(tmp_path / "users.csv") == [Row(2, "zoë", ARGON2)]
+
+
+@pytest.mark.parametrize("delimiter", ";\t")
+def test_blank_lines_above_the_header_do_not_hide_the_delimiter(tmp_path, delimiter):
+    (tmp_path / "users.csv").write_text(f"\n \nemail{delimiter}password\nann{delimiter}!\n")
+    assert read_table(tmp_path / "users.csv") == [Row(4, "ann", "!")]
+
+
+@pytest.mark.parametrize(
+    ("column", "on", "off"),
+    [("is_active", "1", "0"), ("is_active", "t", "f"), ("Active", "TRUE", " False")],
+)
+def test_an_import_does_not_revive_a_deactivated_account(demo, tmp_path, column, on, off):
+    table = tmp_path / "users.csv"
+    table.write_text(f"username,password,{column}\nann,{PBKDF2},{on}\nbob,{PBKDF2},{off}\n")
+    refusal = demo_command(demo, "import", str(table)).output.splitlines()[1:]
+    assert refusal == ["Line 3: The account is deactivated. Delete the line, or mark it active."]
+    assert demo.rows("users") == []
