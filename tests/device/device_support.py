@@ -155,8 +155,9 @@ class Device:
         secret: bytes = HASH,
         new_secret: bytes = b"",
         nonce: str = "",
+        peer: int = 1,
     ) -> dict[str, str]:
-        nonce = nonce or self.ask("/nonce").text
+        nonce = nonce or self.ask("/nonce", peer=peer).text
         form, new = {"username": username, "nonce": nonce}, b""
         if new_secret:
             pad = hmac.digest(secret, bytes.fromhex(nonce), "sha256")
@@ -165,7 +166,7 @@ class Device:
         return {**form, "hash": prove(secret, bytes.fromhex(nonce), username, new).hex()}
 
     def login(self, username: str = "admin", secret: bytes = HASH, peer: int = 1) -> Reply:
-        return self.ask("/login", self.proof(username, secret), peer)
+        return self.ask("/login", self.proof(username, secret, peer=peer), peer)
 
     def register(
         self, username: str = "bob", secret: bytes = OTHER_HASH, code: str = CODE

@@ -67,12 +67,22 @@ def test_five_failures_throttle_that_name_from_that_address_for_a_minute(rigged,
     assert rigged.login(name).status == (303 if name == "admin" else 401)
 
 
-def test_a_throttled_proof_cannot_be_replayed_from_elsewhere(device):
+def test_a_throttled_proof_cannot_be_replayed_once_the_throttle_lifts(rigged):
     for _ in range(5):
-        device.login(secret=OTHER_HASH)
+        rigged.login(secret=OTHER_HASH)
+    cookie = rigged.login("иван", OTHER_HASH, peer=2).cookie
+    rigged.ask("/skip?seconds=25", Cookie=cookie, peer=2)
+    form = rigged.proof()
+    assert rigged.ask("/login", form).status == 429
+    rigged.ask("/skip?seconds=36", Cookie=cookie, peer=2)
+    assert rigged.ask("/login", form).status == 401
+    assert rigged.login().status == 303
+
+
+def test_a_listener_who_delivers_a_proof_first_gains_nothing(device):
     form = device.proof()
-    assert device.ask("/login", form).status == 429
     assert device.ask("/login", form, peer=2).status == 401
+    assert device.ask("/login", form).status == 303
 
 
 def test_changing_name_or_address_does_not_escape_the_throttle(device):

@@ -154,6 +154,15 @@ def test_a_session_cookie_creates_no_lasting_access(device):
     assert device.stored == before
 
 
+def test_a_token_cannot_replace_itself(start_device):
+    accounts = sample_accounts()
+    accounts.put("bot", TOKEN, OTHER_HASH)
+    device = start_device(files={ACCOUNTS_FILE: bytes(accounts)})
+    reply = device.ask("/password", device.proof("bot", OTHER_HASH, NEW_HASH))
+    assert reply.status == 403 and "over USB" in reply.text
+    assert device.stored == bytes(accounts)
+
+
 def test_a_cookie_is_no_use_from_another_address(device):
     cookie = device.login().cookie
     assert device.ask("/status", Cookie=cookie, peer=2).status == 401

@@ -12,6 +12,7 @@ import struct
 from micropython import const
 
 from .proof import equal, sha256
+from .request import Refusal
 
 _ACCOUNTS = const("clipaha-accounts")
 _DRAFT = const("clipaha-accounts.new")
@@ -73,7 +74,10 @@ def admits(code: bytes) -> bool:
 
 
 def store_verifier(name: bytes, verifier: bytes, register: bool) -> None:
-    """A registration uses up the setup code and never replaces an account."""
+    """A registration uses up the setup code and never replaces an account.
+
+    Raises Refusal for a change of a token, which would let its thief lock the machine out.
+    """
     name = struct.pack(_NAME, name)
     found = False
     with open(_ACCOUNTS, "rb") as file, open(_DRAFT, "wb") as draft:
@@ -85,6 +89,8 @@ def store_verifier(name: bytes, verifier: bytes, register: bool) -> None:
             if record[1:_VERIFIER_AT] == name:
                 found = True
                 if not register:
+                    if record[:1] != b"P":
+                        raise Refusal(403, "token")
                     record = record[:_VERIFIER_AT] + verifier
             draft.write(record)
         if register and not found:

@@ -42,18 +42,21 @@ def check_origin(request: Request, names: list[str]) -> None:
         raise Refusal(403, "origin")
 
 
-def issue_nonce(now: int) -> bytes:
-    """A serial number, a time and their MAC. Nothing is stored, so a flood displaces nothing."""
+def issue_nonce(peer: bytes, now: int) -> bytes:
+    """A serial number, a time and their MAC. Nothing is stored, so a flood displaces nothing.
+
+    The MAC covers `peer`, or a listener could deliver an overheard proof before its owner does.
+    """
     global key, serial
     key = key or os.urandom(32)
     serial += 1
     stamp = struct.pack("<II", serial, now)
-    return stamp + hmac(key, stamp)[:8]
+    return stamp + hmac(key, stamp + peer)[:8]
 
 
-def spend_nonce(nonce: bytes, now: int) -> bool:
-    """Returns True, once, for a fresh nonce of this boot."""
-    if not (key and equal(nonce[8:], hmac(key, nonce[:8])[:8])):
+def spend_nonce(nonce: bytes, peer: bytes, now: int) -> bool:
+    """Returns True, once, for a fresh nonce that this boot gave to `peer`."""
+    if not (key and equal(nonce[8:], hmac(key, nonce[:8] + peer)[:8])):
         return False
     number, issued = struct.unpack("<II", nonce[:8])
     if now - issued >= _NONCE_SECONDS:

@@ -29,7 +29,7 @@ def route(
     """
     path, post = request.path, request.method == "POST"
     if path == "/nonce":
-        return text(binascii.hexlify(issue_nonce(now)).decode())
+        return text(binascii.hexlify(issue_nonce(peer, now)).decode())
     if path.endswith(".js") and path[1:] + ".gz" in os.listdir("www"):
         return script(path[1:] + ".gz")
 
@@ -77,7 +77,7 @@ def submit(request: Request, values: dict[str, str], peer: bytes, now: int, end:
 
     nonce = hex_field(request, "nonce", 16, 401)
     # Spent first: a right proof that is turned away must be no use to a listener either.
-    fresh = spend_nonce(nonce, now)
+    fresh = spend_nonce(nonce, peer, now)
     throttle(peer, name, now)
     current = hex_field(request, "hash", 32, 401)
     new = hex_field(request, "new_hash", 32, 400) if request.path == "/password" else b""
