@@ -70,6 +70,8 @@ class Actions:
         )
         record = unseal(login.record, login.password)
 
+        if rules.is_downgrade(record, use):
+            raise HostError("failed", "This entry signs in over HTTPS. Open the site with https.")
         reason = rules.question(record, use)
         if reason and not request.get("confirmed"):
             return {"kind": "confirm", "reason": reason, "username": username}
@@ -105,8 +107,9 @@ class Actions:
         return {}
 
     def _manager(self, name: str) -> Manager:
-        if name not in settings.load().managers:
-            advice = f"To turn it on, run: clipaha-host install --manager {name}"
+        if name not in (chosen := settings.load().managers):
+            flags = " ".join(f"--manager {each}" for each in (*chosen, name))
+            advice = f"To turn it on, run: clipaha-host install {flags}"
             raise HostError("not-installed", f"This manager is turned off. {advice}")
         return self._managers[name]
 

@@ -20,6 +20,13 @@ class Use:
     level: str
 
 
+def is_downgrade(record: Record | None, use: Use) -> bool:
+    """True if an id that is known over HTTPS asks from a new origin on HTTP, as a forger would."""
+    if record is None or record.id != use.id or use.origin in record.origins:
+        return False
+    return use.origin.startswith("http:") and any(o.startswith("https:") for o in record.origins)
+
+
 def question(
     record: Record | None, use: Use
 ) -> Literal["first-use", "other-id", "lower-level"] | None:

@@ -66,4 +66,6 @@ def _parse(contents: bytes) -> Settings:
             raise ValueError(f"{name} is unknown or has the wrong type")
     if not all(name in MANAGERS for name in values.get("managers", [])):
         raise ValueError(f"managers may hold only {', '.join(MANAGERS)}")
+    if not all(isinstance(folder, str) for folder in values.get("profiles", [])):
+        raise ValueError("profiles may hold only paths in quotes")
     return Settings(**values)

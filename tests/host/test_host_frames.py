@@ -126,3 +126,9 @@ def test_a_stray_print_does_not_reach_the_browser(home):
 def test_a_manager_that_is_turned_off_is_not_asked(home):
     with Host(home) as host, pytest.raises(Refused, match="not-installed: This manager is turned"):
         host.call("unlock", manager="keepassxc")
+
+
+def test_the_advice_for_turning_a_manager_on_turns_no_other_off(home):
+    home.settings.write_text('{"version": 1, "managers": ["pass"]}')
+    with Host(home) as host, pytest.raises(Refused, match="--manager pass --manager keepassxc"):
+        host.call("unlock", manager="keepassxc")

@@ -161,6 +161,7 @@ def test_settings_saved_again_by_a_windows_editor(ready, encoding):
         ('{"version": 2}', "its version is not 1"),
         ('{"version": 1, "write_back": "false"}', "write_back is unknown or has the wrong type"),
         ('{"version": 1, "managers": ["Pass"]}', "managers may hold only keepassxc, pass"),
+        ('{"version": 1, "profiles": [null]}', "profiles may hold only paths"),
         (" " * 300_000, "larger than"),
     ],
     ids=lambda value: value[:30],

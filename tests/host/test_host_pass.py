@@ -70,6 +70,13 @@ def test_the_username_is_the_files_name_or_else_the_forms(site):
         site.get()
 
 
+def test_an_entry_used_over_https_is_refused_to_http_even_if_confirmed(site):
+    site.sign_in()
+    for level in "medium", "high":
+        with pytest.raises(Refused, match="over HTTPS"):
+            site.get(origin=f"http://{site.id}", level=level, confirmed=True)
+
+
 def test_a_renamed_user_is_hashed_anew(site):
     site.sign_in()
     site.rig.insert(site.key, site.rig.show(site.key).replace(b"login: Ann", b"login: Anna"))

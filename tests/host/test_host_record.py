@@ -83,6 +83,21 @@ def test_rules(change, question, answers, writes):
     assert rules.needs_writing(RECORD, use) is writes
 
 
+@pytest.mark.parametrize(
+    ("known", "change", "refused"),
+    [
+        (["https://a.com"], {"origin": "http://a.com"}, True),
+        (["https://a.com", "http://a.com"], {"origin": "http://x.a.com"}, True),
+        (["https://a.com", "http://a.com"], {"origin": "http://a.com"}, False),
+        (["https://a.com"], {"origin": "https://x.a.com"}, False),
+        (["https://a.com"], {"origin": "http://nas", "id": "nas"}, False),
+        (["http://a.com"], {"origin": "http://a.com:8080"}, False),
+    ],
+)
+def test_an_id_known_over_https_gains_no_origin_on_http(known, change, refused):
+    assert rules.is_downgrade(replace(RECORD, origins=known), replace(USE, **change)) is refused
+
+
 def test_without_a_record_every_use_is_a_first_use():
     assert rules.question(None, USE) == "first-use"
     assert rules.stored_hash(None, USE) is None
