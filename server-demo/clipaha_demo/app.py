@@ -45,7 +45,9 @@ def create_app(site: Site) -> Flask:
     )
     app.jinja_env.globals["site"] = site
     if settings.proxies:
-        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=settings.proxies)  # type: ignore[method-assign]
+        # The scheme comes from --url. A proxy that does not set its header passes on the client's.
+        behind_proxies = ProxyFix(app.wsgi_app, x_for=settings.proxies, x_proto=0)
+        app.wsgi_app = behind_proxies  # type: ignore[method-assign]
 
     CSRFProtect(app).exempt(machines.api)
     visitor.init_app(app)

@@ -9,13 +9,14 @@ from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from werkzeug.exceptions import BadHost, HTTPException, RequestEntityTooLarge
 
-from clipaha import ClipahaError
+from clipaha.errors import ClipahaError, invalid_input
 from clipaha_demo.throttle import Throttled
 
 _JSON_BLUEPRINTS = ("api", "spake2plus")
 
 
 def init_app(app: Flask) -> None:
+    app.before_request(_require_utf8_query)
     app.register_error_handler(HTTPException, _http_error)
     # Our error page builds links, which takes a usable Host header.
     app.register_error_handler(BadHost, lambda error: ("The Host header is malformed.", 400))
@@ -25,6 +26,14 @@ def init_app(app: Flask) -> None:
     app.register_error_handler(Throttled, _throttled)
     for outage in (StorageError, InterfaceError, OperationalError, PoolTimeout):
         app.register_error_handler(outage, _unavailable)
+
+
+def _require_utf8_query() -> None:
+    """Otherwise `request.args` would raise in whichever view reads it."""
+    try:
+        request.query_string.decode()
+    except UnicodeDecodeError:
+        raise invalid_input("query", "is not UTF-8") from None
 
 
 def _answer(status: int, title: str, message: str) -> Response:

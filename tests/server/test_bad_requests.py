@@ -151,11 +151,24 @@ def test_a_malformed_host_is_no_server_error(demo, host):
 
 
 @pytest.mark.parametrize("referrer", [None, "https://[", "https://localhost:x/"])
-def test_behind_tls_a_missing_or_malformed_referrer_changes_nothing(open_demo, referrer):
-    demo = open_demo(proxies=1)
+def test_over_tls_a_missing_or_malformed_referrer_changes_nothing(demo, referrer):
     demo.add_user()
     browser = demo.browser()
-    browser.client.environ_base["HTTP_X_FORWARDED_PROTO"] = "https"
-    if referrer:
-        browser.client.environ_base["HTTP_REFERER"] = referrer
-    assert browser.login().status_code == 303
+    fields = {"csrf_token": browser.csrf(), "username": ANN, "hash": HASH}
+    headers = {"Referer": referrer} if referrer else {}
+    response = browser.client.post("https://localhost/login", data=fields, headers=headers)
+    assert response.status_code == 303
+
+
+def test_a_forwarded_scheme_reaches_no_link(open_demo):
+    demo = open_demo(proxies=1)
+    browser = demo.browser()
+    browser.client.environ_base["HTTP_X_FORWARDED_PROTO"] = "a\0b"
+    browser.register()
+    assert [link.origin for link in demo.rows("links")] == ["http://localhost"]
+
+
+@pytest.mark.parametrize("path", ["/confirm", "/reset/confirm", "/mailbox"])
+def test_a_query_of_bad_utf8_is_a_400_that_says_so(demo, path):
+    response = demo.browser().get(path, environ_overrides={"QUERY_STRING": "token=\xff"})
+    assert (response.status_code, "The query is not UTF-8" in response.text) == (400, True)
