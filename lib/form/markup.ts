@@ -66,10 +66,15 @@ export function readMarkup(form: HTMLFormElement, submitter?: Submitter): Markup
   const previousLevels = lower.filter((name) => listed.has(name));
   if (previousLevels.length < listed.size) throw unsupported("data-clipaha-previous-levels");
 
-  const passwords = passwordInputs(form).filter((input) => inUse(input, submitter));
-  const [fresh, ...repeats] = passwords.filter((input) => autocompletes(input, "new-password"));
-  const [old, surplus] = passwords.filter((input) => !autocompletes(input, "new-password"));
+  const all = passwordInputs(form);
+  const passwords = all.filter((input) => inUse(input, submitter));
+  const [fresh, ...repeats] = passwords.filter(isNew);
+  const [old, surplus] = passwords.filter((input) => !isNew(input));
   if (surplus) throw unsupported("second current password");
+  // It would pass for a registration, whose verifier crosses plain HTTP unsealed.
+  if (proof?.name === "challenge" && fresh && !old && !all.every(isNew)) {
+    throw unsupported("unused current password");
+  }
   const [current, next] = [old, fresh].map(
     (input) => input && readPassword(input, isSecureContext && !proof),
   );
@@ -98,6 +103,10 @@ function readProof(view: HTMLFormElement): Markup["proof"] {
     // Not a URL, and refused like a foreign one.
   }
   throw unsupported("data-clipaha-endpoint");
+}
+
+function isNew(input: HTMLInputElement): boolean {
+  return autocompletes(input, "new-password");
 }
 
 /** An empty password does not count in a step that hides it, or for a button such as "Forgot it?". */
