@@ -19,9 +19,10 @@ export function requirePost(
   refuse: (error: Error) => void,
 ): void {
   const view = unclobbered(form);
-  if (view.method === "post" || (event.submitter as Submitter)?.formMethod === "post") return;
+  if (view.method === "post") return;
 
-  const path = event.composedPath();
+  // A button's own method holds for this event, but not for a handler's form.submit().
+  const path = (event.submitter as Submitter)?.formMethod === "post" ? [] : event.composedPath();
   for (const target of path) {
     const afterHandlers = () => {
       // eslint-disable-next-line @typescript-eslint/no-deprecated -- nothing else tells of stopPropagation()

@@ -108,6 +108,17 @@ describeBrowsers("the markup", (name) => {
       expect(rig.requests()).toEqual([]);
     });
 
+    test.each(["disabled", "hidden"])(
+      "keeps a new verifier back from a device when the current password is %s",
+      async (state) => {
+        await rig.open(mode, form(CHALLENGE, USER + withAttributes(PASS, state) + NEW + GO));
+        await rig.submit({ pass: "", new: "fresh" });
+        expect(await rig.error()).toMatchObject({ code: "unsupported" });
+        await rig.settle();
+        expect(rig.requests()).toEqual([]);
+      },
+    );
+
     test("is not misled by inputs that are named after the form's properties", async () => {
       const names = `action method elements dataset append getAttribute hasAttribute setAttribute
         requestSubmit addEventListener dispatchEvent getRootNode querySelector toggleAttribute
@@ -193,8 +204,11 @@ describeBrowsers("the markup", (name) => {
       expect(rig.requests()).toEqual([]);
     });
 
-    test("keeps the hash out of the URL when a handler calls submit() on a GET form", async () => {
-      await rig.open(mode, form(`method="get"`));
+    test.each([
+      ["a plain button", GO],
+      ["a button that posts", withAttributes(GO, `formmethod="post"`)],
+    ])("keeps the hash out of the URL on submit() of a GET form with %s", async (_, button) => {
+      await rig.open(mode, form(`method="get"`, USER + PASS + button));
       await rig.page.$eval("form", (form) =>
         form.addEventListener("submit", (event) => {
           event.preventDefault();
