@@ -18,7 +18,8 @@ async function adopt(form: HTMLFormElement): Promise<void> {
   unclobbered(form).addEventListener("formdata", withholdPasswords, true);
   // One promise for all, so that forms are adopted in the order that they were found in.
   loading ??= import(chrome.runtime.getURL("content.js")) as Promise<typeof Main>;
-  main = await loading;
+  // No waiting once it is there: a script's form.submit() collects its data before any promise.
+  main ??= await loading;
   await main.adopt(form);
 }
 

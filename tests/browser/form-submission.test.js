@@ -135,6 +135,18 @@ describeBrowsers("submitting a form", (name) => {
       expect(await rig.sent()).toEqual(sent);
     });
 
+    test("sends no password on submit() of a late form that follows another", async () => {
+      await rig.open(mode, form());
+      if (mode === "extension") await rig.described();
+      await rig.page.evaluate((html) => {
+        document.body.innerHTML = html;
+        const [user, pass] = document.forms[0];
+        [user.value, pass.value] = ["ann", "secret"];
+        document.forms[0].submit();
+      }, form());
+      expect(await rig.sent()).toEqual({ username: "ann" });
+    });
+
     test("lets the first of two steps pass, and hashes at the second", async () => {
       await rig.open(mode, form("", USER + withAttributes(PASS, "hidden") + GO));
       if (mode === "extension") await rig.described();
