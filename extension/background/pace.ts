@@ -15,7 +15,7 @@ const KIB_PER_MILLISECOND = 1500;
 interface Timings {
   /** The latest computations that began with a cold engine. */
   misses: number[];
-  /** The latest answer, computed or not. Pages can read it off the progress events. */
+  /** The latest answer, computed or not. */
   latest: number;
 }
 
@@ -33,12 +33,21 @@ export function progressAt(elapsed: number, expected: number): number {
   return share < 0.9 ? share : 1 - 0.1 / (share + 0.1);
 }
 
+/**
+ * The nearest power of √2. Any page can read the expected time off its progress events, and an
+ * exact one would identify the browser across sites, containers and private windows.
+ */
+function coarse(milliseconds: number): number {
+  return 2 ** (Math.round(2 * Math.log2(milliseconds)) / 2);
+}
+
 export function createPace({ session, random }: Pick<Platform, "session" | "random">): Pace {
   const levels = kept<Partial<Record<Level, Timings>>>(session, "pace", {});
   return {
     async expected(level) {
       const { passes, memoryKiB } = LEVELS[level];
-      return (await levels.read())[level]?.latest ?? (passes * memoryKiB) / KIB_PER_MILLISECOND;
+      const latest = (await levels.read())[level]?.latest;
+      return coarse(latest ?? (passes * memoryKiB) / KIB_PER_MILLISECOND);
     },
 
     // One entry's own time may have been unusually short or long, and would mark its every hit. A

@@ -260,6 +260,18 @@ describe("a page's requests", () => {
     expect((await world.state()).progress).toBeNull();
   });
 
+  test("cannot read the exact time of another site's hash off their progress", async () => {
+    async function progressAfter(milliseconds) {
+      begin();
+      world.engine.milliseconds = milliseconds;
+      await hash();
+      const { events } = await hash({}, world.load("https://b.test", { incognito: true }));
+      return events[1].fraction;
+    }
+    expect(await progressAfter(1001)).toBe(await progressAfter(1100));
+    expect(await progressAfter(1001)).toBeGreaterThan(await progressAfter(4000));
+  });
+
   test("are cancelled when the page goes, running or waiting", async () => {
     const ports = [page.hash(), page.hash({ password: "waiting" })];
     await world.clock.advance(100);
