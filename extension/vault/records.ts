@@ -8,7 +8,11 @@ const hex32 = v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/));
 const time = v.pipe(v.number(), v.finite());
 
 /** Scheme, host and port as a browser writes them. Origins are only ever compared whole. */
-export const OriginSchema = v.pipe(text(LIMITS.originLength), v.regex(/^https?:\/\/[^\s/?#@]+$/));
+export const OriginSchema = v.pipe(
+  text(LIMITS.originLength),
+  v.regex(/^https?:\/\/[^\s/?#@]+$/),
+  v.url(),
+);
 
 export const PairingSchema = v.object({ origin: OriginSchema, id: text(MAX_BYTES.id) });
 /** The user's word that `id` belongs at `origin`. */

@@ -226,6 +226,7 @@ describe("limits", () => {
   test.each([
     { origin: "null" },
     { origin: "https://a.test/path" },
+    { origin: "https://[a.test" },
     { origin: `https://${"a".repeat(LIMITS.originLength)}` },
     { id: "" },
     { username: "u".repeat(1025) },
