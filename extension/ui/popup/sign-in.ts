@@ -33,6 +33,8 @@ export function signInChoices(context: Context): SignIn {
 
   let hasEntries = false;
   let hasAccounts = false;
+  /** The account whose password is to be typed again, kept while a pairing is asked for first. */
+  let retyped: string | undefined;
 
   /** Typing is put aside while a quicker way is on offer, unless the user has begun. */
   function foldTyping(): void {
@@ -40,6 +42,7 @@ export function signInChoices(context: Context): SignIn {
   }
 
   function retype(name: string): void {
+    retyped = name;
     details.open = true;
     const [username, password] = details.querySelectorAll("input");
     if (username) username.value = name;
@@ -64,13 +67,14 @@ export function signInChoices(context: Context): SignIn {
       usable && { target: usable.target, accounts: typedNameFirst(usable) },
       (data) => data && accountList(context, data, retype),
     );
+    if (newAccounts) retyped = undefined;
     managers.draw(
       usable?.access.kind === "allowed" && usable.target,
       (target) => target && managerEntries(context, target, onListed),
     );
     const newAccess = typed.draw(
       usable && { target: usable.target, access: usable.access, passing },
-      (data) => data && privateSignIn(context, data, usable?.username ?? ""),
+      (data) => data && privateSignIn(context, data, retyped ?? usable?.username ?? ""),
     );
     const access = usable?.access.kind;
     hasEntries &&= access === "allowed";
