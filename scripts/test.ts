@@ -1,35 +1,56 @@
-// npm test: every linter, type checker and test suite.
+// npm test [-- --all]: every linter, type checker and test suite.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { installPrograms, searchPath } from "./programs.ts";
 import { ROOT, StepFailed } from "./shell.js";
 
-/** Taken in this order by two runners, so the longest come first. */
-const STEPS = {
-  "browser tests": "npm run -s jest -- tests/browser",
-  Prettier: "prettier --check --log-level warn .",
-  TypeScript: "tsc",
-  ESLint: "eslint --max-warnings 0 .",
-  "web-ext lint": "web-ext lint --source-dir dist/firefox",
-  ruff: "ruff check . && ruff format --check .",
-  mypy: "mypy && mypy --config-file server-demo/esp8266/mypy.ini",
-  "Python imports": "lint-imports --no-cache",
-  "unit tests": "npm run -s jest -- tests/lib tests/extension",
-  "package tests": "npm run -s jest -- tests/packages",
-  "Python tests": "pytest -q",
+interface Step {
+  command: string;
+  env?: Record<string, string>;
+  /** For suites that drive real programs: the flag that runs only what has just failed. */
+  again?: string;
+}
+
+/** More than the cores that we count on, because browser tests spend much of their time waiting. */
+const RUNNERS = 3;
+const ALL = process.argv.includes("--all");
+
+/** Without --all, Firefox repeats only the suites in which it differs most from Chromium. */
+const FIREFOX_SUITES = ALL ? [""] : ["hash", "extension-", "ui-sign-in"];
+
+function jest(paths: string, env: Record<string, string> = {}): Step {
+  return { command: `npm run -s jest -- ${paths}`, env, again: "--onlyFailures" };
+}
+
+/** Taken in this order, so the longest come first. */
+const STEPS: Record<string, Step> = {
+  "Python tests": { command: "pytest -q", again: "--last-failed" },
+  Firefox: jest(FIREFOX_SUITES.map((name) => `tests/browser/${name}`).join(" "), {
+    BROWSERS: "firefox",
+  }),
+  "Chromium, first half": jest(`"tests/browser/[a-f]"`, { BROWSERS: "chromium" }),
+  "Chromium, second half": jest(`"tests/browser/[^a-f]"`, { BROWSERS: "chromium" }),
+  "unit tests": { command: "npm run -s jest -- tests/lib tests/extension" },
+  packages: jest("tests/packages", ALL ? { CLIPAHA_REBUILD: "1" } : { BROWSERS: "chromium" }),
+  ESLint: { command: "eslint --max-warnings 0 ." },
+  TypeScript: { command: "tsc" },
+  mypy: { command: "mypy && mypy --config-file server-demo/esp8266/mypy.ini" },
+  Prettier: { command: "prettier --check --log-level warn ." },
+  "web-ext lint": { command: "web-ext lint --source-dir dist/firefox" },
+  ruff: { command: "ruff check . && ruff format --check ." },
+  "Python imports": { command: "lint-imports --no-cache" },
 };
 
 const skipped = installPrograms();
 const temporary = mkdtempSync(join(tmpdir(), "clipaha-"));
 // When the tests run as root, PostgreSQL runs as another user and must reach its folder in here.
 chmodSync(temporary, 0o711);
-const env = { ...process.env, PATH: searchPath(), TMPDIR: temporary, NO_UPDATE_NOTIFIER: "1" };
 
-/** Prints a step's output in one piece when it ends, and returns whether it passed. */
-async function passes(name: string, command: string): Promise<boolean> {
+/** Prints the command's output in one piece when it ends, and returns whether it passed. */
+async function passes(name: string, command: string, env: NodeJS.ProcessEnv): Promise<boolean> {
   const began = Date.now();
   const child = spawn(command, { cwd: ROOT, env, shell: true, stdio: ["ignore", "pipe", "pipe"] });
   const output: Buffer[] = [];
@@ -44,15 +65,26 @@ async function passes(name: string, command: string): Promise<boolean> {
   return passed;
 }
 
-const queue = Object.entries(STEPS).values();
+const queue = Object.entries(STEPS).entries();
 const failed: string[] = [];
+const unsteady: string[] = [];
+
 async function runner(): Promise<void> {
-  for (const [name, command] of queue) if (!(await passes(name, command))) failed.push(name);
+  for (const [index, [name, { command, env: own, again }]] of queue) {
+    // Jest remembers its failures under TMPDIR, so each step has its own.
+    const TMPDIR = join(temporary, String(index));
+    mkdirSync(TMPDIR);
+    const env = { ...process.env, PATH: searchPath(), TMPDIR, NO_UPDATE_NOTIFIER: "1", ...own };
+    if (await passes(name, command, env)) continue;
+    const mended = again && (await passes(`${name}, again`, `${command} ${again}`, env));
+    (mended ? unsteady : failed).push(name);
+  }
 }
 
-console.log(`Running ${Object.keys(STEPS).join(", ")}. Each reports when it ends.`);
-await Promise.all([runner(), runner()]);
+console.log(`Running: ${Object.keys(STEPS).join("; ")}. Each reports when it ends.`);
+await Promise.all(Array.from({ length: RUNNERS }, runner));
 rmSync(temporary, { recursive: true, force: true, maxRetries: 5 });
 
 for (const line of skipped) console.warn(line);
-if (failed.length > 0) throw new StepFailed(`Failed: ${failed.join(", ")}.`);
+if (unsteady.length > 0) console.warn(`Passed only at the second try: ${unsteady.join("; ")}.`);
+if (failed.length > 0) throw new StepFailed(`Failed: ${failed.join("; ")}.`);

@@ -5,7 +5,7 @@ import json
 import socket
 import subprocess
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 from xml.etree import ElementTree
 
 from host_home import until
@@ -155,7 +155,8 @@ class KeePassRig:
 
     def lock(self, host=None):
         def locked():
-            if self._open_database():
+            # Once it is locked, by an earlier try that took a while, it refuses this too.
+            with suppress(HostError):
                 self._call("lock-database")
             return not self._open_database()
 

@@ -1,14 +1,16 @@
 // What `npm run package` writes, and a git URL, installed outside the checkout as a stranger would.
 import { unzipSync } from "fflate";
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { PYTHON, ROOT } from "../../scripts/shell.js";
+import { inputOf } from "../support/engines.js";
 import { fileIn, installedPackage, output } from "../support/packages.ts";
 import { scratch, start } from "../support/processes.ts";
 import { vectors } from "../support/vectors.ts";
 
 const SLOW = 600_000;
+/** Set by `npm test -- --all`, for the tests that each build the whole project once more. */
+const REBUILD = Boolean(process.env.CLIPAHA_REBUILD);
 const [vector] = vectors.hashes;
 const release = scratch();
 const venv = scratch();
@@ -27,8 +29,11 @@ async function repository() {
   await output(folder, "git", "add", "--all");
   const author = ["-c", "user.name=test", "-c", "user.email=test@example.test"];
   await output(folder, "git", ...author, "commit", "--no-gpg-sign", "--quiet", "--message=test");
-  return `git+${pathToFileURL(folder)}`;
+  return folder;
 }
+
+/** With a host name, as older versions of pip demand. */
+const gitUrl = async () => `git+file://localhost${await repository()}`;
 
 async function expectLibrary(project) {
   writeFileSync(
@@ -36,8 +41,7 @@ async function expectLibrary(project) {
     `import { hash, type Level } from "clipaha";
      // @ts-expect-error The types know the levels.
      const wrong: Level = "extreme";
-     const { id, username, password } = ${JSON.stringify(vector)};
-     console.log(await hash({ id, username, password, level: "low" }));`,
+     console.log(await hash(${JSON.stringify(inputOf(vector))}));`,
   );
   const tsc = join(ROOT, "node_modules/.bin/tsc");
   await output(project, tsc, "main.ts", "--strict", "--module", "nodenext");
@@ -84,12 +88,11 @@ describe.each(["chrome", "firefox"])("the %s archive", (browser) => {
   });
 });
 
-test(
+(REBUILD ? test : test.skip)(
   "a second build, in another folder, gives the same archives",
   async () => {
-    const clone = scratch();
-    await output(clone, "git", "clone", "--quiet", (await repository()).slice("git+".length), ".");
-    await output(clone, "cp", "-a", join(ROOT, "node_modules"), join(ROOT, ".venv"), ".");
+    const clone = await repository();
+    for (const name of ["node_modules", ".venv"]) symlinkSync(join(ROOT, name), join(clone, name));
     await output(clone, "npm", "run", "package");
     for (const name of [/chrome.*zip$/, /firefox.*zip$/]) {
       const [first, second] = [release, join(clone, "release")].map((folder) =>
@@ -101,7 +104,7 @@ test(
   SLOW,
 );
 
-describe.each([
+const SOURCES = [
   {
     source: "the packages",
     library: () => fileIn(release, /\.tgz$/),
@@ -110,9 +113,10 @@ describe.each([
   },
   {
     source: "a git URL",
-    library: repository,
+    rebuilds: true,
+    library: async () => `git+file://${await repository()}`,
     async python() {
-      const url = await repository();
+      const url = await gitUrl();
       await output(venv, bin("pip"), "uninstall", "--quiet", "--yes", "clipaha", "clipaha-host");
       await pip(
         `clipaha[demo] @ ${url}#subdirectory=server-demo`,
@@ -120,13 +124,18 @@ describe.each([
       );
     },
   },
-])("installed from $source", ({ library, python }) => {
-  beforeAll(python, SLOW);
-  test(
-    "the library hashes in Node, with types",
-    async () => expectLibrary(await installedPackage(await library())),
-    SLOW,
-  );
-  test("the demo site serves its login page and the script", expectDemo);
-  test("the host's doctor says what to do next", expectDoctor);
-});
+];
+
+describe.each(SOURCES.filter(({ rebuilds }) => REBUILD || !rebuilds))(
+  "installed from $source",
+  ({ library, python }) => {
+    beforeAll(python, SLOW);
+    test(
+      "the library hashes in Node, with types",
+      async () => expectLibrary(await installedPackage(await library())),
+      SLOW,
+    );
+    test("the demo site serves its login page and the script", expectDemo);
+    test("the host's doctor says what to do next", expectDoctor);
+  },
+);

@@ -22,10 +22,11 @@ export async function until<T>(
   probe: () => T | Promise<T>,
   timeout = 60_000,
 ): Promise<Exclude<NonNullable<T>, false>> {
-  for (const end = Date.now() + timeout; Date.now() < end;) {
+  for (let waited = 0, began = Date.now(); waited < timeout; waited = Date.now() - began) {
     const value = await probe();
     if (value) return value as Exclude<NonNullable<T>, false>;
-    await sleep(25);
+    // Asking a browser costs it work, which on two cores delays the very thing that is awaited.
+    await sleep(Math.min(25 + waited / 4, 300));
   }
   throw new Error(`Timed out waiting for ${probe.toString()}`);
 }
