@@ -69,14 +69,15 @@ async function installForPrivateWindows(name: BrowserName, browser: Browser): Pr
     await session.send("Extensions.loadUnpacked", { path, enableInIncognito: true });
     return;
   }
-  const { connection } = browser as unknown as {
-    connection: { send(method: string, params: object): Promise<unknown> };
-  };
-  const extensionData = { type: "path", path };
-  await connection.send("webExtension.install", {
-    extensionData,
-    "moz:allowPrivateBrowsing": true,
-  });
+  // Allowed afterwards, the extension would be reloaded and its first-run page cut off.
+  await inFirefoxWindow(
+    browser,
+    `const { ExtensionPermissions } =
+       ChromeUtils.importESModule("resource://gre/modules/ExtensionPermissions.sys.mjs");
+     const permissions = ["internal:privateBrowsingAllowed"];
+     await ExtensionPermissions.add("${GECKO_ID}", { permissions, origins: [] });`,
+  );
+  await browser.installExtension(path);
 }
 
 /** Puppeteer does not follow Firefox's navigation to an extension's page, so each is asked. */
