@@ -26,7 +26,8 @@ describeWith(BROWSERS, "the background's 30-second limit", () => {
       await typeAndSubmit(page);
       const hash = await site.nextLogin();
       await slowDown(extension, 36_000);
-      await page.reload();
+      // Not a reload, after which Firefox would restore what was typed.
+      await page.goto(site.url("/?again"));
       const start = performance.now();
       await typeAndSubmit(page);
       expect(await site.nextLogin()).toBe(hash);
