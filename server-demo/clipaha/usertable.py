@@ -14,6 +14,9 @@ from clipaha.text import canonical_username
 #: The kind of an account that has no password: an empty record, or Django's mark `!`.
 NO_PASSWORD = "none"
 
+#: A table is held in memory. This is room for some five million users.
+MAX_TABLE_BYTES = 2**30
+
 _NAME_COLUMNS = ("username", "email")
 _RECORD_COLUMNS = ("password", "password_hash", "record")
 _ACTIVE_COLUMNS = ("is_active", "active")
@@ -38,6 +41,8 @@ def record_kind(record: str) -> str | None:
 
 def read_table(path: Path) -> list[Row]:
     """Returns the rows of a UTF-8 CSV file with a header. Raises `ClipahaError`."""
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise invalid_input("table", "is larger than 1 GiB. Export only names and records")
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             # Spreadsheets in many countries save with semicolons. No column name holds one.

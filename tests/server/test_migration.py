@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from demo_site import ANN, BOB, HASH, LEGACY, NEW_HASH, WRONG_HASH
 from sqlalchemy import text
 
-from clipaha import cli, legacy, make_record
+from clipaha import ClipahaError, cli, legacy, make_record
 from clipaha.usertable import Row, read_table
 from clipaha_demo import __main__ as demo_cli
 from clipaha_demo.storage import sessions
@@ -189,6 +189,13 @@ def test_a_table_as_a_spreadsheet_saves_it(tmp_path, delimiter):
     content = f'\ufeffEmail{delimiter}Password\r\nzoë{delimiter}"{ARGON2}"\r\n{delimiter}\r\n'
     (tmp_path / "users.csv").write_bytes(content.encode())
     assert read_table(tmp_path / "users.csv") == [Row(2, "zoë", ARGON2)]
+
+
+def test_a_table_over_a_gibibyte_is_refused_unread(tmp_path):
+    with (tmp_path / "users.csv").open("wb") as file:
+        file.truncate(2**30 + 1)
+    with pytest.raises(ClipahaError, match="1 GiB"):
+        read_table(tmp_path / "users.csv")
 
 
 @pytest.mark.parametrize("delimiter", ";\t")
