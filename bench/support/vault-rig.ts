@@ -15,12 +15,12 @@ export const USERNAME = "saved-user";
 /** Times on the one clock that all the browser's processes share. */
 type Mark = "opened" | "ready" | "key";
 
-/** Added to the popup: tells when it began to load, first showed the account, and got a key. */
+/** Added to the popup: tells when it began to load, first showed an account, and got a key. */
 const PROBE = `
   const channel = new BroadcastChannel("probe");
   const opened = Date.now() - performance.now();
   new MutationObserver((_, observer) => {
-    if (!document.body?.textContent.includes("${USERNAME}")) return;
+    if (!document.querySelector(".choice")) return;
     observer.disconnect();
     channel.postMessage({ opened, ready: Date.now() });
   }).observe(document, { childList: true, subtree: true });
