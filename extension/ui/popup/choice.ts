@@ -22,7 +22,8 @@ export function choices(heading: string, items: Child[]): Child {
     if (!step) return;
     event.preventDefault();
     const all = [...document.querySelectorAll<HTMLElement>(".choice")];
-    all.at((all.findIndex((each) => each === event.target) + step) % all.length)?.focus();
+    const next = all.findIndex((each) => each === event.target) + step;
+    all[(next + all.length) % all.length]?.focus();
   });
   return h("section", {}, h("h3", { id, class: "caption" }, heading), list);
 }
