@@ -269,7 +269,8 @@ describeBrowsers("hash()", (name) => {
     });
 
     test("is readied when the user types, and the same workers then hash", async () => {
-      await open();
+      // Another site has its own process, in which no earlier hash's memory is still being freed.
+      await open({ host: "127.0.0.1", isolated: true });
       const memory = watchMemory(browser.process().pid);
       await page.type("[type=password]", "x");
       await until(() => memory.now() > 128);
