@@ -30,11 +30,10 @@ whenChanged("dist/.built", ["package-lock.json", "manifest.json", ...sources], (
   run("rollup", ["--config", "--silent"]);
   run("tsc", ["--project", "tsconfig.types.json"]);
   run("node", ["scripts/licenses.js"]);
+  for (const name of readdirSync(join(ROOT, "dist")).filter((name) => name.startsWith("clipaha"))) {
+    cpSync(join(ROOT, "dist", name), join(ROOT, "server-demo/clipaha/static", name));
+  }
 });
-
-for (const name of readdirSync(join(ROOT, "dist")).filter((name) => name.startsWith("clipaha"))) {
-  cpSync(join(ROOT, "dist", name), join(ROOT, "server-demo/clipaha/static", name));
-}
 
 whenChanged(".venv/.installed", PYTHON_INPUTS, () => {
   console.log("Installing the Python packages");

@@ -21,7 +21,6 @@ for (const browser of ["chrome", "firefox"]) {
   const files = {
     ...Object.fromEntries(filesUnder(folder).map((name) => [name, read(name)])),
     "manifest.json": Buffer.from(JSON.stringify(manifest, null, 2)),
-    LICENSE: readFileSync(join(ROOT, "LICENSE")),
     "clipaha-licenses.txt": readFileSync(join(ROOT, "dist/clipaha-licenses.txt")),
   };
   // A zip file holds local times, so a fixed local time gives the same bytes everywhere.
