@@ -26,6 +26,19 @@ async function hasWebAssembly(): Promise<boolean> {
   }
 }
 
+type Choice = [Engine, Fallback["argon2id"]];
+
+/** Goes on to noble if argon2-browser is not served, as on a device that has no room for it. */
+async function loadFallback(urls: Job["fallbacks"]): Promise<Choice> {
+  async function load(engine: keyof typeof urls): Promise<Choice> {
+    const url = urls[engine];
+    const fallback = (await import(/* webpackIgnore: true */ /* @vite-ignore */ url)) as Fallback;
+    return [engine, fallback.argon2id];
+  }
+  const better = (await hasWebAssembly()) && (await load("argon2-browser").catch(() => undefined));
+  return better || load("noble");
+}
+
 /**
  * Returns a function that runs one job and reports how it goes; it never rejects unless `report`
  * throws. With `warmKiB`, the time until then is spent on the fixed costs of a job of that size.
@@ -62,44 +75,35 @@ export function createLeader(
   // If warming fails, the job meets the same fault and reports it.
   if (warmKiB) warm(warmKiB).catch(() => undefined);
 
+  function onKernel(module: WebAssembly.Module): Fallback["argon2id"] {
+    return (params, onProgress) => {
+      const [laneLength, blocks] = measure(params);
+      const fits = spare && spare.buffer.byteLength >= LANE_BLOCKS + blocks * BLOCK;
+      const memory = fits && spare ? spare : allocate(blocks, shared);
+      const { passes, lanes } = params;
+      return lead({ module, memory, passes, lanes, laneLength }, params, helpers, onProgress);
+    };
+  }
+
   return async ({ params, fallbacks }) => {
     started = true;
     const module = await compiled;
-    const engine: Engine = module ? "simd" : (await hasWebAssembly()) ? "argon2-browser" : "noble";
-    let reported = -1;
-    const onProgress = (fraction: number) => {
-      if (fraction - reported >= 0.01)
-        report({ type: "progress", engine, fraction: (reported = fraction) });
-    };
-    let loaded = engine === "simd";
+    let chosen: Choice | undefined;
     try {
+      chosen = module ? ["simd", onKernel(module)] : await loadFallback(fallbacks);
+      const [engine, argon2id] = chosen;
+      let reported = -1;
+      const onProgress = (fraction: number) => {
+        if (fraction - reported >= 0.01)
+          report({ type: "progress", engine, fraction: (reported = fraction) });
+      };
       onProgress(0);
-      let tag: Uint8Array;
-      if (module) {
-        const [laneLength, blocks] = measure(params);
-        const fits = spare && spare.buffer.byteLength >= LANE_BLOCKS + blocks * BLOCK;
-        const memory = fits && spare ? spare : allocate(blocks, shared);
-        const { passes, lanes } = params;
-        tag = await lead(
-          { module, memory, passes, lanes, laneLength },
-          params,
-          helpers,
-          onProgress,
-        );
-      } else {
-        const url = fallbacks[engine as keyof Job["fallbacks"]];
-        const fallback = (await import(
-          /* webpackIgnore: true */ /* @vite-ignore */ url
-        )) as Fallback;
-        loaded = true;
-        tag = await fallback.argon2id(params, onProgress);
-      }
-      report({ type: "done", engine, tag });
+      report({ type: "done", engine, tag: await argon2id(params, onProgress) });
     } catch (error) {
       // Firefox has more than one type of error for it.
       const detail = String(error);
       const fault = /RangeError|out of memory/.test(detail) ? "out-of-memory" : "failed";
-      report({ type: "fault", fault: loaded ? fault : "unsupported", detail });
+      report({ type: "fault", fault: chosen ? fault : "unsupported", detail });
     }
   };
 }

@@ -48,5 +48,5 @@ export interface Platform {
 
 /** What a fallback file exports. Both reject with a RangeError when memory runs out. */
 export interface Fallback {
-  argon2id(params: Argon2Params, onProgress: (fraction: number) => void): Promise<Uint8Array>;
+  argon2id: (params: Argon2Params, onProgress: (fraction: number) => void) => Promise<Uint8Array>;
 }

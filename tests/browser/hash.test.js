@@ -183,16 +183,27 @@ describeBrowsers("hash()", (name) => {
       expect(fallbacksFetched()).toEqual(["/clipaha-noble.js"]);
     }, 600_000);
 
-    test("with neither WebAssembly nor workers, noble runs in the page and can be cancelled", async () => {
-      await open({ csp: "script-src 'self'; worker-src 'none'", prelude: WITHOUT.webAssembly });
-      const code = await page.evaluate((input) => {
+    /** Resolves with the error's code, once noble has done its first piece of work. */
+    const cancelledMidway = () =>
+      page.evaluate((input) => {
         const controller = new AbortController();
         const onProgress = (fraction) => fraction > 0 && controller.abort();
         return Clipaha.hash({ ...input, signal: controller.signal, onProgress }).catch(
           (error) => error.code,
         );
       }, INPUT);
-      expect([code, fallbacksFetched()]).toEqual(["aborted", ["/clipaha-noble.js"]]);
+
+    test("noble also stands in where argon2-browser is not served, as on a device", async () => {
+      const routes = { "/clipaha-argon2-browser.js": { status: 401 } };
+      await open({ csp: STRICT, prelude: WITHOUT.simd, routes });
+      expect(await cancelledMidway()).toBe("aborted");
+      expect(fallbacksFetched()).toEqual(["/clipaha-argon2-browser.js", "/clipaha-noble.js"]);
+    });
+
+    test("with neither WebAssembly nor workers, noble runs in the page and can be cancelled", async () => {
+      await open({ csp: "script-src 'self'; worker-src 'none'", prelude: WITHOUT.webAssembly });
+      expect(await cancelledMidway()).toBe("aborted");
+      expect(fallbacksFetched()).toEqual(["/clipaha-noble.js"]);
     });
   });
 
