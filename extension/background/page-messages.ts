@@ -23,13 +23,18 @@ export async function answerPage(
   message: unknown,
   frame: Frame,
   parts: Parts,
-): Promise<ContentSettings | null> {
-  const { logins, signIn, shell } = parts;
+): Promise<ContentSettings | boolean | null> {
+  const { logins, signIn, shell, vault } = parts;
   const { success, output } = v.safeParse(ContentMessageSchema, message);
   if (!success) return null;
   switch (output.type) {
     case "form-found":
       return formFound(frame, output.document, parts);
+    case "in-view":
+      // Has a background that was stopped decrypt the vault before the user asks. The answer does
+      // not wait, since its time would tell of the vault's state and size.
+      void vault.status();
+      return (await shell.hostAccess()) !== "after-restart";
     case "submitted":
       await logins.submitted(frame, output);
       break;

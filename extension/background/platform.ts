@@ -46,7 +46,8 @@ export interface Shell {
   setAlarm(name: Alarm, when: number): void;
   /** Keeps the browser from stopping the background until `work` settles. */
   stayAwake<T>(work: Promise<T>): Promise<T>;
-  mayUseHost(): Promise<boolean>;
+  /** Chrome gives a running service worker a new permission, but its API only at the next start. */
+  hostAccess(): Promise<"denied" | "after-restart" | "granted">;
 }
 
 export interface Platform {

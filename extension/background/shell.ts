@@ -81,10 +81,10 @@ export function createShell(): Shell {
       return work.finally(() => clearInterval(heartbeat));
     },
 
-    // Chrome gives a running service worker the new permission, but `connectNative` only at its
-    // next start.
-    mayUseHost: async () =>
-      "connectNative" in browser.runtime &&
-      browser.permissions.contains({ permissions: ["nativeMessaging"] }),
+    async hostAccess() {
+      const granted = await browser.permissions.contains({ permissions: ["nativeMessaging"] });
+      if (!granted) return "denied";
+      return "connectNative" in browser.runtime ? "granted" : "after-restart";
+    },
   };
 }

@@ -56,13 +56,14 @@ const HANDLERS: Handlers = {
 
   async "manager-entries"({ target }, { shell, forms, pairings, host }) {
     const nothing = { entries: [], managers: [] };
-    if (!(await shell.mayUseHost())) return nothing;
+    if ((await shell.hostAccess()) !== "granted") return nothing;
     const { kind } = await pairings.access(await forms.locate(target));
     return kind === "refused" ? nothing : host.list(target.origin);
   },
   "manager-sign-in": (request, { signIn }) => signIn.withManager(request),
   "manager-unlock": ({ manager, masterPassword }, { host }) => host.unlock(manager, masterPassword),
-  "host-status": async (_, { shell, host }) => ((await shell.mayUseHost()) ? host.status() : null),
+  "host-status": async (_, { shell, host }) =>
+    (await shell.hostAccess()) === "granted" ? host.status() : null,
   "set-write-back": ({ enabled }, { host }) => host.setWriteBack(enabled),
 };
 

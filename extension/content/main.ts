@@ -13,6 +13,7 @@ import { autofill } from "./autofill.ts";
 import { tell } from "./background.ts";
 import { currentPasswordInput, describe, DOCUMENT, hasFocus } from "./describe.ts";
 import { showFieldButton } from "./field-button.ts";
+import { keepAwake } from "./keep-awake.ts";
 import { provider } from "./provider.ts";
 import { refusalOf } from "./release.ts";
 import { servePage } from "./serve-page.ts";
@@ -86,6 +87,8 @@ chrome.runtime.onMessage.addListener((command: FrameCommand, _sender, respond) =
   if (command.type === "fill") void fill(command).then(respond);
   return command.type === "fill";
 });
+
+keepAwake(() => describeFrame()?.fillable === true);
 
 addEventListener("pageshow", (event) => {
   if (event.persisted) void announce();

@@ -17,6 +17,8 @@ import {
 export const ContentMessageSchema = v.variant("type", [
   /** An opted-in form was found, or took the focus. Answered with `ContentSettings`. */
   v.object({ type: v.literal("form-found"), document: DocumentToken }),
+  /** The user is looking at a sign-in form. Answered with false if it is not to be sent again. */
+  v.object({ type: v.literal("in-view") }),
   /** The form is about to go. `hash` is the new password's if it has one, else the current one's. */
   v.object({ type: v.literal("submitted"), ...parameters, username: Username, hash: Hash }),
   /** The site's report on this frame's last submission. */

@@ -1,4 +1,5 @@
 // The background's work against what ends or separates it: time, navigation, kinds of window.
+import { setTimeout as sleep } from "node:timers/promises";
 import { BROWSERS } from "../support/browsers.ts";
 import { watchEngine } from "../support/engine-watch.ts";
 import { launchExtension } from "../support/extension.ts";
@@ -37,9 +38,40 @@ describeWith(BROWSERS, "the background's 30-second limit", () => {
     }
   }
 
-  test(
+  test.concurrent(
     "does not cut a longer login short, and a stop does not lose the cache",
     () => Promise.all(BROWSERS.map(loginOf35Seconds)),
+    300_000,
+  );
+
+  async function lookAndLookAway(name) {
+    const [site, extension] = await Promise.all([plainSite(), launchExtension(name)]);
+    const running = () =>
+      extension.page.evaluate(async () => {
+        const [background] = await chrome.runtime.getContexts({ contextTypes: ["BACKGROUND"] });
+        return background?.contextId;
+      });
+    try {
+      const page = await extension.browser.newPage();
+      await page.goto(site.url());
+      await extension.state(page);
+      const first = await running();
+      expect(first).toBeDefined();
+      // In Firefox, asking is itself a use that puts the stop off.
+      const runningLater = () => sleep(36_000).then(running);
+      expect(await runningLater()).toBe(first);
+      await extension.page.bringToFront();
+      await until(async () => !(await runningLater()), 100_000);
+      await page.bringToFront();
+      await until(running, 10_000);
+    } finally {
+      await Promise.all([extension.browser.close(), site.close()]);
+    }
+  }
+
+  test.concurrent(
+    "is put off while a sign-in form is in view, and only then",
+    () => Promise.all(BROWSERS.map(lookAndLookAway)),
     300_000,
   );
 });

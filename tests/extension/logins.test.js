@@ -188,6 +188,7 @@ describe("the lock", () => {
     await world.visit(ORIGIN);
     await logIn(OLD);
     await page.say({ type: "open-popup" });
+    await page.say({ type: "in-view" });
     await world.state();
     await world.ui({ type: "options-state" });
     await world.clock.advance(2 * MINUTE);

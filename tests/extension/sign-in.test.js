@@ -375,3 +375,15 @@ describe("the popup's form", () => {
     expect(await form()).toBeNull();
   });
 });
+
+test.each([
+  ["denied", true],
+  ["granted", true],
+  ["after-restart", false],
+])(
+  "with access to the host %s, a page may keep the background awake: %s",
+  async (hostAccess, may) => {
+    const page = await testBackground({ hostAccess }).visit(ORIGIN);
+    expect(await page.say({ type: "in-view" })).toBe(may);
+  },
+);

@@ -99,7 +99,13 @@ interface VisitOptions extends Partial<FormDescription> {
   container?: string;
 }
 
-export function testBackground({ random = () => 0.5, host = {} } = {}) {
+type HostAccess = Awaited<ReturnType<Shell["hostAccess"]>>;
+
+export function testBackground({
+  random = () => 0.5,
+  host = {},
+  hostAccess = "granted" as HostAccess,
+} = {}) {
   const clock = manualClock();
   const engine = timedEngine(clock);
   const store = memoryVault({ now: () => clock.now() });
@@ -132,7 +138,7 @@ export function testBackground({ random = () => 0.5, host = {} } = {}) {
       seen.awake++;
       return work.finally(() => seen.awake--);
     },
-    mayUseHost: () => Promise.resolve(true),
+    hostAccess: () => Promise.resolve(hostAccess),
   };
 
   const platform: Omit<Platform, "vault"> = {
