@@ -12,7 +12,7 @@ export function createBackground(platform: Platform) {
   const { shell, vault, forms, logins, locking, signIn } = parts;
 
   vault.onChange(() => {
-    shell.notify({ type: "changed" });
+    shell.notify({ type: "vault-changed" });
     void locking.follow();
   });
 

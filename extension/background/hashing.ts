@@ -9,7 +9,8 @@ import type { Platform } from "./platform.ts";
 import { createQueue, type Owner } from "./queue.ts";
 import { createWarmth } from "./warmth.ts";
 
-export const PROGRESS_INTERVAL = 200;
+/** Each event crosses three processes and redraws a bar, which is most of what a hit costs. */
+const PROGRESS_INTERVAL = 500;
 
 export interface Job {
   signal: AbortSignal;

@@ -65,7 +65,7 @@ export function createLogins({ shell, session, clock, vault, host }: Platform): 
     const { fills, logins } = await held.read();
     const times = [...fills, ...logins].map(({ submittedAt }) => submittedAt);
     if (times.length > 0) shell.setAlarm("logins", Math.min(...times) + LOGIN_LIFETIME);
-    shell.notify({ type: "changed" });
+    shell.notify({ type: "tab-changed" });
   }
 
   async function offerFor(login: Login): Promise<LastLogin["offer"]> {

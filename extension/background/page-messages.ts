@@ -14,7 +14,7 @@ async function formFound(frame: Frame, document: string, parts: Parts): Promise<
     const question = login?.result === "accepted" && login.offer !== "none";
     const rejected = login?.result === "rejected";
     shell.setBadge(frame.tabId, question ? "question" : rejected ? "rejected" : "form");
-    shell.notify({ type: "changed" });
+    shell.notify({ type: "tab-changed" });
   }
   return { fieldButton: (await vault.settings()).fieldButton };
 }
@@ -41,7 +41,7 @@ export async function answerPage(
     case "result":
       await logins.reported(frame, output.accepted).catch((error: unknown) => {
         signIn.failures.set(frame.tabId, failureOf(error));
-        shell.notify({ type: "changed" });
+        shell.notify({ type: "tab-changed" });
       });
       break;
     case "open-popup":

@@ -1,8 +1,9 @@
 // All that the background needs from outside, so that tests can run it without a browser.
 import type { Hasher } from "../../lib/hash.ts";
 import type { Host } from "../host/index.ts";
-import type { FrameCommand, Notice } from "../messages/index.ts";
+import type { FrameCommand } from "../messages/index.ts";
 import type { Store, Vault } from "../vault/index.ts";
+import type { Notices } from "./notices.ts";
 import type { Frame } from "./rules.ts";
 
 export interface Clock {
@@ -31,7 +32,7 @@ export interface Tab {
 }
 
 /** The browser's tabs, toolbar and alarms. What returns nothing cannot fail. */
-export interface Shell {
+export interface Shell extends Notices {
   extensionOrigin: string;
   /** The active tab, unless `tabId` is given. Rejects if there is none. */
   tab(tabId?: number): Promise<Tab>;
@@ -42,7 +43,6 @@ export interface Shell {
   setBadge(tabId: number, badge: Badge | null): void;
   /** Only for the active tab. If the user `asked`, a window stands in for a popup that is refused. */
   openPopup(tabId: number, options: { asked: boolean }): void;
-  notify(notice: Notice): void;
   setAlarm(name: Alarm, when: number): void;
   /** Keeps the browser from stopping the background until `work` settles. */
   stayAwake<T>(work: Promise<T>): Promise<T>;

@@ -25,12 +25,12 @@ export function createProgress(shell: Shell): Progress {
         shell.notify({ type: "progress", tabId, fraction });
       }
       running.add(tracked);
-      shell.notify({ type: "changed" });
+      shell.notify({ type: "tab-changed" });
       try {
         return await shell.stayAwake(work({ signal, onProgress }));
       } finally {
         running.delete(tracked);
-        shell.notify({ type: "changed" });
+        shell.notify({ type: "tab-changed" });
       }
     },
 

@@ -1,6 +1,7 @@
 // The browser's tabs, toolbar and alarms, behind the small interface that the background uses.
 import browser from "webextension-polyfill";
 import type { FrameCommand, Scan } from "../messages/index.ts";
+import { createNotices } from "./notices.ts";
 import type { Badge, Shell } from "./platform.ts";
 
 /** Both browsers stop a background that has called nothing for 30 seconds. */
@@ -53,6 +54,7 @@ async function openPopup(tabId: number, asked: boolean): Promise<void> {
 
 export function createShell(): Shell {
   return {
+    ...createNotices((notice) => browser.runtime.sendMessage(notice)),
     extensionOrigin: location.origin,
 
     async tab(tabId) {
@@ -73,7 +75,6 @@ export function createShell(): Shell {
 
     setBadge: (tabId, badge) => attempt(showBadge(tabId, badge)),
     openPopup: (tabId, { asked }) => attempt(openPopup(tabId, asked)),
-    notify: (notice) => attempt(browser.runtime.sendMessage(notice)),
     setAlarm: (name, when) => void browser.alarms.create(name, { when }),
 
     stayAwake(work) {

@@ -59,7 +59,7 @@ export function createSignIn({ shell, vault, host }: Platform, parts: Parts): Si
       throw error;
     } finally {
       if (running.get(tabId) === controller) running.delete(tabId);
-      shell.notify({ type: "changed" });
+      shell.notify({ type: "tab-changed" });
     }
   }
 

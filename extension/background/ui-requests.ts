@@ -26,7 +26,7 @@ const HANDLERS: Handlers = {
   },
   async pair({ target }, { pairings, shell }) {
     await pairings.pair(target);
-    shell.notify({ type: "changed" });
+    shell.notify({ type: "tab-changed" });
   },
   "answer-save": (request, { logins }) => logins.answer(request),
 
@@ -72,6 +72,7 @@ const UNPROMPTED: Type[] = ["popup-state", "options-state", "manager-entries", "
 
 /** Never rejects. */
 export async function answerUi(message: unknown, parts: Parts): Promise<Outcome<unknown>> {
+  parts.shell.notePage();
   const parsed = v.safeParse(UiRequestSchema, message);
   if (!parsed.success) {
     const field = v.getDotPath(parsed.issues[0]) ?? undefined;

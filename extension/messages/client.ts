@@ -12,14 +12,16 @@ export async function send<Request extends UiRequest>(
   return outcome ?? { ok: false, error: { code: "failed" } };
 }
 
-/** Calls `listener` with each of the background's notices. */
-export function onNotice(listener: (notice: Notice) => void): void {
+/** Calls `listener` with each of the background's notices of this type. */
+export function onNotice<Type extends Notice["type"]>(
+  type: Type,
+  listener: (notice: Notice & { type: Type }) => void,
+): void {
   browser.runtime.onMessage.addListener(
     (message: unknown, sender: browser.Runtime.MessageSender) => {
       // Open pages also hear what content scripts and other pages send to the background.
-      if (sender.tab) return;
-      const notice = message as Notice | UiRequest;
-      if (notice.type === "changed" || notice.type === "progress") listener(notice);
+      const notice = message as Notice & { type: Type };
+      if (!sender.tab && notice.type === type) listener(notice);
     },
   );
 }

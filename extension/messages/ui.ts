@@ -76,5 +76,8 @@ export type ReplyTo<Type extends UiRequest["type"]> = Type extends keyof Replies
 
 export type Outcome<Value> = { ok: true; value: Value } | { ok: false; error: Failure };
 
-/** From the background to every open page. After `changed`, a page asks for its state again. */
-export type Notice = { type: "changed" } | { type: "progress"; tabId: number; fraction: number };
+/** After one of these, a page that shows the thing asks for its state again. */
+export type Change = "vault-changed" | "tab-changed";
+
+/** From the background to every open page. */
+export type Notice = { type: Change } | { type: "progress"; tabId: number; fraction: number };

@@ -51,6 +51,7 @@ new MutationObserver(() => {
 }).observe(document.body, { childList: true, subtree: true });
 
 follow(
+  ["vault-changed"],
   () => send({ type: "options-state" }),
   (outcome) => {
     const first = main.hidden;

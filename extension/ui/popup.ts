@@ -113,6 +113,7 @@ fill(
 const tab = new URLSearchParams(location.search).get("tab");
 
 follow(
+  ["vault-changed", "tab-changed"],
   () => send({ type: "popup-state", tabId: tab ? Number(tab) : undefined }),
   (outcome) => {
     if (outcome.ok) state = outcome.value;
@@ -124,6 +125,6 @@ follow(
   },
 );
 
-onNotice((notice) => {
-  if (notice.type === "progress" && notice.tabId === state?.tabId) bar.value = notice.fraction;
+onNotice("progress", ({ tabId, fraction }) => {
+  if (tabId === state?.tabId) bar.value = fraction;
 });

@@ -49,6 +49,7 @@ fill(
 );
 
 follow(
+  ["vault-changed"],
   () => send({ type: "options-state" }),
   (outcome) => {
     if (!outcome.ok) return;

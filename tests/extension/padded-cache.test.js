@@ -43,7 +43,7 @@ describe("a hit", () => {
     }
     const [hit, miss] = [await observe("pw"), await observe("wrong")];
     expect([hit.computed, miss.computed]).toEqual([false, true]);
-    expect(hit.events.length).toBeGreaterThan(10);
+    expect(hit.events.map(({ at }) => at)).toEqual([0, 500, 1000, 1050, 0, 500, 1000, 1050]);
     expect(hit.events).toEqual(miss.events);
   });
 
@@ -60,11 +60,11 @@ describe("a hit", () => {
     async (password) => {
       await hash();
       const [cancelled, next] = [page.hash({ password }), page.hash({ password: "next" })];
-      await world.clock.advance(300);
+      await world.clock.advance(700);
       cancelled.close();
       await world.clock.advance(10_000);
       expect(cancelled.events.map(({ type }) => type)).toEqual(["progress", "progress"]);
-      expect(next.events[0].at).toBe(300);
+      expect(next.events[0].at).toBe(700);
     },
   );
 

@@ -133,6 +133,7 @@ export function testBackground({
     setBadge: (tabId, badge) => seen.badges.set(tabId, badge),
     openPopup: (tabId) => seen.popups.push(tabId),
     notify: () => undefined,
+    notePage: () => undefined,
     setAlarm: (name, when) => seen.alarms.set(name, when),
     stayAwake(work) {
       seen.awake++;

@@ -96,7 +96,7 @@ export async function openStage(browser) {
     change: ({ replies }) =>
       page.evaluate((replies) => {
         Object.assign(globalThis.stage.replies, replies);
-        globalThis.stage.notify({ type: "changed" });
+        globalThis.stage.notify({ type: "vault-changed" });
       }, replies),
     sent: (type) =>
       page.evaluate((type) => globalThis.stage.sent.filter((each) => each.type === type), type),

@@ -1,13 +1,15 @@
 import { onNotice } from "../../messages/client.ts";
+import type { Change } from "../../messages/index.ts";
 
 /**
- * Loads and shows a state now and after each change in the background. Loads never overlap, so an
- * old answer cannot replace a newer one. Returns a function that loads again.
+ * Loads and shows a state now and after each of `changes`. Loads never overlap, so an old answer
+ * cannot replace a newer one.
  */
 export function follow<State>(
+  changes: Change[],
   load: () => Promise<State>,
   show: (state: State) => void,
-): () => void {
+): void {
   let loading = false;
   let asked = 0;
 
@@ -25,9 +27,8 @@ export function follow<State>(
     }
   }
 
-  onNotice(({ type }) => {
-    if (type === "changed") void refresh();
-  });
+  for (const change of changes) onNotice(change, () => void refresh());
+  // A page in the back/forward cache hears nothing.
+  addEventListener("pageshow", ({ persisted }) => void (persisted && refresh()));
   void refresh();
-  return () => void refresh();
 }
