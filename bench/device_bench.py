@@ -8,6 +8,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from report import QUICK, print_table, verdict
+
 ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT / "server-demo/esp8266"), str(ROOT / "tests/device")]
 
@@ -23,7 +25,6 @@ from device_support import (  # noqa: E402
     sample_accounts,
 )
 
-QUICK = "--quick" in sys.argv
 KIB = 1024
 LOGINS = 400 if QUICK else 10_000
 # The same program as the example, with one more route.
@@ -107,10 +108,6 @@ def logins_per_second(device: Device, clients: int) -> float:
     return count / (time.perf_counter() - began)
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
-
-
 def measure(folder: Path) -> list[tuple[str, str, str]]:
     heap = smallest_heap(folder)
     flash = flash_bytes(folder)
@@ -149,6 +146,5 @@ def measure(folder: Path) -> list[tuple[str, str, str]]:
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         rows = measure(Path(scratch))
-    print("\n### The device's code on MicroPython's unix port, not on a board\n")
-    for row in [("Measure", "Result", "Target"), ("---",) * 3, *rows]:
-        print(f"| {' | '.join(row)} |")
+    title = "The device's code on MicroPython's unix port, not on a board"
+    print_table(title, ("Measure", "Result", "Target"), rows)

@@ -23,8 +23,8 @@ from sqlalchemy import text
 import clipaha
 from clipaha_demo.settings import Settings
 from clipaha_demo.storage.database import open_database
+from report import QUICK, print_table, verdict
 
-QUICK = "--quick" in sys.argv
 FEW, MANY = 1_000, 10_000 if QUICK else 1_000_000
 ROUNDS, LOGINS_PER_ROUND = (1, 50) if QUICK else (5, 300)
 TIMED_REQUESTS = 100 if QUICK else 10_000
@@ -96,16 +96,6 @@ def serve(variant: str, *arguments: object) -> Iterator[Client]:
     finally:
         server.terminate()
         server.wait()
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
-
-
-def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
-    print(f"\n### {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(row)} |", flush=True)
 
 
 def logins(few: str, many: str, hash: str) -> None:

@@ -46,14 +46,6 @@ beforeAll(async () => {
   builds.Vite = collect(join(project, "dist"));
 }, 600_000);
 
-test("Node imports the same three functions by the package's name", async () => {
-  const source = `${APP.replace("self.", "const ")}
-    console.log(typeof attach, typeof report, await hash(${JSON.stringify(inputOf(SAMPLE))}))`;
-  expect(await node("--input-type=module", "-e", source)).toBe(
-    `function function ${SAMPLE.hash}\n`,
-  );
-});
-
 describeBrowsers("a bundled app", (name) => {
   let browser;
   beforeAll(async () => void (browser = await launch(name)));

@@ -38,14 +38,16 @@ const gitUrl = async () => `git+file://localhost${await repository()}`;
 async function expectLibrary(project) {
   writeFileSync(
     join(project, "main.ts"),
-    `import { hash, type Level } from "clipaha";
+    `import { attach, hash, type Level, report } from "clipaha";
      // @ts-expect-error The types know the levels.
      const wrong: Level = "extreme";
-     console.log(await hash(${JSON.stringify(inputOf(vector))}));`,
+     console.log(typeof attach, typeof report, await hash(${JSON.stringify(inputOf(vector))}));`,
   );
   const tsc = join(ROOT, "node_modules/.bin/tsc");
   await output(project, tsc, "main.ts", "--strict", "--module", "nodenext");
-  expect(await output(project, process.execPath, "main.js")).toBe(`${vector.hash}\n`);
+  expect(await output(project, process.execPath, "main.js")).toBe(
+    `function function ${vector.hash}\n`,
+  );
 }
 
 async function expectDemo() {
