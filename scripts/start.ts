@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import type { Browser } from "puppeteer-core";
+import { type Browser, TargetType } from "puppeteer-core";
 import { openBrowser } from "./browser.ts";
 import { findProgram } from "./programs.ts";
 import { PYTHON, ROOT } from "./shell.js";
@@ -16,7 +16,13 @@ async function browse(url: string): Promise<Browser> {
   const name = (["chromium", "firefox"] as const).find(findProgram);
   if (!name) throw new Error("neither Chromium nor Firefox was found");
   const browser = await openBrowser(name, { extension: true, headless: false });
-  await (await browser.newPage()).goto(url);
+  const [page = await browser.newPage()] = await browser.pages();
+  await page.goto(url);
+  // The extension's first-run page opens in front.
+  await browser.waitForTarget(
+    (target) => target.type() === TargetType.PAGE && target.url() !== url,
+  );
+  await page.bringToFront();
   return browser;
 }
 
