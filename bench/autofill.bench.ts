@@ -11,6 +11,8 @@ const TARGET = 100;
 const RUNS = QUICK ? 1 : 7;
 /** Lets the page finish loading, as it would before a user's key press. */
 const PAUSE = 200;
+/** Longer than a browser lets a quiet background run. */
+const LONG_PAUSE = 36_000;
 
 /** Returns a time from just before the press, so the test driver's own delay counts against us. */
 async function byShortcut({ page }: Rig): Promise<number> {
@@ -20,6 +22,12 @@ async function byShortcut({ page }: Rig): Promise<number> {
   return pressedAt;
 }
 
+async function byShortcutAfterAWhile(rig: Rig): Promise<number> {
+  await sleep(LONG_PAUSE);
+  return byShortcut(rig);
+}
+
+/** The worst case. A browser does this by itself only while no sign-in form is in view. */
 async function byShortcutFromStop(rig: Rig): Promise<number> {
   await rig.extension.stopBackground();
   return byShortcut(rig);
@@ -38,7 +46,14 @@ const WAYS = [
   { key: "Alt+Shift+L", owner: "page script", path: "/script", press: byShortcut },
   { key: "Enter in the popup", owner: "content script", path: "/", press: byPopup },
   {
-    key: "Alt+Shift+L, background stopped",
+    key: "Alt+Shift+L, after 36 idle seconds",
+    owner: "content script",
+    path: "/",
+    press: byShortcutAfterAWhile,
+    runs: Math.min(RUNS, 3),
+  },
+  {
+    key: "Alt+Shift+L, background killed",
     owner: "content script",
     path: "/",
     press: byShortcutFromStop,
@@ -64,9 +79,10 @@ for (const name of BROWSERS) {
     await rig.extension.ask({ type: "set-passphrase", passphrase: PASSPHRASE });
     for (const way of WAYS) {
       const times = [];
-      for (let run = 0; run < RUNS; run++) times.push(await timeOnce(rig, way));
+      while (times.length < (way.runs ?? RUNS)) times.push(await timeOnce(rig, way));
       const middle = median(times);
-      rows.push([name, way.key, way.owner, middle, Math.max(...times), verdict(middle < TARGET)]);
+      const figures = [times.length, middle, Math.max(...times)];
+      rows.push([name, way.key, way.owner, ...figures, verdict(middle < TARGET)]);
     }
   } finally {
     await rig.close();
@@ -74,7 +90,7 @@ for (const name of BROWSERS) {
 }
 
 printTable(
-  `Autofill at ultra, key press to submit, in milliseconds (${RUNS} runs)`,
-  ["browser", "key", "form handled by", "median", "slowest", `under ${TARGET}`],
+  "Autofill at ultra, key press to submit, in milliseconds",
+  ["browser", "key", "form handled by", "runs", "median", "slowest", `under ${TARGET}`],
   rows,
 );

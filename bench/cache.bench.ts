@@ -2,27 +2,29 @@
 import { randomInt } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "puppeteer-core";
 import type { Level } from "../lib/scheme/index.ts";
 import { type BrowserName, BROWSERS } from "../tests/support/browsers.ts";
 import { copyOfExtension, launchExtension } from "../tests/support/extension.ts";
 import { serve } from "../tests/support/serve.ts";
 import { inFirefoxWindow } from "../tests/support/toolbar-firefox.ts";
+import { loginPage } from "./support/login-page.ts";
 import { median, printTable, QUICK, verdict } from "./support/report.ts";
 
-const CPU_PAIRS = QUICK ? 2 : 6;
+const CPU_ROUNDS = QUICK ? 2 : 11;
 const TIMED_PAIRS = QUICK ? 10 : 200;
 const CONTROL_PAIRS = QUICK ? 5 : 40;
+/** Workers end and memory is freed after the submission, which must not count towards the next. */
+const AFTERMATH = 300;
+/** Quicker logins than this would pass the content script's limit on messages. */
+const SHORTEST_LOGIN = 400;
 /** Fewer misses than close the cache to an origin. */
 const PAIRS_PER_ORIGIN = 50;
 
 /** `submit` resolves with the time until the hash is there, as the page measures it. */
-const loginPage = (level: string) => `<!doctype html><title>Sign in</title>
-  <form method="post" action="/login" data-clipaha="bench.test" data-clipaha-level="${level}">
-    <input name="username" autocomplete="username">
-    <input type="password" autocomplete="current-password" data-clipaha-name="hash">
-    <button>Sign in</button>
-  </form>
+const BELOW_THE_FORM = `
+  <input type="password" id="outside">
   <script>
     const [form] = document.forms;
     const [username, password] = form.elements;
@@ -37,8 +39,12 @@ const loginPage = (level: string) => `<!doctype html><title>Sign in</title>
     });
   </script>`;
 
-const site = await serve({ "/": ({ url }) => loginPage(url.searchParams.get("level") ?? "") });
+const site = await serve({
+  "/": ({ url }) => loginPage("bench.test", url.searchParams.get("level") as Level, BELOW_THE_FORM),
+});
 let serial = 0;
+
+const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
 
 /** Opens a new origin and caches one login there. Its misses each have a username of their own. */
 async function newOrigin(page: Page, level: Level) {
@@ -53,32 +59,47 @@ async function newOrigin(page: Page, level: Level) {
   return { hit: () => logIn("cached"), miss: () => logIn(`user-${serial++}`) };
 }
 
-/** Milliseconds of processor time that all of the browser's processes have used. */
-async function cpuTime(name: BrowserName, browser: Browser): Promise<number> {
+/** Returns a reader of the milliseconds of processor time that all the browser's processes have used. */
+async function cpuClock(name: BrowserName, browser: Browser): Promise<() => Promise<number>> {
   if (name === "firefox") {
     const body = `const main = await ChromeUtils.requestProcInfo();
       return [main, ...main.children].reduce((sum, { cpuTime }) => sum + cpuTime, 0);`;
-    return ((await inFirefoxWindow(browser, body)) as number) / 1e6;
+    return async () => ((await inFirefoxWindow(browser, body)) as number) / 1e6;
   }
   const session = await browser.target().createCDPSession();
-  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
-  await session.detach();
-  return 1000 * processInfo.reduce((sum, each) => sum + each.cpuTime, 0);
+  return async () => {
+    const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+    return 1000 * processInfo.reduce((sum, each) => sum + each.cpuTime, 0);
+  };
+}
+
+/** What a login costs the browser with no Clipaha in it: the key press, the caret, being measured. */
+async function typeOutsideTheForm(page: Page, thenWait: number): Promise<number> {
+  await page.evaluate(`outside.value = ""; outside.focus()`);
+  await page.keyboard.type("p");
+  return sleep(thenWait, thenWait);
 }
 
 async function cpuRow(name: BrowserName, page: Page, level: Level): Promise<string[]> {
   const origin = await newOrigin(page, level);
-  const used = { hit: [] as number[], miss: [] as number[] };
-  for (let pair = 0; pair < CPU_PAIRS; pair++) {
-    for (const kind of ["miss", "hit"] as const) {
-      const before = await cpuTime(name, page.browser());
-      await origin[kind]();
-      used[kind].push((await cpuTime(name, page.browser())) - before);
-    }
+  const clock = await cpuClock(name, page.browser());
+  async function cost(work: () => Promise<number>) {
+    const before = await clock();
+    const waited = await work();
+    await sleep(AFTERMATH);
+    return { waited, used: (await clock()) - before };
   }
-  const [hit, miss] = [median(used.hit), median(used.miss)];
-  const share = `${((100 * hit) / miss).toFixed(1)}%`;
-  return [name, level, hit.toFixed(0), miss.toFixed(0), share, verdict(hit < 0.05 * miss)];
+  const rounds: Record<"miss" | "hit" | "control", number>[] = [];
+  while (rounds.length < CPU_ROUNDS) {
+    const [miss, hit] = [await cost(origin.miss), await cost(origin.hit)];
+    const control = await cost(() => typeOutsideTheForm(page, hit.waited));
+    rounds.push({ miss: miss.used, hit: hit.used, control: control.used });
+  }
+  const middle = (kind: keyof (typeof rounds)[number]) => median(rounds.map((each) => each[kind]));
+  const [control, hit, miss] = [middle("control"), middle("hit"), middle("miss")];
+  const net = (hit - control) / (miss - control);
+  const times = [control, hit, miss].map((time) => time.toFixed(0));
+  return [name, level, ...times, percent(hit / miss), percent(net), verdict(net < 0.05)];
 }
 
 /** The share of logins that the best threshold on time, either way round, names rightly. */
@@ -96,14 +117,17 @@ async function timingRow(label: string, page: Page, pairs: number, padded: boole
     const end = Math.min(pairs, times.hit.length + PAIRS_PER_ORIGIN);
     while (times.hit.length < end) {
       const order = randomInt(2) ? (["hit", "miss"] as const) : (["miss", "hit"] as const);
-      for (const kind of order) times[kind].push(await origin[kind]());
+      for (const kind of order) {
+        const [time] = await Promise.all([origin[kind](), sleep(SHORTEST_LOGIN)]);
+        times[kind].push(time);
+      }
     }
   }
   const accuracy = bestAccuracy(times.hit, times.miss);
   const medians = [median(times.hit), median(times.miss)].map((time) => time.toFixed(0));
-  const control = accuracy > 0.6 ? "fails, as it should" : "**passes: the test is blind**";
-  const outcome = padded ? verdict(accuracy <= 0.6) : control;
-  return [label, `${pairs} + ${pairs}`, ...medians, `${(100 * accuracy).toFixed(1)}%`, outcome];
+  const seen = accuracy > 0.6 ? "fails, as it should" : "**passes: the test is blind**";
+  const outcome = padded ? verdict(accuracy <= 0.6) : seen;
+  return [label, `${pairs} + ${pairs}`, ...medians, percent(accuracy), outcome];
 }
 
 /** A copy of the extension whose hits do not wait. The real one has no switch for that. */
@@ -123,9 +147,11 @@ async function withPage(
   folder: string | true,
   use: (page: Page) => Promise<unknown>,
 ) {
-  const { browser } = await launchExtension(name, { extension: folder });
+  const { browser, page: firstRun } = await launchExtension(name, { extension: folder });
   try {
-    await use(await browser.newPage());
+    const page = await browser.newPage();
+    await firstRun.close();
+    await use(page);
   } finally {
     await browser.close();
   }
@@ -150,7 +176,7 @@ await site.close();
 
 printTable(
   "Cache: processor time of the whole browser, from typing to submit",
-  ["browser", "level", "hit, ms", "miss, ms", "share", "under 5%"],
+  ["browser", "level", "control, ms", "hit, ms", "miss, ms", "share", "above control", "under 5%"],
   cpuRows,
 );
 printTable(

@@ -51,7 +51,7 @@ async function save({ extension, page }: Rig): Promise<number> {
 const MEASURES = [
   { what: "popup ready", measure: popupReady, target: 150, lasting: true },
   {
-    what: "popup ready, background stopped",
+    what: "popup ready, background killed",
     measure: popupReadyFromStop,
     target: 150,
     lasting: true,

@@ -9,6 +9,7 @@ import { until } from "../../tests/support/processes.ts";
 import { serve } from "../../tests/support/serve.ts";
 import { exportOf } from "../../tests/support/vault-format.ts";
 import { PASSPHRASE, sampleAccount } from "../../tests/support/vault.ts";
+import { loginPage } from "./login-page.ts";
 
 export const USERNAME = "saved-user";
 
@@ -26,13 +27,6 @@ const PROBE = `
   }).observe(document, { childList: true, subtree: true });
   addEventListener("keydown", () => channel.postMessage({ key: Date.now() }), true);`;
 
-const loginPage = (level: Level, script: string) => `<!doctype html><title>Sign in</title>
-  <form method="post" action="/login" data-clipaha="localhost" data-clipaha-level="${level}">
-    <input name="username" autocomplete="username">
-    <input type="password" autocomplete="current-password" data-clipaha-name="hash">
-    <button>Sign in</button>
-  </form>${script}`;
-
 export type Rig = Awaited<ReturnType<typeof startRig>>;
 
 /** The site has a form at `level` on `/`, and on `/script` with the page script. */
@@ -48,8 +42,8 @@ export async function startRig(name: BrowserName, level: Level) {
     probe.onmessage = ({ data }) => Object.assign(marks, data); 0`);
 
   const site = await serve({
-    "/": loginPage(level, ""),
-    "/script": loginPage(level, `<script src="/clipaha.js" defer></script>`),
+    "/": loginPage("localhost", level),
+    "/script": loginPage("localhost", level, `<script src="/clipaha.js" defer></script>`),
     "/login": { status: 204 },
   });
   const origin = new URL(site.url()).origin;

@@ -12,7 +12,7 @@ test("Chrome's id follows from the manifest's key", () => {
 
 test.each(["chrome", "firefox"])("the build for %s asks only for what the docs explain", (name) => {
   const manifest = read(`dist/${name}/manifest.json`);
-  const docs = readFileSync("docs/extension.md", "utf8");
+  const docs = readFileSync("docs/users.md", "utf8");
   for (const permission of [...manifest.permissions, ...manifest.optional_permissions]) {
     expect(docs).toContain(`| \`${permission}\``);
   }
