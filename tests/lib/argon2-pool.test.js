@@ -97,8 +97,9 @@ test.each([
   "%j with %j uses %i workers, gives only one the password, and ends them all",
   async (platform, options, count) => {
     argon2 = pool(platform);
-    const { outcome, finish } = await begin(options);
-    expect(workers.filter((worker) => worker.hasJob())).toHaveLength(1);
+    const { outcome, leader, finish } = await begin(options);
+    const told = workers.filter(({ orders }) => JSON.stringify(orders).includes('"password"'));
+    expect(told).toEqual([leader]);
     finish();
     expect(await outcome).toEqual({ tag: TAG, engine: "simd", threads: count });
     expect([workers.length, alive(), jest.getTimerCount()]).toEqual([count, 0, 0]);
