@@ -18,7 +18,8 @@ from urllib.parse import urlencode
 
 from client import prove
 from deploy.accounts import ACCOUNTS_FILE, PASSWORD, Accounts
-from deploy.firmware import PORT, build
+from deploy.app import EXAMPLE, app_files
+from deploy.firmware import login_files
 from deploy.settings import SETTINGS_FILE, Settings
 from deploy.unix import free_port, stand_ins, write_files
 
@@ -37,7 +38,7 @@ def interpreter() -> str:
 
 @cache
 def board_files() -> dict[str, bytes]:
-    return {**build(PORT / "example"), **stand_ins()}
+    return login_files() | app_files(EXAMPLE) | stand_ins()
 
 
 def sample_accounts() -> Accounts:
@@ -59,7 +60,8 @@ def run_micropython(folder: Path, code: str) -> str:
 
 def flash_bytes(folder: Path) -> int:
     """What the example takes of a real littlefs, in whole blocks, with a full accounts file."""
-    files = {**build(PORT / "example"), SETTINGS_FILE: bytes(300), ACCOUNTS_FILE: bytes(1607)}
+    files = login_files() | app_files(EXAMPLE)
+    files |= {SETTINGS_FILE: bytes(300), ACCOUNTS_FILE: bytes(1607)}
     sizes = {path: len(content) for path, content in files.items()}
     return int(run_micropython(folder, f"import flash; print(flash.room_for({sizes}))"))
 

@@ -1,5 +1,6 @@
 """What `npm run device` runs."""
 
+import gzip
 import os
 import re
 import socket
@@ -50,6 +51,26 @@ def test_a_second_run_keeps_the_data_and_does_not_revive_the_code(tmp_path):
             register(second, "eve")
         address, token = second.split()[-1], re.search("[0-9a-f]{64}", first)[0]
         assert b"Signed in as bot" in sign_in(address, "bot", token).open(address).read()
+
+
+def test_a_makers_own_app_has_its_files_and_numbers_and_none_of_the_last_one(tmp_path):
+    app, data = tmp_path / "app", tmp_path / "data"
+    (app / "lib").mkdir(parents=True)
+    (app / "main.py").write_text(
+        "from clipaha_device import page, run\n"
+        "run(lambda asked, _: asked.path == '/t' and page('t.html', {'degrees': 21.5}))"
+    )
+    (app / "t.html").write_text("It is {{ degrees }}.")
+    (app / "style.css").write_bytes("\ufeffp::after { content: '°' }\r\n".encode())
+    with device_command("--port", 0, "--data", data, "--token", "bot") as output:
+        token = re.search("[0-9a-f]{64}", output)[0]
+    with device_command("--port", 0, "--data", data, "--app", app) as output:
+        address = output.split()[-1]
+        assert "Leaving out lib" in output and not (data / "www/status.html").exists()
+        assert sign_in(address, "bot", token).open(f"{address}t").read().endswith(b"It is 21.5.")
+        style = build_opener(ProxyHandler({})).open(f"{address}style.css")
+        assert style.headers.get_content_type() == "text/css"
+        assert gzip.decompress(style.read()).decode() == "p::after { content: '°' }\n"
 
 
 def test_a_taken_port_and_another_programs_folder_are_refused(tmp_path):

@@ -6,9 +6,11 @@ import re
 import shutil
 import subprocess
 import sys
+from unittest.mock import ANY
 
 import pytest
 from deploy.accounts import ACCOUNTS_FILE, Accounts
+from deploy.app import APP_LIST
 from deploy.firmware import PORT
 from deploy.settings import SETTINGS_FILE
 from deploy.unix import write_files
@@ -97,10 +99,28 @@ def test_deploying_another_app_keeps_the_id_accounts_and_wifi(used_board, tmp_pa
     assert status == 0, output
     after = used_board.files()
     assert {name for name in after if after[name] != before.get(name)} == {
+        APP_LIST,
         "sensor.mpy",
         "www/status.html",
     }
     assert after["www/status.html"] == "<h1>Température</h1>\n".encode()
+
+
+def test_an_app_stays_until_another_is_given_and_then_leaves_nothing_behind(used_board, tmp_path):
+    with_example = used_board.files()
+    app = tmp_path / "app"
+    app.mkdir()
+    for name in "main.py", "sensor.py", "login.html", "style.css":
+        (app / name).write_text("mine = 1")
+    assert deploy(used_board, "--app", app)[0] == 0
+    with_app = used_board.files()
+    assert "www/status.html" not in with_app and with_app["www/login.html"] == b"mine = 1"
+
+    status, output = deploy(used_board, "--token", "bot")
+    assert status == 0 and "keeps its app" in output
+    assert used_board.files() == {**with_app, ACCOUNTS_FILE: ANY}
+    assert deploy(used_board, "--app", PORT / "example")[0] == 0
+    assert used_board.files() == {**with_example, ACCOUNTS_FILE: ANY}
 
 
 def test_a_forgotten_password_is_reset_and_an_account_removed(used_board):

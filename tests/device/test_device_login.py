@@ -233,12 +233,12 @@ def test_impossible_usernames_get_a_clear_400(device, path):
         (HASH.hex(), "The LED is on"),
         (f"{HASH.hex().upper()}\r\n", "The LED is on"),
         (HASH.hex()[1:], "64 hex digits"),
-        (OTHER_HASH.hex(), "401"),
+        (OTHER_HASH.hex(), "the token is wrong"),
     ],
 )
 def test_the_example_client_signs_in_with_a_token(device, token, outcome):
-    address = f"http://127.0.0.1:{device.port}"
-    command = [sys.executable, PORT / "client.py", address, "admin", "/led", "state=on"]
+    address = f"127.0.0.1:{device.port}"
+    command = [sys.executable, PORT / "client.py", address, "admin", "/led", "a=b&c", "state=on"]
     env = {**os.environ, "CLIPAHA_TOKEN": token}
     result = subprocess.run(command, env=env, capture_output=True, text=True)
     assert outcome in result.stdout + result.stderr

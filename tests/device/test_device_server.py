@@ -156,8 +156,11 @@ def test_a_fault_of_the_app_is_a_500_and_the_device_lives_on(rigged):
     assert rigged.ask("/fail", Cookie=cookie).status == 500
     assert "the app's own fault" in rigged.log
     assert cookie.split("=")[1] not in rigged.log
-    rigged.ask("/typo", Cookie=cookie)
-    assert "ENOENT" in rigged.log
+    for path, cause in ("/typo", "ENOENT"), ("/number", "'encode'"), ("/bare", "return page()"):
+        assert rigged.ask(path, Cookie=cookie).status == 500
+        assert cause in rigged.log
+    rigged.ask("/sensor", Cookie=cookie)
+    until(lambda: "the sensor's own fault" in rigged.log)
     assert rigged.ask("/redirect?to=/%0d%0aSet-Cookie:+x", Cookie=cookie).status == 500
     assert rigged.ask("/redirect?to=/x", Cookie=cookie).status == 303
 

@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 from click import ClickException
-from deploy.firmware import PORT, build
+from deploy.app import app_files
+from deploy.firmware import PORT
 from deploy.settings import read_settings
 
 CLEAN = 'ssid = "Café"\npassword = " p#ss word "\nname = "lamp"\nlevel = "high"\n'
@@ -18,7 +19,7 @@ def read(tmp_path, content):
 
 
 def test_the_example_is_valid():
-    assert read_settings(PORT / "example/settings.toml").level == "high"
+    assert read_settings(PORT / "example/settings.toml").level == "medium"
 
 
 @pytest.mark.parametrize(
@@ -78,11 +79,12 @@ def test_bad_settings_name_their_cause_and_quote_no_password(tmp_path, content, 
         ("main.py", b"def broken(:", "main.py does not compile"),
         ("status.html", b"\n" + b"x" * 257, "Line 2 of .* exceeds 256 bytes"),
         ("status.html", "é".encode("cp1252"), "not UTF-8"),
-        ("clipaha_device.py", b"", "would replace"),
+        ("clipaha_device.py", b"", "could replace"),
+        ("clipaha.js", b"", "could replace"),
     ],
 )
 def test_a_bad_app_is_refused_before_the_board_is_touched(tmp_path, name, content, cause):
     app = shutil.copytree(PORT / "example", tmp_path / "app")
     (app / name).write_bytes(content)
     with pytest.raises(ClickException, match=cause):
-        build(app)
+        app_files(app)

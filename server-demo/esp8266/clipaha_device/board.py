@@ -55,7 +55,10 @@ def run(app: "App", home: str = "/status", idle: "Callable[[], None] | None" = N
             check_origin(request, names + [address])  # noqa: RUF005
             values = {"id": device_id, "level": level, "home": home}
             response = route(request, values, peer, now, now + session_seconds)
-            return response or app(request, values) or text(message("page"), 404)
+            response = response or app(request, values) or text(message("page"), 404)
+            if not hasattr(response, "send"):
+                raise TypeError("return page(), text() or redirect()")
+            return response
         except Refusal as refusal:
             return text(message(refusal.args[1]), refusal.args[0])
         except Exception as error:
@@ -84,5 +87,8 @@ def run(app: "App", home: str = "/status", idle: "Callable[[], None] | None" = N
         except MemoryError:
             while clients:
                 drop(next(iter(clients)))
-        if idle:
-            idle()
+        try:
+            if idle:
+                idle()
+        except Exception as error:
+            sys.print_exception(error)  # type: ignore[attr-defined]

@@ -10,7 +10,7 @@ from .accounts import admits, find_verifier, store_verifier
 from .guards import forgive, issue_nonce, spend_nonce, throttle
 from .proof import verify
 from .request import Refusal, Request, header
-from .response import message, page, redirect, script, text
+from .response import message, page, redirect, static, text
 from .sessions import find_session, sessions, start_session, take_news, username
 
 if TYPE_CHECKING:
@@ -30,8 +30,8 @@ def route(
     path, post = request.path, request.method == "POST"
     if path == "/nonce":
         return text(binascii.hexlify(issue_nonce(peer, now)).decode())
-    if path.endswith(".js") and path[1:] + ".gz" in os.listdir("www"):
-        return script(path[1:] + ".gz")
+    if "." in path and path[1:] + ".gz" in os.listdir("www"):
+        return static(path[1:])
 
     session = find_session((header(request.head, "cookie") or "").encode(), peer, now)
     request.username = values["username"] = username(session) if session else ""

@@ -14,19 +14,19 @@ _CHUNK = const(128)
 _NO_STORE = const("Cache-Control: no-store\r\n")
 
 
-def head(status: int, media: str, headers: str) -> "Response":
-    """Each line of `headers` ends in CRLF."""
+def respond(status: int, media: str, headers: str, body: "Response") -> "Response":
+    """Each line of `headers` ends in CRLF. Callers fail before this, while a 500 can be sent."""
     # In parts, because a crowded heap has no long free piece.
     yield f"HTTP/1.1 {status} \r\nContent-Type: {media}; charset=utf-8\r\n".encode()
     yield headers.encode()
     yield b"X-Content-Type-Options: nosniff\r\nX-Frame-Options: DENY\r\nConnection: close\r\n\r\n"
+    yield from body
 
 
 def text(body: str, status: int = 200, media: str = "text/plain", headers: str = "") -> "Response":
     """A short answer. Each line of `headers` ends in CRLF."""
     data = body.encode()
-    yield from head(status, media, f"{headers}{_NO_STORE}Content-Length: {len(data)}\r\n")
-    yield data
+    return respond(status, media, f"{headers}{_NO_STORE}Content-Length: {len(data)}\r\n", (data,))
 
 
 def redirect(path: str, headers: str = "") -> "Response":
@@ -47,15 +47,19 @@ def message(key: str) -> str:
 
 def page(name: str, values: dict[str, str], status: int = 200) -> "Response":
     """The shared head.html and then the page `name`, with each `{{key}}` replaced by its value as
-    text. A key that has no value is dropped."""
-    yield from head(status, "text/html", _NO_STORE)
+    text. A key that has no value is dropped. Raises OSError if there is no such page."""
+    os.stat("www/" + name)
+    return respond(status, "text/html", _NO_STORE, fill(name, values))
+
+
+def fill(name: str, values: dict[str, str]) -> "Response":
     for part in ("head.html", name):
         with open("www/" + part) as file:
             # Read on to the end of the line, so that no placeholder is cut in two.
             while chunk := file.read(_CHUNK // 2) + file.readline():
                 while 0 <= (start := chunk.find("{{")) < (end := chunk.find("}}", start)):
                     yield chunk[:start].encode()
-                    value = values.get(chunk[start + 2 : end], "")
+                    value = str(values.get(chunk[start + 2 : end].strip(), ""))
                     for character in "&<>\"'":
                         value = value.replace(character, f"&#{ord(character)};")
                     yield value.encode()
@@ -63,15 +67,21 @@ def page(name: str, values: dict[str, str], status: int = 200) -> "Response":
                 yield chunk.encode()
 
 
-def script(name: str) -> "Response":
-    """`name` must be a gzipped script in www."""
-    path = "www/" + name
-    yield from head(
+def static(name: str) -> "Response":
+    """`name` must be a stylesheet or a script that lies gzipped in www."""
+    path = f"www/{name}.gz"
+    # An app's own files change while it is being written.
+    seconds = 86400 if name.startswith("clipaha") else 0
+    return respond(
         200,
-        "text/javascript",
-        "Content-Encoding: gzip\r\nCache-Control: max-age=86400\r\n"
+        "text/css" if name.endswith(".css") else "text/javascript",
+        f"Content-Encoding: gzip\r\nCache-Control: max-age={seconds}\r\n"
         f"Content-Length: {os.stat(path)[6]}\r\n",
+        chunks(path),
     )
+
+
+def chunks(path: str) -> "Response":
     with open(path, "rb") as file:
         while chunk := file.read(_CHUNK):
             yield chunk

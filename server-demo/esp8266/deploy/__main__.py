@@ -7,27 +7,27 @@ from pathlib import Path
 import click
 
 from .accounts import ACCOUNTS_FILE, Accounts
+from .app import APP_LIST, EXAMPLE, app_files, listed
 from .board import Board, connect
 from .changes import change, shared_options
-from .firmware import build
+from .firmware import login_files
 from .settings import SETTINGS_FILE, read_settings
 
 
-def install(board: Board, files: dict[str, bytes]) -> None:
+def install(board: Board, files: dict[str, bytes], obsolete: set[str]) -> None:
     click.echo(f"Copying {len(files)} files, {sum(map(len, files.values())):,} bytes.")
     for path, content in files.items():
         board.write(path, content)
+    for path in obsolete:
+        board.remove(path)
     board.boot()
 
 
-def first_install(board: Board, files: dict[str, bytes]) -> bytes:
-    """Returns the accounts file that the board makes, with its id."""
+def back_up_main(board: Board, ours: bytes) -> None:
     previous = board.read("main.py")
-    if previous and previous != files["main.py"] and board.read("main.py.bak") is None:
+    if previous and previous != ours and board.read("main.py.bak") is None:
         board.write("main.py.bak", previous)
         click.echo("The board's main.py is kept as main.py.bak.")
-    install(board, files)
-    return board.read(ACCOUNTS_FILE) or b""
 
 
 @click.command()
@@ -44,21 +44,37 @@ def main(
     port: str,
     settings_path: Path | None,
     setup_code: bool,
-    app: Path,
+    app: Path | None,
     users: list[str],
     tokens: list[str],
     removals: list[str],
 ) -> None:
-    """Compiles the login and an app and copies them to a board. Its id and accounts are kept."""
+    """Compiles the login and copies it to a board, whose id and accounts are kept.
+
+    So is its app, unless --app gives another. A board that has none gets the example.
+    """
     settings = read_settings(settings_path) if settings_path else None
-    files = build(app)
+    login, new_app = login_files(), app_files(app or EXAMPLE)
     with connect(port) as board:
         stored = settings.for_board() if settings else board.read(SETTINGS_FILE)
         if not stored:
             raise click.ClickException("The board has no Wi-Fi settings yet. Add --settings FILE.")
+        old_app = listed(board.read(APP_LIST))
+        if old_app and not app:
+            click.echo("The board keeps its app. To replace that, add --app DIR.")
+            files, obsolete = {path: login[path] for path in login.keys() - old_app}, set()
+        else:
+            files = login | new_app
+            obsolete = old_app - files.keys()
         files = {SETTINGS_FILE: stored, **files}
+
         existing = board.read(ACCOUNTS_FILE)
-        accounts = Accounts.parse(first_install(board, files) if existing is None else existing)
+        if existing is None:
+            # The board's first boot makes the accounts file, with the id.
+            if not old_app:
+                back_up_main(board, new_app["main.py"])
+            install(board, files, obsolete)
+        accounts = Accounts.parse(board.read(ACCOUNTS_FILE) or b"")
         lines = change(accounts, settings.level if settings else None, users, tokens, removals)
         if setup_code:
             code = secrets.token_hex(8)
@@ -66,7 +82,7 @@ def main(
             lines.append(f"Setup code, for one registration at /register: {code}")
         # Only now, so that a change which is refused leaves a working board as it was.
         if existing is not None:
-            install(board, files)
+            install(board, files, obsolete)
         board.write(ACCOUNTS_FILE, bytes(accounts))
         click.echo("\n".join(lines))
         if not (address := board.address()):

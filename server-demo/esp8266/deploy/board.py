@@ -49,6 +49,10 @@ class Board:
         self.transport.fs_writefile(f"{path}.new", content)
         self.transport.exec(f"import os\nos.rename({path + '.new'!r}, {path!r})")
 
+    def remove(self, path: str) -> None:
+        with suppress(FileNotFoundError):
+            self.transport.fs_rmfile(path)
+
     def boot(self) -> None:
         """Starts the Wi-Fi, and has the board make its id if it has none."""
         self.transport.exec(FIRST_BOOT)

@@ -10,7 +10,6 @@ import click
 import clipaha
 
 from .accounts import MAX_NAME_BYTES, PASSWORD, TOKEN, Accounts
-from .firmware import PORT
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -37,8 +36,7 @@ def shared_options(command: Command) -> Command:
     return click.option(
         "--app",
         type=click.Path(exists=True, file_okay=False, path_type=Path),
-        default=PORT / "example",
-        help="A folder with main.py, other modules and pages. The default is the example.",
+        help="A folder with main.py, other modules, pages, stylesheets and scripts.",
     )(command)
 
 

@@ -1,4 +1,4 @@
-"""Builds the files that go on the board."""
+"""Builds the login's own files for the board."""
 
 import ast
 import gzip
@@ -66,24 +66,12 @@ def page(path: Path) -> bytes:
     return content
 
 
-def build(app: Path) -> dict[str, bytes]:
-    """The board's files by path, with main.py last so that it never starts without the rest."""
-    if not (app / "main.py").is_file():
-        raise ClickException(f"{app} has no main.py.")
-    if (app / "clipaha_device.py").exists():
-        raise ClickException(f"{app / 'clipaha_device.py'} would replace the login. Rename it.")
+def login_files() -> dict[str, bytes]:
+    """By path. An app's page replaces one of the same name."""
     # -O3 drops line numbers, which would take heap and mean nothing in the joined source.
     files = {"clipaha_device.mpy": compiled("clipaha_device.py", joined_package().encode(), "-O3")}
     for name in SCRIPTS:
         if not (DIST / name).is_file():
             raise ClickException(f"dist/{name} is missing. Run npm run build.")
         files[f"www/{name}.gz"] = gzip.compress((DIST / name).read_bytes(), mtime=0)
-    # An app's page replaces ours of the same name.
-    for path in [*(PORT / "pages").iterdir(), *app.glob("*.html"), *app.glob("messages.txt")]:
-        files[f"www/{path.name}"] = page(path)
-    for path in sorted(app.glob("*.py")):
-        files[f"{path.stem}.mpy"] = compiled(path.name, read_text(path).encode())
-    # The firmware starts main.py only as source. Compiling it has checked its syntax.
-    del files["main.mpy"]
-    files["main.py"] = read_text(app / "main.py").encode()
-    return files
+    return files | {f"www/{path.name}": page(path) for path in (PORT / "pages").iterdir()}

@@ -9,8 +9,9 @@ from pathlib import Path
 import click
 
 from .accounts import ACCOUNTS_FILE, LEVELS, Accounts, code_digest
+from .app import APP_LIST, EXAMPLE, app_files, listed
 from .changes import change, shared_options
-from .firmware import PORT, build, compiled
+from .firmware import PORT, compiled, login_files
 from .settings import SETTINGS_FILE, Settings
 
 
@@ -56,12 +57,12 @@ def main(
     setup_code: str | None,
     level: str | None,
     aliases: tuple[str, ...],
-    app: Path,
+    app: Path | None,
     users: list[str],
     tokens: list[str],
     removals: list[str],
 ) -> None:
-    """Runs the board's code on this computer, on loopback, with a heap of 32 KiB."""
+    """Runs an app, or the example, on this computer: on loopback, with a heap of 32 KiB."""
     micropython = os.environ.get("CLIPAHA_MICROPYTHON") or shutil.which("micropython")
     if not micropython:
         raise click.ClickException("MicroPython 1.29's unix port is not on the PATH.")
@@ -70,11 +71,15 @@ def main(
     settings = Settings("loopback", name="localhost", aliases=list(aliases), port=free_port(port))
     if faults := settings.faults():
         raise click.ClickException(faults[0])
-    files = {**build(app), **stand_ins(), SETTINGS_FILE: settings.for_board()}
+    files = login_files() | app_files(app or EXAMPLE) | stand_ins()
+    files[SETTINGS_FILE] = settings.for_board()
     if (data / "main.py").exists() and not (data / "clipaha_device.mpy").exists():
         raise click.ClickException(
             f"{data} holds another main.py. Give --data a folder of its own."
         )
+    if (data / APP_LIST).exists():
+        for path in listed((data / APP_LIST).read_bytes()):
+            (data / path).unlink(missing_ok=True)
     write_files(data, files)
 
     if not (data / ACCOUNTS_FILE).exists():

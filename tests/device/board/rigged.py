@@ -16,11 +16,14 @@ class Clock:
 
 clock = clipaha_device.time = Clock()
 idle_calls = 0
+faults = []
 
 
 def idle():
     global idle_calls
     idle_calls += 1
+    if faults:
+        raise faults.pop()
 
 
 def app(request, values):
@@ -32,6 +35,12 @@ def app(request, values):
         raise KeyError("the app's own fault")
     elif request.path == "/typo":
         return clipaha_device.page("typo.html", values)
+    elif request.path == "/number":
+        return clipaha_device.text(21.5)
+    elif request.path == "/bare":
+        return "hello"
+    elif request.path == "/sensor":
+        faults.append(OSError("the sensor's own fault"))
     elif request.path == "/redirect":
         return clipaha_device.redirect(request.fields["to"])
     return clipaha_device.text(str(idle_calls))
