@@ -5,6 +5,7 @@ import {
   canonicalPassword,
   canonicalUsername,
   ClipahaError,
+  invalidInput,
   type Level,
 } from "../scheme/index.ts";
 import { fire } from "./dom.ts";
@@ -33,7 +34,9 @@ export async function hashPasswords(
   const started = performance.now();
   const { level, text, current, next, repeats } = markup;
   const id = canonicalId(markup.id);
-  const login = { id, username: canonicalUsername(markup.username?.value, text), level, text };
+  if (!markup.username)
+    throw invalidInput("username", 'needs an input with autocomplete="username"');
+  const login = { id, username: canonicalUsername(markup.username.value, text), level, text };
   if (repeats.some(({ value }) => value !== next?.input.value)) {
     throw new ClipahaError("invalid-input", "The new passwords differ.", { field: "password" });
   }

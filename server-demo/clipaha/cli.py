@@ -12,7 +12,7 @@ from clipaha import scheme
 from clipaha.errors import ClipahaError, invalid_input
 from clipaha.records import make_record
 from clipaha.text import MAX_BYTES, TEXT_MODES, canonical_id, canonical_username
-from clipaha.usertable import find_problems, progress_report, read_table, record_kind
+from clipaha.usertable import find_lockouts, find_problems, progress_report, read_table, record_kind
 
 _MAX_INPUT_BYTES = 4 * MAX_BYTES["password"]
 
@@ -99,7 +99,7 @@ def audit(table: Path, level: str, text: str) -> None:
     """
     with plain_errors():
         rows = read_table(table)
-    problems = find_problems(rows, text)
+    problems = find_problems(rows, text) + find_lockouts(rows, level, text)
     kinds = Counter(record_kind(row.record) or "unknown" for row in rows)
     click.echo("\n".join([*problems, progress_report(kinds, level)]))
     sys.exit(1 if problems else 0)

@@ -7,11 +7,14 @@ MIN_LENGTH = 8
 
 @cache
 def _common_passwords() -> frozenset[str]:
-    """The 30,000 most common passwords, from Dropbox's zxcvbn (MIT licence)."""
+    """Common passwords, words and names, from Dropbox's zxcvbn (MIT licence).
+
+    It files each under one list only, so `christopher` is among the names and not the passwords.
+    """
     # Imported here so that sites and commands which check no password do not load the lists.
     from zxcvbn.frequency_lists import FREQUENCY_LISTS
 
-    return frozenset(FREQUENCY_LISTS["passwords"])
+    return frozenset().union(*FREQUENCY_LISTS.values())
 
 
 def password_fault(password: str) -> str | None:

@@ -3,12 +3,14 @@
 import csv
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from clipaha import legacy
 from clipaha.errors import ClipahaError, invalid_input
 from clipaha.records import record_level
+from clipaha.scheme import levels_below
 from clipaha.text import canonical_username
 
 #: The kind of an account that has no password: an empty record, or Django's mark `!`.
@@ -106,6 +108,23 @@ def find_problems(rows: Iterable[Row], text: str = "standard") -> list[str]:
 def _clash(name: str, rows: list[Row]) -> str:
     spellings = " and ".join(f"{row.username!r} (line {row.line})" for row in rows)
     return f"{spellings} become the same name, {name!r}. Rename or merge them."
+
+
+def find_lockouts(rows: Iterable[Row], level: str, text: str) -> list[str]:
+    """Returns a sentence for each kind of user who could not sign in to the table as it stands."""
+    respelt, above = [], []
+    usable = {None, level, *levels_below(level)}
+    for row in rows:
+        with suppress(ClipahaError):
+            if canonical_username(row.username, text) != row.username:
+                respelt.append(row)
+        if record_level(row.record) not in usable:
+            above.append(row)
+    kinds = (
+        (respelt, "Names that cannot sign in until they are stored in canonical form"),
+        (above, f"Records above {level}, to which they cannot be lowered"),
+    )
+    return [f"{fault}: {len(them)}, first on line {them[0].line}." for them, fault in kinds if them]
 
 
 def progress_report(counts: Counter[str], level: str) -> str:

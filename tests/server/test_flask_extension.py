@@ -1,9 +1,11 @@
 import re
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from demo_site import HASH, LEGACY, NEW_HASH, WRONG_HASH
 from flask import Flask, render_template_string
+from flask_wtf import FlaskForm
 from werkzeug.datastructures import MultiDict
 from wtforms import Form
 from wtforms.validators import DataRequired, InputRequired, Length, ValidationError
@@ -55,6 +57,20 @@ def test_the_script_and_its_parts_are_served_and_nothing_else(tmp_path, monkeypa
             assert response.headers["Cross-Origin-Embedder-Policy"] == "require-corp"
     for path in ("other.js", "clipaha-%2f..%2fother.js", "clipaha-%00.js"):
         assert client.get(f"/assets/{path}").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("old", "stored"), [(NEW_HASH, make_record(HASH, "medium")), (HASH, MEDIUM)]
+)
+def test_the_guides_password_change_needs_the_old_password(old, stored):
+    guide = (Path(__file__).parents[2] / "docs/sites.md").read_text("utf-8")
+    names = {"FlaskForm": FlaskForm, "ClipahaField": ClipahaField}
+    exec(re.search("class ChangeForm.*?(?=```)", guide, re.DOTALL)[0], names)
+    app, user = make_app(), SimpleNamespace(password_hash=MEDIUM)
+    app.config["WTF_CSRF_ENABLED"] = False
+    with app.test_request_context(method="POST", data={"old": old, "new": HASH}):
+        names["change_password"](user)
+    assert user.password_hash == stored
 
 
 def test_the_attributes_are_escaped():

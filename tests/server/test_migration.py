@@ -150,6 +150,17 @@ def test_clashing_names_are_reported_first_and_nothing_is_imported(demo, tmp_pat
     assert (audit.exit_code, imported.exit_code, demo.rows("users")) == (1, 1, [])
 
 
+def test_an_audit_counts_the_users_who_could_not_sign_in(tmp_path):
+    rows = [("ann", PBKDF2), ("Bob", PBKDF2), ("Eve", make_record(HASH, "high"))]
+    audit = CliRunner().invoke(cli.main, ["audit", write_table(tmp_path, rows)])
+    assert audit.exit_code == 1
+    assert audit.output.splitlines()[:2] == [
+        "Names that cannot sign in until they are stored in canonical form: 2, first on line 3.",
+        "Records above medium, to which they cannot be lowered: 1, first on line 4.",
+    ]
+    assert CliRunner().invoke(cli.main, ["audit", write_table(tmp_path, rows[:1])]).exit_code == 0
+
+
 @pytest.mark.parametrize(
     ("row", "fault"),
     [

@@ -81,6 +81,8 @@ def test_known_and_new_addresses_get_the_same_answer_from_the_same_sql(demo, pat
         ("e\u0301" * 7, "too short"),
         ("password1", "most common"),
         ("QwertyUiop", "most common"),
+        ("basketball", "most common"),
+        ("Christopher", "most common"),
         ("z" * 30, "most common"),
         ("xy" * 2049, "longer than 4096 bytes"),
     ],
