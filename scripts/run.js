@@ -6,9 +6,10 @@ const [command] = process.argv.splice(2, 1);
 process.env.PATH = PATH;
 
 try {
-  whenChanged("node_modules/.installed", ["package-lock.json"], () =>
-    run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--loglevel=error"]),
-  );
+  whenChanged("node_modules/.installed", ["package-lock.json"], () => {
+    console.log("Installing the Node packages. The first run takes a few minutes.");
+    run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--loglevel=error"]);
+  });
   const { register } = await import("tsx/esm/api");
   register();
   await import("./build.ts");

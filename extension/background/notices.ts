@@ -22,6 +22,8 @@ export function createNotices(broadcast: (notice: Notice) => Promise<unknown>): 
         if (String(error).includes("Receiving end does not exist")) unheardAt = sentAt;
       });
     },
-    notePage: () => void requests++,
+    notePage() {
+      requests++;
+    },
   };
 }

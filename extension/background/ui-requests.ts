@@ -56,7 +56,8 @@ const HANDLERS: Handlers = {
 
   async "manager-entries"({ target }, { shell, forms, pairings, host }) {
     const nothing = { entries: [], managers: [] };
-    if ((await shell.hostAccess()) !== "granted") return nothing;
+    const access = await shell.hostAccess();
+    if (access !== "granted") return access === "denied" ? nothing : null;
     const { kind } = await pairings.access(await forms.locate(target));
     return kind === "refused" ? nothing : host.list(target.origin);
   },

@@ -31,8 +31,11 @@ export type ManagerRequest = v.InferOutput<typeof ManagerRequestSchema>;
 export type ManagerQuestion = Exclude<SignInResult, { kind: "hash" }>;
 
 export interface ManagerReplies {
-  /** Empty without the permission or the host, and for a page that is refused private sign-in. */
-  "manager-entries": Listing;
+  /**
+   * Empty without the permission or the host, and for a page that is refused private sign-in. Null
+   * until the browser has applied the permission.
+   */
+  "manager-entries": Listing | null;
   /** Null once the form is filled. */
   "manager-sign-in": ManagerQuestion | null;
   /** Null while the permission `nativeMessaging` is not granted. */

@@ -313,6 +313,16 @@ describe("a manager", () => {
   });
 
   test.each([
+    ["denied", { entries: [], managers: [] }],
+    ["after-restart", null],
+  ])("lists, with access to the host %s, %j", async (hostAccess, value) => {
+    world = testBackground({ host, hostAccess });
+    await world.visit(ORIGIN);
+    const { target } = await form();
+    expect(await world.ui({ type: "manager-entries", target })).toEqual({ ok: true, value });
+  });
+
+  test.each([
     [HASH, true, 1],
     [HASH, false, 0],
     ["0".repeat(64), true, 0],

@@ -99,13 +99,14 @@ interface VisitOptions extends Partial<FormDescription> {
   container?: string;
 }
 
-type HostAccess = Awaited<ReturnType<Shell["hostAccess"]>>;
+interface Surroundings {
+  random?: () => number;
+  host?: Partial<Host>;
+  hostAccess?: Awaited<ReturnType<Shell["hostAccess"]>>;
+}
 
-export function testBackground({
-  random = () => 0.5,
-  host = {},
-  hostAccess = "granted" as HostAccess,
-} = {}) {
+export function testBackground(surroundings: Surroundings = {}) {
+  const { random = () => 0.5, host, hostAccess = "granted" } = surroundings;
   const clock = manualClock();
   const engine = timedEngine(clock);
   const store = memoryVault({ now: () => clock.now() });

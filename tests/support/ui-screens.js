@@ -235,6 +235,10 @@ export const SCREENS = {
     ...popup({ form: form() }, { "manager-entries": "never" }),
     shows: "Waiting for your password manager",
   },
+  "managers just allowed": {
+    ...popup({ form: form() }, { "manager-entries": ok(null) }),
+    shows: "left alone for a minute",
+  },
   "locked KeePassXC": {
     ...managerDown(
       problem("keepassxc", "locked", ""),

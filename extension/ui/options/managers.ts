@@ -81,6 +81,8 @@ export function managersPanel(): Child {
     }
   }
 
+  // A manager is started or unlocked in another window, and the host announces neither.
+  document.addEventListener("visibilitychange", () => void (document.hidden || check()));
   void check();
   return element;
 }

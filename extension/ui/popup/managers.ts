@@ -35,8 +35,9 @@ export function managerEntries(
     const outcome = await send({ type: "manager-entries", target });
     clearTimeout(slow);
     if (!element.isConnected) return;
-    if (outcome.ok) listing = outcome.value;
-    list();
+    if (outcome.ok && outcome.value) listing = outcome.value;
+    if (outcome.ok && !outcome.value) fill(element, note("plain", t("managersResting")));
+    else list();
     onListed(listing.entries.length);
   }
 

@@ -16,7 +16,9 @@ document.addEventListener(
   (event) => {
     const { engine, threads, milliseconds } = JSON.parse(/** @type {CustomEvent} */ (event).detail);
     const on = threads ? ` on ${threads} ${threads === 1 ? "thread" : "threads"}` : "";
-    line.textContent = `Hashed by ${ENGINES[engine]}${on} in ${(milliseconds / 1000).toFixed(2)} s.`;
+    // The extension may have hashed before the form was sent, or long ago.
+    const verb = engine === "extension" ? "Supplied" : "Hashed";
+    line.textContent = `${verb} by ${ENGINES[engine]}${on} in ${(milliseconds / 1000).toFixed(2)} s.`;
     sessionStorage.setItem(KEY, line.textContent);
   },
   { capture: true },
