@@ -41,9 +41,8 @@ METHODS = {
     "WLAN": "active connect ifconfig isconnected",
     "Pin": "OUT value",
 }
-BUILTINS = """EOFError Exception MemoryError OSError StopIteration TypeError ValueError bool
-    bytearray bytes dict enumerate hasattr int isinstance iter len list min next open ord print
-    range str sum tuple"""
+BUILTINS = """EOFError Exception MemoryError OSError StopIteration ValueError bool bytearray bytes
+    dict enumerate int isinstance iter len list min next open ord print range str sum tuple"""
 
 
 def missing_on_chip(source):

@@ -156,7 +156,7 @@ def test_a_fault_of_the_app_is_a_500_and_the_device_lives_on(rigged):
     assert rigged.ask("/fail", Cookie=cookie).status == 500
     assert "the app's own fault" in rigged.log
     assert cookie.split("=")[1] not in rigged.log
-    for path, cause in ("/typo", "ENOENT"), ("/number", "'encode'"), ("/bare", "return page()"):
+    for path, cause in ("/typo", "ENOENT"), ("/number", "'encode'"), ("/bare", "iterator"):
         assert rigged.ask(path, Cookie=cookie).status == 500
         assert cause in rigged.log
     rigged.ask("/sensor", Cookie=cookie)

@@ -56,8 +56,7 @@ def run(app: "App", home: str = "/status", idle: "Callable[[], None] | None" = N
             values = {"id": device_id, "level": level, "home": home}
             response = route(request, values, peer, now, now + session_seconds)
             response = response or app(request, values) or text(message("page"), 404)
-            if not hasattr(response, "send"):
-                raise TypeError("return page(), text() or redirect()")
+            next(response)
             return response
         except Refusal as refusal:
             return text(message(refusal.args[1]), refusal.args[0])

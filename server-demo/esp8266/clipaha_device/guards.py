@@ -27,8 +27,10 @@ serial = 0
 spent = array("I", bytes(4 * _SPENT_NONCES))
 
 # When this window began, and for each failure in it a tag of the address and one of the name.
+# The table is made at once, since a crowded heap has no room to grow one.
 since = 0
-failures = b""
+failed = 0
+failures = array("H", bytes(4 * _FAILURES_IN_ALL))
 
 
 def check_origin(request: Request, names: list[str]) -> None:
@@ -79,21 +81,22 @@ def throttle(peer: bytes, name: bytes, now: int) -> None:
     It counts by address, so that one guesser locks nobody else out. It never sees the accounts,
     and so treats known and unknown names alike.
     """
-    global since, failures
-    if not failures or now - since >= _WINDOW_SECONDS:
-        since, failures = now, b""
-    by_peer = sha256(peer)
-    tags = by_peer[:4] + sha256(by_peer + name)[:4]
-    if (
-        failures.count(tags) >= _FAILURES_PER_NAME
-        or failures.count(tags[:4]) >= _FAILURES_PER_PEER
-        or len(failures) >= len(tags) * _FAILURES_IN_ALL
-    ):
+    global since, failed
+    if not failed or now - since >= _WINDOW_SECONDS:
+        since, failed = now, 0
+    peer_tag, name_tag = struct.unpack("<HH", sha256(peer)[:2] + sha256(peer + name)[:2])
+    by_peer = by_name = 0
+    for at in range(0, 2 * failed, 2):
+        if failures[at] == peer_tag:
+            by_peer += 1
+            by_name += failures[at + 1] == name_tag
+    if by_name >= _FAILURES_PER_NAME or by_peer >= _FAILURES_PER_PEER or failed >= _FAILURES_IN_ALL:
         raise Refusal(429, "throttle")
-    failures += tags
+    failures[2 * failed], failures[2 * failed + 1] = peer_tag, name_tag
+    failed += 1
 
 
 def forgive() -> None:
     """Takes back the attempt that `throttle` has just counted."""
-    global failures
-    failures = failures[:-8]
+    global failed
+    failed -= 1

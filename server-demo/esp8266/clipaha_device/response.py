@@ -1,4 +1,4 @@
-"""A response is an iterable of short byte strings, so that files stream from flash."""
+"""A response is an iterator of short byte strings, so that files stream from flash."""
 
 import os
 from typing import TYPE_CHECKING
@@ -6,27 +6,29 @@ from typing import TYPE_CHECKING
 from micropython import const
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterator
 
-    Response = Iterable[bytes]
+    Response = Iterator[bytes]
 
 _CHUNK = const(128)
 _NO_STORE = const("Cache-Control: no-store\r\n")
 
 
-def respond(status: int, media: str, headers: str, body: "Response") -> "Response":
-    """Each line of `headers` ends in CRLF. Callers fail before this, while a 500 can be sent."""
+def head(status: int, media: str, headers: str) -> "Response":
+    """Each line of `headers` ends in CRLF."""
+    # Taking this piece runs the caller up to here, while a fault can still become a 500.
+    yield b""
     # In parts, because a crowded heap has no long free piece.
     yield f"HTTP/1.1 {status} \r\nContent-Type: {media}; charset=utf-8\r\n".encode()
     yield headers.encode()
     yield b"X-Content-Type-Options: nosniff\r\nX-Frame-Options: DENY\r\nConnection: close\r\n\r\n"
-    yield from body
 
 
 def text(body: str, status: int = 200, media: str = "text/plain", headers: str = "") -> "Response":
     """A short answer. Each line of `headers` ends in CRLF."""
     data = body.encode()
-    return respond(status, media, f"{headers}{_NO_STORE}Content-Length: {len(data)}\r\n", (data,))
+    yield from head(status, media, f"{headers}{_NO_STORE}Content-Length: {len(data)}\r\n")
+    yield data
 
 
 def redirect(path: str, headers: str = "") -> "Response":
@@ -47,12 +49,9 @@ def message(key: str) -> str:
 
 def page(name: str, values: dict[str, str], status: int = 200) -> "Response":
     """The shared head.html and then the page `name`, with each `{{key}}` replaced by its value as
-    text. A key that has no value is dropped. Raises OSError if there is no such page."""
+    text. A key that has no value is dropped."""
     os.stat("www/" + name)
-    return respond(status, "text/html", _NO_STORE, fill(name, values))
-
-
-def fill(name: str, values: dict[str, str]) -> "Response":
+    yield from head(status, "text/html", _NO_STORE)
     for part in ("head.html", name):
         with open("www/" + part) as file:
             # Read on to the end of the line, so that no placeholder is cut in two.
@@ -69,19 +68,14 @@ def fill(name: str, values: dict[str, str]) -> "Response":
 
 def static(name: str) -> "Response":
     """`name` must be a stylesheet or a script that lies gzipped in www."""
-    path = f"www/{name}.gz"
-    # An app's own files change while it is being written.
-    seconds = 86400 if name.startswith("clipaha") else 0
-    return respond(
+    path = "www/" + name + ".gz"
+    yield from head(
         200,
         "text/css" if name.endswith(".css") else "text/javascript",
-        f"Content-Encoding: gzip\r\nCache-Control: max-age={seconds}\r\n"
+        # Only ours are cached, since an app's own files change while it is being written.
+        f"Content-Encoding: gzip\r\nCache-Control: max-age={86400 * name.startswith('clipaha')}\r\n"
         f"Content-Length: {os.stat(path)[6]}\r\n",
-        chunks(path),
     )
-
-
-def chunks(path: str) -> "Response":
     with open(path, "rb") as file:
         while chunk := file.read(_CHUNK):
             yield chunk

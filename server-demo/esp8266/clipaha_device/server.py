@@ -26,7 +26,7 @@ _TIMEOUT_MS = const(10_000)
 # The same, when there is no room and another client waits.
 _CROWDED_TIMEOUT_MS = const(100)
 # What one request may need from its first byte to its answer.
-_RESERVE_BYTES = const(5120)
+_RESERVE_BYTES = const(6144)
 _DRAIN_READS = const(256)
 
 poller = select.poll()

@@ -55,6 +55,8 @@ class Board:
 
     def boot(self) -> None:
         """Starts the Wi-Fi, and has the board make its id if it has none."""
+        # A soft reset, since the copying has left the heap in pieces.
+        self.transport.enter_raw_repl()
         self.transport.exec(FIRST_BOOT)
 
     def address(self) -> str | None:
