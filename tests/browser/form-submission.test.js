@@ -81,6 +81,8 @@ describeBrowsers("submitting a form", (name) => {
       await logged("cool");
       expect(await rig.log()).toEqual(["warm low", "hash low", "cool"]);
       if (mode === "both") expect(await rig.pageLog()).toEqual([]);
+      // Or it would arrive during the next test.
+      await rig.sent();
     });
 
     test("submits a controlled React form once", async () => {
