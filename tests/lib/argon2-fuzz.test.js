@@ -36,6 +36,8 @@ test("the kernel equals argon2-browser on small parameters and 1 to 8 threads", 
     fc.asyncProperty(shape, fc.integer({ min: 1, max: 8 }), ({ extraKiB, ...params }, threads) =>
       expectSameTag({ ...params, memoryKiB: 8 * params.lanes + extraKiB }, threads),
     ),
+    // A run costs far more than one of a parser.
+    { numRuns: Math.max(100, Math.floor((fc.readConfigureGlobal().numRuns ?? 0) / 20)) },
   );
 }, 3_600_000);
 
