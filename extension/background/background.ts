@@ -7,6 +7,8 @@ import { frameOf, isOwnPage, type Sender } from "./rules.ts";
 import { runShortcut } from "./shortcut.ts";
 import { answerUi } from "./ui-requests.ts";
 
+export type Background = ReturnType<typeof createBackground>;
+
 export function createBackground(platform: Platform) {
   const parts = createParts(platform);
   const { shell, vault, forms, logins, locking, signIn } = parts;

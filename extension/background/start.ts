@@ -4,7 +4,7 @@ import { createHasher } from "../../lib/hash.ts";
 import { createHost, HOST_NAME } from "../host/index.ts";
 import { ENGINE_PORT } from "../messages/index.ts";
 import { createVault, openDisk } from "../vault/index.ts";
-import { createBackground } from "./background.ts";
+import { type Background, createBackground } from "./background.ts";
 import type { Clock } from "./platform.ts";
 import { createShell } from "./shell.ts";
 
@@ -23,7 +23,7 @@ function random(): number {
 }
 
 /** Must run at once: a browser wakes the background only for listeners added as it starts. */
-export function start(argon2: Argon2, ready: () => Promise<void>): void {
+export function start(argon2: Argon2, ready: () => Promise<void>): Background {
   const { runtime, storage } = browser;
   const host = createHost({
     connect: () => runtime.connectNative(HOST_NAME),
@@ -60,7 +60,5 @@ export function start(argon2: Argon2, ready: () => Promise<void>): void {
   browser.tabs.onRemoved.addListener((tabId) => void background.onTabClosed(tabId));
   browser.alarms.onAlarm.addListener(() => void background.onAlarm());
   browser.permissions.onRemoved.addListener(() => host.close());
-  browser.idle.onStateChanged.addListener((state) => {
-    if (state === "locked") void background.onScreenLock();
-  });
+  return background;
 }

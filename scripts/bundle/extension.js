@@ -16,7 +16,7 @@ const BOTH = ["chrome", "firefox"];
 const folderOf = (browser) => `dist/${browser}`;
 
 /**
- * The manifest without the other browser's keys, each of which would draw a warning.
+ * The manifest without the other browser's keys and permissions.
  * @param {Browser} browser
  */
 function manifestFor(browser) {
@@ -29,7 +29,7 @@ function manifestFor(browser) {
     delete manifest.minimum_chrome_version;
     delete manifest.background.service_worker;
     manifest.permissions = manifest.permissions.filter(
-      (/** @type {string} */ permission) => permission !== "offscreen",
+      (/** @type {string} */ permission) => !["idle", "offscreen"].includes(permission),
     );
   }
   return `${JSON.stringify(manifest, null, 2)}\n`;

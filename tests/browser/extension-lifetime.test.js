@@ -46,24 +46,19 @@ describeWith(BROWSERS, "the background's 30-second limit", () => {
 
   async function lookAndLookAway(name) {
     const [site, extension] = await Promise.all([plainSite(), launchExtension(name)]);
-    const running = () =>
-      extension.page.evaluate(async () => {
-        const [background] = await chrome.runtime.getContexts({ contextTypes: ["BACKGROUND"] });
-        return background?.contextId;
-      });
+    const running = () => extension.isBackgroundRunning();
     try {
       const page = await extension.browser.newPage();
       await page.goto(site.url());
       await extension.state(page);
-      const first = await running();
-      expect(first).toBeDefined();
-      // In Firefox, asking is itself a use that puts the stop off.
-      const runningLater = () => sleep(36_000).then(running);
-      expect(await runningLater()).toBe(first);
+      // A background that stopped would start again at the next heartbeat, so one look is too few.
+      for (let seconds = 0; seconds < 42; seconds += 2) {
+        expect(await sleep(2000).then(running)).toBe(true);
+      }
       await extension.page.bringToFront();
-      await until(async () => !(await runningLater()), 100_000);
+      await until(async () => !(await sleep(2000).then(running)), 150_000);
       await page.bringToFront();
-      await until(running, 10_000);
+      await until(running, 15_000);
     } finally {
       await Promise.all([extension.browser.close(), site.close()]);
     }

@@ -12,6 +12,8 @@ export const CHROME_ID = "eegbnlnafkhphbemehfpodbbnfodmcpa";
 export const GECKO_ID = "extension@clipaha.org";
 /** Firefox would draw this afresh for each profile. */
 const FIREFOX_UUID = "c11ba4a0-0000-4000-8000-000000000000";
+/** An expression for the extension, in Firefox's own window. */
+const IN_FIREFOX = `WebExtensionPolicy.getByID("${GECKO_ID}").extension`;
 
 export interface ExtensionOptions extends BrowserOptions {
   /** Grants the optional permission, whose dialog no test can answer. */
@@ -42,6 +44,8 @@ export interface Extension {
   saveLogin(page: Page): Promise<void>;
   /** Stops the background as the browser does when it is idle. The next event starts it again. */
   stopBackground(): Promise<void>;
+  /** Asking neither starts it nor puts its stop off. */
+  isBackgroundRunning(): Promise<boolean>;
 }
 
 const builtFor = (name: BrowserName) => join(ROOT, "dist", name === "chromium" ? "chrome" : name);
@@ -171,6 +175,16 @@ export async function launchExtension(
     },
 
     stopBackground: () => (name === "chromium" ? stopServiceWorker(page) : stopEventPage(browser)),
+
+    async isBackgroundRunning() {
+      if (name === "firefox") {
+        return (
+          (await inFirefoxWindow(browser, `return ${IN_FIREFOX}.backgroundState`)) === "running"
+        );
+      }
+      const found = await call<unknown[]>("runtime.getContexts", { contextTypes: ["BACKGROUND"] });
+      return found.length > 0;
+    },
   };
   return extension;
 }
@@ -185,7 +199,7 @@ async function stopServiceWorker(page: Page): Promise<void> {
 async function stopEventPage(browser: Browser): Promise<void> {
   await inFirefoxWindow(
     browser,
-    `await WebExtensionPolicy.getByID("${GECKO_ID}").extension
+    `await ${IN_FIREFOX}
       .terminateBackground({ ignoreDevToolsAttached: true, disableResetIdleForTest: true });`,
   );
 }
