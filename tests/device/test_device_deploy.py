@@ -123,6 +123,13 @@ def test_an_app_stays_until_another_is_given_and_then_leaves_nothing_behind(used
     assert used_board.files() == {**with_example, ACCOUNTS_FILE: ANY}
 
 
+def test_a_main_that_is_on_no_list_is_backed_up_even_beside_accounts(used_board):
+    (used_board.flash / APP_LIST).unlink()
+    (used_board.flash / "main.py").write_text("mine = 1")
+    assert deploy(used_board)[0] == 0
+    assert used_board.files()["main.py.bak"] == b"mine = 1"
+
+
 def test_a_forgotten_password_is_reset_and_an_account_removed(used_board):
     status, output = deploy(used_board, "--user", "ADMIN", "--remove", "Иван", typed="new\nnew\n")
     assert status == 0, output

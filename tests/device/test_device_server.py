@@ -32,9 +32,17 @@ def test_the_script_comes_gzipped_and_whole(device):
 
 
 @pytest.mark.parametrize(
-    "path", ["/clipaha-accounts", "/../clipaha-settings.json", "/../www/clipaha.js", "/status.html"]
+    "path",
+    [
+        "/clipaha-accounts",
+        "/../clipaha-settings.json",
+        "/../www/clipaha.js",
+        "/status.html",
+        "/log.csv",
+    ],
 )
 def test_no_other_file_is_served(device, path):
+    (device.folder / "www/log.csv.gz").write_bytes(gzip.compress(b"private"))
     assert device.ask(path).status == 401
     assert device.ask(path, Cookie=device.login().cookie).status == 404
 

@@ -81,8 +81,11 @@ export function managersPanel(): Child {
     }
   }
 
-  // A manager is started or unlocked in another window, and the host announces neither.
-  document.addEventListener("visibilitychange", () => void (document.hidden || check()));
+  // A fault is mended in another window, which the host does not announce. Nothing else is asked
+  // for again, since each request puts off the end of an unused host.
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden && element.querySelector(".state.broken")) void check();
+  });
   void check();
   return element;
 }

@@ -30,7 +30,7 @@ def route(
     path, post = request.path, request.method == "POST"
     if path == "/nonce":
         return text(binascii.hexlify(issue_nonce(peer, now)).decode())
-    if "." in path and path[1:] + ".gz" in os.listdir("www"):
+    if (path.endswith(".js") or path.endswith(".css")) and path[1:] + ".gz" in os.listdir("www"):
         return static(path[1:])
 
     session = find_session((header(request.head, "cookie") or "").encode(), peer, now)

@@ -16,10 +16,16 @@ from .settings import SETTINGS_FILE, read_settings
 
 def install(board: Board, files: dict[str, bytes], obsolete: set[str]) -> None:
     click.echo(f"Copying {len(files)} files, {sum(map(len, files.values())):,} bytes.")
+    if APP_LIST in files and board.read(APP_LIST) is None:
+        back_up_main(board, files["main.py"])
     for path, content in files.items():
-        board.write(path, content)
+        if path != APP_LIST:
+            board.write(path, content)
     for path in obsolete:
         board.remove(path)
+    # Last, so that the run after a pulled cable still knows what is left to do.
+    if APP_LIST in files:
+        board.write(APP_LIST, files[APP_LIST])
     board.boot()
 
 
@@ -71,8 +77,6 @@ def main(
         existing = board.read(ACCOUNTS_FILE)
         if existing is None:
             # The board's first boot makes the accounts file, with the id.
-            if not old_app:
-                back_up_main(board, new_app["main.py"])
             install(board, files, obsolete)
         accounts = Accounts.parse(board.read(ACCOUNTS_FILE) or b"")
         lines = change(accounts, settings.level if settings else None, users, tokens, removals)
