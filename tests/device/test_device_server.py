@@ -152,6 +152,14 @@ def test_a_bad_request_is_refused_before_it_ends(device, message, cause):
     assert cause in reply.text
 
 
+def test_a_run_of_separators_takes_no_more_heap_than_other_text(device):
+    cookie = [device.login().cookie for _ in range(8)][-1]
+    for run in ";" * 1500, ";x" * 750:
+        assert device.ask("/status", Cookie=f"{run};{cookie};{run}").status == 200
+    assert device.ask("/status", Host=":x" * 55).status == 403
+    assert device.ask("/" + " x" * 50).status == 400
+
+
 def test_every_message_that_the_code_names_has_a_text():
     source = "".join(path.read_text() for path in (PORT / "clipaha_device").glob("*.py"))
     used = set(re.findall(r'(?:Refusal\(\w+, |message\()"([\w-]+)"', source))

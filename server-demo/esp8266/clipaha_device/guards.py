@@ -37,7 +37,7 @@ def check_origin(request: Request, names: list[str]) -> None:
     """Raises Refusal for a request that another site had the browser make."""
     host = header(request.head, "host") or ""
     # A site that points its own name at our address (DNS rebinding) still sends that name.
-    if host.split(":")[0] not in names:
+    if host.split(":", 1)[0] not in names:
         raise Refusal(403, "host")
     # Browsers send Origin with every POST; other clients need not.
     if request.method == "POST" and header(request.head, "origin") not in (None, "http://" + host):

@@ -74,10 +74,11 @@ def shorten(line: bytes) -> bytes:
     """What is worth holding of a line, or of its start. One byte too many marks it as too long."""
     if line[: len(_COOKIE)].lower() == _COOKIE:
         # Other apps on the same host add cookies of any size and content: drop them as they pass.
-        cookies = line[len(_COOKIE) :].split(b";")
-        while len(cookies) > 1 and not cookies[0].lstrip().startswith(_OURS):
-            cookies.pop(0)
-        line = _COOKIE + b";".join(cookies).lstrip()
+        # Splitting the line would let a run of semicolons fill the heap.
+        line = line[len(_COOKIE) :].lstrip()
+        while not line.startswith(_OURS) and (end := line.find(b";") + 1):
+            line = line[end:].lstrip()
+        line = _COOKIE + line
     return line[: _MAX_LINE + 1]
 
 
@@ -86,7 +87,7 @@ def keep(head: str, line: bytes) -> str:
     if not head:
         if len(line) > _MAX_LINE:
             raise Refusal(400, "path")
-        method, target, version = line.decode().split()
+        method, target, version = line.decode().split(None, 3)
         if not (target.startswith("/") and version.startswith("HTTP/1.")):
             raise ValueError
         if method not in ("GET", "POST"):
@@ -99,7 +100,7 @@ def keep(head: str, line: bytes) -> str:
     if key == "content-type" and "/x-www-form-urlencoded" not in value.decode():
         raise Refusal(400, "content-type")
     if key == "cookie" and value.startswith(_OURS) and header(head, key) is None:
-        value = value.split(b";")[0][len(_OURS) :]
+        value = value.split(b";", 1)[0][len(_OURS) :]
     elif key not in ("host", "origin", "content-length"):
         return ""
     elif len(line) > _MAX_LINE or header(head, key) is not None:
