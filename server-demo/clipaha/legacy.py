@@ -6,10 +6,9 @@ import hmac
 import re
 from collections.abc import Callable
 
+import argon2
 import bcrypt
 from werkzeug.security import check_password_hash
-
-import argon2
 
 #: Costs what a record of Werkzeug's defaults costs, and matches no known password.
 DEFAULT_DECOY = "scrypt:32768:8:1$0000000000000000$" + "0" * 128
