@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 
 from clipaha import legacy
-from clipaha.scheme import LEVELS, check_level, verifier, verify
+from clipaha.scheme import LEVELS, check_level, levels_below, verifier, verify
 
 _LEVEL = "|".join(LEVELS)
 _RECORD = re.compile(rf"clipaha1\$({_LEVEL})\$([0-9a-f]{{64}})")
@@ -35,6 +35,11 @@ def record_level(record: str) -> str | None:
     """Returns the level of a Clipaha record, or None for any other text."""
     match = _RECORD.fullmatch(record) or _SPAKE2PLUS_RECORD.fullmatch(record)
     return match[1] if match else None
+
+
+def is_above(record: str, level: str) -> bool:
+    """Says whether this is a Clipaha record that a site at `level` could never check."""
+    return record_level(record) not in (None, level, *levels_below(level))
 
 
 def check_hashes(record: str | None, hashes: Mapping[str, str], level: str) -> bool:

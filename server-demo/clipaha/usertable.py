@@ -9,8 +9,7 @@ from pathlib import Path
 
 from clipaha import legacy
 from clipaha.errors import ClipahaError, invalid_input
-from clipaha.records import record_level
-from clipaha.scheme import levels_below
+from clipaha.records import is_above, record_level
 from clipaha.text import canonical_username
 
 #: The kind of an account that has no password: an empty record, or Django's mark `!`.
@@ -113,12 +112,11 @@ def _clash(name: str, rows: list[Row]) -> str:
 def find_lockouts(rows: Iterable[Row], level: str, text: str) -> list[str]:
     """Returns a sentence for each kind of user who could not sign in to the table as it stands."""
     respelt, above = [], []
-    usable = {None, level, *levels_below(level)}
     for row in rows:
         with suppress(ClipahaError):
             if canonical_username(row.username, text) != row.username:
                 respelt.append(row)
-        if record_level(row.record) not in usable:
+        if is_above(row.record, level):
             above.append(row)
     kinds = (
         (respelt, "Names that cannot sign in until they are stored in canonical form"),

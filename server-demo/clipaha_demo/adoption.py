@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from clipaha import canonical_username
-from clipaha.records import record_level, spake2plus_bytes
-from clipaha.scheme import levels_below
+from clipaha.records import is_above, spake2plus_bytes
 from clipaha.usertable import Row, find_problems, read_table
 from clipaha_demo.settings import Settings, SetupError
 from clipaha_demo.storage import users
@@ -18,16 +17,15 @@ def import_table(settings: Settings, path: Path) -> int:
     engine, identity = open_database(settings)
     if identity.proof != "none":
         raise SetupError("A SPAKE2+ site never sees a password, so it cannot adopt a table.")
-    usable = {None, identity.level, *levels_below(identity.level)}
-    _refuse([_unusable(row) for row in rows if not _fits(row.record, usable)])
+    _refuse([_unusable(row) for row in rows if not _fits(row.record, identity.level)])
     with engine.begin() as db:
         taken = users.add_all(db, {canonical_username(row.username): row.record for row in rows})
         _refuse([f"{name!r} already has an account here." for name in sorted(taken)])
     return len(rows)
 
 
-def _fits(record: str, levels: set[str | None]) -> bool:
-    return record_level(record) in levels and spake2plus_bytes(record) is None
+def _fits(record: str, level: str) -> bool:
+    return not is_above(record, level) and spake2plus_bytes(record) is None
 
 
 def _deactivated(row: Row) -> str:
