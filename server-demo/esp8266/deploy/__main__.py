@@ -78,7 +78,7 @@ def main(
         if existing is None:
             # The board's first boot makes the accounts file, with the id.
             install(board, files, obsolete)
-        accounts = Accounts.parse(board.read(ACCOUNTS_FILE) or b"")
+        accounts = Accounts.parse(existing or board.read(ACCOUNTS_FILE) or b"")
         lines = change(accounts, settings.level if settings else None, users, tokens, removals)
         if setup_code:
             code = secrets.token_hex(8)
