@@ -9,7 +9,7 @@ import type { Platform } from "./platform.ts";
 import { createQueue, type Owner } from "./queue.ts";
 import { createWarmth } from "./warmth.ts";
 
-/** Each event crosses three processes and redraws a bar, which is most of what a hit costs. */
+/** Each event crosses three processes and redraws a bar, for a cache hit too. */
 const PROGRESS_INTERVAL = 500;
 
 export interface Job {
