@@ -7,9 +7,9 @@ import type { Browser, Page } from "puppeteer-core";
 import type { Level } from "../lib/scheme/index.ts";
 import { type BrowserName, BROWSERS } from "../tests/support/browsers.ts";
 import { copyOfExtension, launchExtension } from "../tests/support/extension.ts";
+import { loginForm } from "../tests/support/plain-site.ts";
 import { serve } from "../tests/support/serve.ts";
 import { inFirefoxWindow } from "../tests/support/toolbar-firefox.ts";
-import { loginPage } from "./support/login-page.ts";
 import { median, printTable, QUICK, verdict } from "./support/report.ts";
 
 const CPU_ROUNDS = QUICK ? 2 : 11;
@@ -40,7 +40,8 @@ const BELOW_THE_FORM = `
   </script>`;
 
 const site = await serve({
-  "/": ({ url }) => loginPage("bench.test", url.searchParams.get("level") as Level, BELOW_THE_FORM),
+  "/": ({ url }) =>
+    loginForm("bench.test", "/login", url.searchParams.get("level") ?? "") + BELOW_THE_FORM,
 });
 let serial = 0;
 

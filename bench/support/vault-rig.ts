@@ -5,11 +5,11 @@ import type { Page } from "puppeteer-core";
 import type { Level } from "../../lib/scheme/index.ts";
 import type { BrowserName } from "../../tests/support/browsers.ts";
 import { copyOfExtension, launchExtension } from "../../tests/support/extension.ts";
+import { loginForm } from "../../tests/support/plain-site.ts";
 import { until } from "../../tests/support/processes.ts";
 import { serve } from "../../tests/support/serve.ts";
 import { exportOf } from "../../tests/support/vault-format.ts";
 import { PASSPHRASE, sampleAccount } from "../../tests/support/vault.ts";
-import { loginPage } from "./login-page.ts";
 
 export const USERNAME = "saved-user";
 
@@ -41,9 +41,10 @@ export async function startRig(name: BrowserName, level: Level) {
     window.probe = new BroadcastChannel("probe");
     probe.onmessage = ({ data }) => Object.assign(marks, data); 0`);
 
+  const form = loginForm("localhost", "/login", level);
   const site = await serve({
-    "/": loginPage("localhost", level),
-    "/script": loginPage("localhost", level, `<script src="/clipaha.js" defer></script>`),
+    "/": form,
+    "/script": `${form}<script src="/clipaha.js" defer></script>`,
     "/login": { status: 204 },
   });
   const origin = new URL(site.url()).origin;

@@ -19,54 +19,55 @@ const cacheEntries = async (extension) =>
 
 // The browsers wait side by side, since waiting is all that they do.
 describeWith(BROWSERS, "the background's 30-second limit", () => {
-  async function loginOf35Seconds(name) {
-    const [site, extension] = await Promise.all([plainSite(), launchExtension(name)]);
-    try {
-      const page = await extension.browser.newPage();
-      await page.goto(site.url());
-      await typeAndSubmit(page);
-      const hash = await site.nextLogin();
-      await slowDown(extension, 36_000);
-      // Not a reload, after which Firefox would restore what was typed.
-      await page.goto(site.url("/?again"));
-      const start = performance.now();
-      await typeAndSubmit(page);
-      expect(await site.nextLogin()).toBe(hash);
-      expect(performance.now() - start).toBeGreaterThan(35_000);
-    } finally {
-      await Promise.all([extension.browser.close(), site.close()]);
-    }
+  function inEachBrowser(use) {
+    return Promise.all(
+      BROWSERS.map(async (name) => {
+        const [site, extension] = await Promise.all([plainSite(), launchExtension(name)]);
+        try {
+          const page = await extension.browser.newPage();
+          await page.goto(site.url());
+          await use({ site, extension, page });
+        } finally {
+          await Promise.all([extension.browser.close(), site.close()]);
+        }
+      }),
+    );
+  }
+
+  async function loginOf35Seconds({ site, extension, page }) {
+    await typeAndSubmit(page);
+    const hash = await site.nextLogin();
+    await slowDown(extension, 36_000);
+    // Not a reload, after which Firefox would restore what was typed.
+    await page.goto(site.url("/?again"));
+    const start = performance.now();
+    await typeAndSubmit(page);
+    expect(await site.nextLogin()).toBe(hash);
+    expect(performance.now() - start).toBeGreaterThan(35_000);
   }
 
   test.concurrent(
     "does not cut a longer login short, and a stop does not lose the cache",
-    () => Promise.all(BROWSERS.map(loginOf35Seconds)),
+    () => inEachBrowser(loginOf35Seconds),
     300_000,
   );
 
-  async function lookAndLookAway(name) {
-    const [site, extension] = await Promise.all([plainSite(), launchExtension(name)]);
+  async function lookAndLookAway({ extension, page }) {
     const running = () => extension.isBackgroundRunning();
-    try {
-      const page = await extension.browser.newPage();
-      await page.goto(site.url());
-      await extension.state(page);
-      // A background that stopped would start again at the next heartbeat, so one look is too few.
-      for (let seconds = 0; seconds < 42; seconds += 2) {
-        expect(await sleep(2000).then(running)).toBe(true);
-      }
-      await extension.page.bringToFront();
-      await until(async () => !(await sleep(2000).then(running)), 150_000);
-      await page.bringToFront();
-      await until(running, 15_000);
-    } finally {
-      await Promise.all([extension.browser.close(), site.close()]);
+    await extension.state(page);
+    // A background that stopped would start again at the next heartbeat, so one look is too few.
+    for (let seconds = 0; seconds < 42; seconds += 2) {
+      expect(await sleep(2000).then(running)).toBe(true);
     }
+    await extension.page.bringToFront();
+    await until(async () => !(await sleep(2000).then(running)), 150_000);
+    await page.bringToFront();
+    await until(running, 15_000);
   }
 
   test.concurrent(
     "is put off while a sign-in form is in view, and only then",
-    () => Promise.all(BROWSERS.map(lookAndLookAway)),
+    () => inEachBrowser(lookAndLookAway),
     300_000,
   );
 });

@@ -6,8 +6,9 @@ import { type Routes, serve } from "./serve.ts";
 export const loginForm = (
   id = "a.test",
   action = "/login",
+  level = "low",
 ) => `<!doctype html><title>Sign in</title>
-  <form method="post" action="${action}" data-clipaha="${id}" data-clipaha-level="low">
+  <form method="post" action="${action}" data-clipaha="${id}" data-clipaha-level="${level}">
     <input id="user" name="username" autocomplete="username">
     <input id="pass" type="password" autocomplete="current-password" data-clipaha-name="hash">
     <button id="go">Sign in</button>
