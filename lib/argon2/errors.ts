@@ -2,7 +2,7 @@
 
 import { type Argon2Params, ClipahaError, invalidInput } from "../scheme/index.ts";
 import { INPUT_BYTES } from "./layout.ts";
-import type { Fault } from "./messages.ts";
+import type { FaultCode } from "./messages.ts";
 import type { RunOptions } from "./types.ts";
 
 /** The fixed fields that RFC 9106 hashes with the password and the salt. */
@@ -33,7 +33,7 @@ export function checkRun(
 }
 
 export function runError(
-  code: Fault | "aborted",
+  code: FaultCode | "aborted",
   { memoryKiB }: Argon2Params,
   cause: unknown,
 ): ClipahaError {

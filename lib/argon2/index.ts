@@ -1,13 +1,13 @@
-// The pool: runs one hash at a time, each on a crew of workers that ends with it.
+// The pool: runs one hash at a time, each on a group of workers that ends with it.
 
 import type { Argon2Params } from "../scheme/index.ts";
-import { type Crew, startCrew } from "./crew.ts";
+import { type WorkerGroup, startWorkerGroup } from "./worker-group.ts";
 import { checkRun, runError } from "./errors.ts";
 import { GROUP, MAX_THREADS } from "./layout.ts";
-import type { Job } from "./messages.ts";
-import type { Argon2, Platform, RunOptions, RunResult } from "./types.ts";
+import type { Argon2Job } from "./messages.ts";
+import type { Argon2, Argon2Runtime, RunOptions, RunResult } from "./types.ts";
 
-export type { Argon2, Engine, Platform, RunOptions, RunResult } from "./types.ts";
+export type { Argon2, EngineName, Argon2Runtime, RunOptions, RunResult } from "./types.ts";
 
 /** Shared memory can be made in most places, but only posting it shows that it can be shared. */
 function canShareMemory(): boolean {
@@ -22,16 +22,16 @@ function canShareMemory(): boolean {
   }
 }
 
-function runOn(crew: Crew, job: Job, { onProgress }: RunOptions): Promise<RunResult> {
+function runOn(group: WorkerGroup, job: Argon2Job, { onProgress }: RunOptions): Promise<RunResult> {
   return new Promise((resolve, reject) => {
-    crew.run(job, (report) => {
+    group.run(job, (report) => {
       try {
         if (report.type === "progress") {
           if (report.fraction < 1) onProgress?.(report.fraction);
         } else if (report.type === "done") {
           onProgress?.(1);
           const { tag, engine } = report;
-          resolve({ tag, engine, threads: engine === "simd" ? crew.size() : 1 });
+          resolve({ tag, engine, threads: engine === "simd" ? group.size() : 1 });
         } else if (report.type === "fault") {
           reject(runError(report.fault, job.params, report.detail));
         }
@@ -42,16 +42,17 @@ function runOn(crew: Crew, job: Job, { onProgress }: RunOptions): Promise<RunRes
   });
 }
 
-/** Returns an Argon2id that runs on the platform's workers. Starts nothing until it is used. */
-export function createArgon2(platform: Platform): Argon2 {
+/** Returns an Argon2id that runs on the runtime's workers. Starts nothing until it is used. */
+export function createArgon2(runtime: Argon2Runtime): Argon2 {
   let sharing: boolean | undefined;
   let queue: Promise<unknown> = Promise.resolve();
   let unfinished = 0;
-  /** The crew that `warm` started, until a run takes it or its last holder lets go. */
-  let spare: { crew: Crew; threads: number; memoryKiB: number; holders: number } | undefined;
+  /** The workers that `warm` started, until a run takes them or their last holder lets go. */
+  let spare:
+    { group: WorkerGroup; threads: number; memoryKiB: number; holders: number } | undefined;
 
   function threadCount(
-    wanted = platform.cores ?? navigator.hardwareConcurrency,
+    wanted = runtime.cores ?? navigator.hardwareConcurrency,
     groups = MAX_THREADS,
   ) {
     sharing ??= canShareMemory();
@@ -59,16 +60,16 @@ export function createArgon2(platform: Platform): Argon2 {
   }
 
   function dropSpare() {
-    spare?.crew.end();
+    spare?.group.end();
     spare = undefined;
   }
 
-  function takeCrew({ memoryKiB, lanes }: Argon2Params, options: RunOptions): Crew {
+  function takeWorkers({ memoryKiB, lanes }: Argon2Params, options: RunOptions): WorkerGroup {
     const threads = threadCount(options.threads, Math.ceil(lanes / GROUP));
     if (spare?.threads !== threads || spare.memoryKiB < memoryKiB) dropSpare();
-    const crew = spare?.crew ?? startCrew(platform, threads);
+    const group = spare?.group ?? startWorkerGroup(runtime, threads);
     spare = undefined;
-    return crew;
+    return group;
   }
 
   return {
@@ -76,8 +77,8 @@ export function createArgon2(platform: Platform): Argon2 {
       checkRun(params, options);
       const { signal } = options;
       const fallbacks = {
-        "argon2-browser": platform.locate("clipaha-argon2-browser.js"),
-        noble: platform.locate("clipaha-noble.js"),
+        "argon2-browser": runtime.locate("clipaha-argon2-browser.js"),
+        noble: runtime.locate("clipaha-noble.js"),
       };
       let abort!: () => void;
       const aborted = new Promise<never>((_, reject) => {
@@ -92,14 +93,14 @@ export function createArgon2(platform: Platform): Argon2 {
       const left = new Promise<void>((resolve) => (leave = resolve));
       queue = turn.then(() => left);
 
-      let crew: Crew | undefined;
+      let group: WorkerGroup | undefined;
       unfinished++;
       try {
         await Promise.race([aborted, turn]);
-        crew = takeCrew(params, options);
-        return await Promise.race([aborted, runOn(crew, { params, fallbacks }, options)]);
+        group = takeWorkers(params, options);
+        return await Promise.race([aborted, runOn(group, { params, fallbacks }, options)]);
       } finally {
-        crew?.end();
+        group?.end();
         signal?.removeEventListener("abort", abort);
         unfinished--;
         leave();
@@ -112,7 +113,7 @@ export function createArgon2(platform: Platform): Argon2 {
       if (spare && spare.memoryKiB < memoryKiB) dropSpare();
       const threads = threadCount();
       const held = (spare ??= {
-        crew: startCrew(platform, threads, memoryKiB),
+        group: startWorkerGroup(runtime, threads, memoryKiB),
         threads,
         memoryKiB,
         holders: 0,
@@ -126,3 +127,4 @@ export function createArgon2(platform: Platform): Argon2 {
     },
   };
 }
+export type { Argon2Runtime as Platform } from "./types.ts";

@@ -4,7 +4,7 @@ import { type Argon2Params, HASH_BYTES } from "../scheme/index.ts";
 import { BINARY, MEMORY_FLAGS_AT, SHIFT } from "./kernel.generated.js";
 import { BLOCK, COUNTERS, GROUP, INPUT, LANE_BLOCKS } from "./layout.ts";
 
-interface Kernel {
+interface KernelExports {
   configure(thread: number, passes: number, lanes: number, laneLength: number): void;
   seed(length: number): void;
   fill(step: number, group: number): void;
@@ -12,7 +12,7 @@ interface Kernel {
 }
 
 /** All that a thread needs to join in. It holds no password. */
-export interface Work {
+export interface SharedWork {
   module: WebAssembly.Module;
   memory: WebAssembly.Memory;
   passes: number;
@@ -67,9 +67,9 @@ export function pacer(): () => Promise<unknown> {
   };
 }
 
-async function instantiate(work: Work, thread: number): Promise<Kernel> {
+async function instantiate(work: SharedWork, thread: number): Promise<KernelExports> {
   const { exports } = await WebAssembly.instantiate(work.module, { env: { memory: work.memory } });
-  const kernel = exports as unknown as Kernel;
+  const kernel = exports as unknown as KernelExports;
   kernel.configure(thread, work.passes, work.lanes, work.laneLength);
   return kernel;
 }
@@ -79,7 +79,11 @@ async function instantiate(work: Work, thread: number): Promise<Kernel> {
  * every task of the earlier slices has ended. Threads claim tasks as they become free, so a slow or
  * late thread holds nobody up.
  */
-async function share(work: Work, kernel: Kernel, onProgress?: (fraction: number) => void) {
+async function share(
+  work: SharedWork,
+  kernel: KernelExports,
+  onProgress?: (fraction: number) => void,
+) {
   const counters = new Int32Array(work.memory.buffer, COUNTERS, 2);
   const groups = Math.ceil(work.lanes / GROUP);
   const tasks = work.passes * SLICES * groups;
@@ -98,13 +102,13 @@ async function share(work: Work, kernel: Kernel, onProgress?: (fraction: number)
   }
 }
 
-export async function help(work: Work, thread: number): Promise<void> {
+export async function help(work: SharedWork, thread: number): Promise<void> {
   await share(work, await instantiate(work, thread));
 }
 
 /** Computes the tag, with whichever of `helpers` answer by calling `help`. */
 export async function lead(
-  work: Work,
+  work: SharedWork,
   { password, salt, lanes, memoryKiB, passes }: Argon2Params,
   helpers: MessagePort[],
   onProgress?: (fraction: number) => void,

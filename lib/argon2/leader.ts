@@ -2,14 +2,14 @@
 
 import { allocate, compile, lead, measure, pacer } from "./kernel.ts";
 import { BLOCK, LANE_BLOCKS } from "./layout.ts";
-import type { Job, Report } from "./messages.ts";
-import type { Engine, Fallback } from "./types.ts";
+import type { Argon2Job, WorkerReport } from "./messages.ts";
+import type { EngineName, EngineModule } from "./types.ts";
 
 const SYSTEM_PAGE = 4096;
 const EMPTY_MODULE = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 
 /** A hash of nothing, long enough to make an engine call in its optimizing compiler. */
-const REHEARSAL = {
+const WARM_UP = {
   password: new Uint8Array(),
   salt: new Uint8Array(),
   passes: 16,
@@ -26,13 +26,15 @@ async function hasWebAssembly(): Promise<boolean> {
   }
 }
 
-type Choice = [Engine, Fallback["argon2id"]];
+type LoadedEngine = [EngineName, EngineModule["argon2id"]];
 
 /** Goes on to noble if argon2-browser is not served, as on a device that has no room for it. */
-async function loadFallback(urls: Job["fallbacks"]): Promise<Choice> {
-  async function load(engine: keyof typeof urls): Promise<Choice> {
+async function loadFallback(urls: Argon2Job["fallbacks"]): Promise<LoadedEngine> {
+  async function load(engine: keyof typeof urls): Promise<LoadedEngine> {
     const url = urls[engine];
-    const fallback = (await import(/* webpackIgnore: true */ /* @vite-ignore */ url)) as Fallback;
+    const fallback = (await import(
+      /* webpackIgnore: true */ /* @vite-ignore */ url
+    )) as EngineModule;
     return [engine, fallback.argon2id];
   }
   const better = (await hasWebAssembly()) && (await load("argon2-browser").catch(() => undefined));
@@ -45,9 +47,9 @@ async function loadFallback(urls: Job["fallbacks"]): Promise<Choice> {
  */
 export function createLeader(
   helpers: MessagePort[],
-  report: (report: Report) => void,
+  report: (report: WorkerReport) => void,
   warmKiB?: number,
-): (job: Job) => Promise<void> {
+): (job: Argon2Job) => Promise<void> {
   const shared = helpers.length > 0;
   const compiled = compile(shared).catch(() => undefined);
   let spare: WebAssembly.Memory | undefined;
@@ -58,11 +60,11 @@ export function createLeader(
     const module = await compiled;
     if (!module || !isIdle()) return;
     const bytes = new Uint8Array((spare = allocate(blocks, shared)).buffer);
-    const [laneLength, rehearsalBlocks] = measure(REHEARSAL);
-    const memory = allocate(rehearsalBlocks, shared);
+    const [laneLength, warmUpBlocks] = measure(WARM_UP);
+    const memory = allocate(warmUpBlocks, shared);
     await lead(
-      { module, memory, laneLength, passes: REHEARSAL.passes, lanes: REHEARSAL.lanes },
-      REHEARSAL,
+      { module, memory, laneLength, passes: WARM_UP.passes, lanes: WARM_UP.lanes },
+      WARM_UP,
       [],
     );
     const pace = pacer();
@@ -75,7 +77,7 @@ export function createLeader(
   // If warming fails, the job meets the same fault and reports it.
   if (warmKiB) warm(warmKiB).catch(() => undefined);
 
-  function onKernel(module: WebAssembly.Module): Fallback["argon2id"] {
+  function onKernel(module: WebAssembly.Module): EngineModule["argon2id"] {
     return (params, onProgress) => {
       const [laneLength, blocks] = measure(params);
       const fits = spare && spare.buffer.byteLength >= LANE_BLOCKS + blocks * BLOCK;
@@ -88,7 +90,7 @@ export function createLeader(
   return async ({ params, fallbacks }) => {
     started = true;
     const module = await compiled;
-    let chosen: Choice | undefined;
+    let chosen: LoadedEngine | undefined;
     try {
       chosen = module ? ["simd", onKernel(module)] : await loadFallback(fallbacks);
       const [engine, argon2id] = chosen;

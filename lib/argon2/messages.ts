@@ -6,23 +6,23 @@
 // garbage collection.
 
 import type { Argon2Params } from "../scheme/index.ts";
-import type { Engine } from "./types.ts";
+import type { EngineName } from "./types.ts";
 
-export interface Job {
+export interface Argon2Job {
   params: Argon2Params;
   /** The URLs of the fallback engines. */
-  fallbacks: Record<Exclude<Engine, "simd">, string>;
+  fallbacks: Record<Exclude<EngineName, "simd">, string>;
 }
 
-export type Order =
+export type WorkerOrder =
   | { type: "help"; leader: MessagePort }
   | { type: "lead"; helpers: MessagePort[]; warmKiB?: number }
-  | { type: "run"; job: Job };
+  | { type: "run"; job: Argon2Job };
 
-export type Fault = "out-of-memory" | "unsupported" | "failed";
+export type FaultCode = "out-of-memory" | "unsupported" | "failed";
 
-export type Report =
+export type WorkerReport =
   | { type: "ready" }
-  | { type: "progress"; engine: Engine; fraction: number }
-  | { type: "done"; engine: Engine; tag: Uint8Array }
-  | { type: "fault"; fault: Fault; detail: string };
+  | { type: "progress"; engine: EngineName; fraction: number }
+  | { type: "done"; engine: EngineName; tag: Uint8Array }
+  | { type: "fault"; fault: FaultCode; detail: string };

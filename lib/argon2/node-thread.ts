@@ -1,11 +1,11 @@
 import { type Transferable, Worker } from "node:worker_threads";
-import type { Thread } from "./types.ts";
+import type { WorkerHandle } from "./types.ts";
 
-/** Starts a worker from a build of node-worker.ts, and dresses it as a browser's. */
-export function startNodeThread(file: URL): Thread {
+/** Starts a worker from a build of node-worker.ts, with the interface of a browser's. */
+export function startNodeThread(file: URL): WorkerHandle {
   // The program's own flags, such as --input-type, can keep a worker from starting.
   const worker = new Worker(file, { execArgv: [] });
-  const thread: Thread = {
+  const thread: WorkerHandle = {
     postMessage(message, transfer) {
       worker.postMessage(message, transfer as Transferable[]);
     },

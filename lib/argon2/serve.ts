@@ -1,22 +1,22 @@
-import { help, type Work } from "./kernel.ts";
+import { help, type SharedWork } from "./kernel.ts";
 import { createLeader } from "./leader.ts";
-import type { Job, Order, Report } from "./messages.ts";
+import type { Argon2Job, WorkerOrder, WorkerReport } from "./messages.ts";
 
-/** A worker's end of the line to its pool. */
-export interface Line {
-  postMessage(report: Report): void;
-  onmessage: ((event: MessageEvent<Order>) => void) | null;
+/** A worker's end of the channel to its pool. */
+export interface WorkerPort {
+  postMessage(report: WorkerReport): void;
+  onmessage: ((event: MessageEvent<WorkerOrder>) => void) | null;
 }
 
 /** Makes this thread take the pool's orders. A thread serves for one hash. */
-export function serve(line: Line): void {
-  let run: (job: Job) => Promise<void>;
-  const report = (report: Report) => {
-    line.postMessage(report);
+export function serve(port: WorkerPort): void {
+  let run: (job: Argon2Job) => Promise<void>;
+  const report = (report: WorkerReport) => {
+    port.postMessage(report);
   };
-  line.onmessage = ({ data: order }) => {
+  port.onmessage = ({ data: order }) => {
     if (order.type === "help") {
-      order.leader.onmessage = ({ data }: MessageEvent<[Work, number]>) => void help(...data);
+      order.leader.onmessage = ({ data }: MessageEvent<[SharedWork, number]>) => void help(...data);
     } else if (order.type === "lead") {
       run = createLeader(order.helpers, report, order.warmKiB);
       report({ type: "ready" });

@@ -1,6 +1,6 @@
 import type { Argon2Params } from "../scheme/index.ts";
 
-export type Engine = "simd" | "argon2-browser" | "noble";
+export type EngineName = "simd" | "argon2-browser" | "noble";
 
 export interface RunOptions {
   /** The most threads to use, from 1 up. The default is one for each core. */
@@ -13,7 +13,7 @@ export interface RunOptions {
 
 export interface RunResult {
   tag: Uint8Array;
-  engine: Engine;
+  engine: EngineName;
   threads: number;
 }
 
@@ -28,25 +28,25 @@ export interface Argon2 {
 }
 
 /** The part of a browser's `Worker` that we use. */
-export interface Thread {
+export interface WorkerHandle {
   postMessage(message: unknown, transfer: Transferable[]): void;
   terminate(): void;
   onmessage: ((event: MessageEvent) => void) | null;
   onerror: ((event: ErrorEvent) => void) | null;
 }
 
-export type FallbackFile = "clipaha-argon2-browser.js" | "clipaha-noble.js";
+export type EngineFile = "clipaha-argon2-browser.js" | "clipaha-noble.js";
 
-export interface Platform {
+export interface Argon2Runtime {
   /** Ways to start a worker that calls `serve`, best first. If none works, the caller's thread hashes. */
-  workers: (() => Thread)[];
+  workers: (() => WorkerHandle)[];
   /** The absolute URL of a fallback engine. */
-  locate(file: FallbackFile): string;
+  locate(file: EngineFile): string;
   /** The default is `navigator.hardwareConcurrency`. */
   cores?: number;
 }
 
 /** What a fallback file exports. Both reject with a RangeError when memory runs out. */
-export interface Fallback {
+export interface EngineModule {
   argon2id: (params: Argon2Params, onProgress: (fraction: number) => void) => Promise<Uint8Array>;
 }

@@ -27,16 +27,16 @@ export function wordOffset(i: u32): usize {
 }
 
 /** Which of four neighbouring vectors holds argument `part` of call `call`. */
-@inline function slot(sweep: i32, call: i32, part: i32): i32 {
+@inline function neighbour(sweep: i32, call: i32, part: i32): i32 {
   return (call + (sweep & 1) * part) & 3;
 }
 
 @inline function vectorOffset(sweep: i32, call: i32, part: i32): usize {
-  return part * (sweep < COLUMNS_STRAIGHT ? 64 : 256) + slot(sweep, call, part) * 16;
+  return part * (sweep < COLUMNS_STRAIGHT ? 64 : 256) + neighbour(sweep, call, part) * 16;
 }
 
 @inline function isSwapped(sweep: i32, call: i32, part: i32): i32 {
-  return i32(sweep == COLUMNS_DIAGONAL) & (slot(sweep, call, part) >> 1);
+  return i32(sweep == COLUMNS_DIAGONAL) & (neighbour(sweep, call, part) >> 1);
 }
 
 @inline function loadPair(sweep: i32, call: i32, part: i32, work: usize): v128 {

@@ -2,12 +2,12 @@
 
 import load from "argon2-browser/dist/argon2-bundled.min.js";
 import { HASH_BYTES } from "../../scheme/index.ts";
-import type { Fallback } from "../types.ts";
+import type { EngineModule } from "../types.ts";
 
 const ARGON2ID = 2;
 const ARGON2_MEMORY_ALLOCATION_ERROR = -22;
 
-export const argon2id: Fallback["argon2id"] = async ({
+export const argon2id: EngineModule["argon2id"] = async ({
   password,
   salt,
   passes,

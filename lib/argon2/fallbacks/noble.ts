@@ -2,9 +2,9 @@
 
 import { argon2idAsync } from "@noble/hashes/argon2.js";
 import { HASH_BYTES } from "../../scheme/index.ts";
-import type { Fallback } from "../types.ts";
+import type { EngineModule } from "../types.ts";
 
-export const argon2id: Fallback["argon2id"] = (
+export const argon2id: EngineModule["argon2id"] = (
   { password, salt, passes, memoryKiB, lanes },
   onProgress,
 ) =>
