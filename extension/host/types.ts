@@ -39,6 +39,8 @@ export interface Listing {
   entries: Entry[];
   /** Only the managers that are installed, so it is empty when there is no host. */
   managers: ManagerStatus[];
+  /** Why the host itself did not answer, if it did not. */
+  problem?: Problem;
 }
 
 export interface SignInRequest {

@@ -10,8 +10,11 @@ import {
   Levels,
   parameters,
   Password,
+  ProofName,
   Username,
 } from "./fields.ts";
+
+const Flag = v.optional(v.boolean());
 
 /** Sent with `runtime.sendMessage`. */
 export const ContentMessageSchema = v.variant("type", [
@@ -20,7 +23,14 @@ export const ContentMessageSchema = v.variant("type", [
   /** The user is looking at a sign-in form. Answered with false if it is not to be sent again. */
   v.object({ type: v.literal("in-view") }),
   /** The form is about to go. `hash` is the new password's if it has one, else the current one's. */
-  v.object({ type: v.literal("submitted"), ...parameters, username: Username, hash: Hash }),
+  v.object({
+    type: v.literal("submitted"),
+    ...parameters,
+    username: Username,
+    hash: Hash,
+    /** The hash is a new password's. */
+    newPassword: Flag,
+  }),
   /** The site's report on this frame's last submission. */
   v.object({ type: v.literal("result"), accepted: v.boolean() }),
   /** The user pressed the button in the field. */
@@ -34,7 +44,14 @@ export interface ContentSettings {
 
 /** The first and only message on a port. Closing the port cancels the hash, or ends the warming. */
 export const PortRequestSchema = v.variant("type", [
-  v.object({ type: v.literal("hash"), ...parameters, username: Username, password: Password }),
+  v.object({
+    type: v.literal("hash"),
+    ...parameters,
+    username: Username,
+    password: Password,
+    /** The form has not been submitted yet, so the cache is neither read nor written. */
+    early: Flag,
+  }),
   v.object({ type: v.literal("warm"), level: LevelName }),
 ]);
 export type PortRequest = v.InferOutput<typeof PortRequestSchema>;
@@ -52,20 +69,33 @@ export const FormDescriptionSchema = v.object({
   form: Index,
   ...parameters,
   previousLevels: Levels,
+  proof: ProofName,
   /** As typed so far. */
   username: Username,
-  /** It has a `current-password` input. */
+  /** The user cannot edit the username: its input is read-only, disabled or hidden. */
+  fixedUsername: Flag,
+  /** It has a username and a `current-password` input. */
   fillable: v.boolean(),
+  /** It has a username and a `new-password` input. */
+  newPassword: Flag,
+  /** It is the first step of a login, which asks for the username and no password. */
+  usernameOnly: Flag,
   sameOriginAction: v.boolean(),
   focused: v.boolean(),
 });
 export type FormDescription = v.InferOutput<typeof FormDescriptionSchema>;
 
 /** Answered with a `FillResult`. */
-export interface Fill extends Pick<FormDescription, "document" | "form" | "id" | "level" | "text"> {
+export interface Fill extends Pick<
+  FormDescription,
+  "document" | "form" | "id" | "level" | "text" | "proof"
+> {
   type: "fill";
   username: string;
-  hash: string;
+  /** The current password's hash. With neither this nor `newHash`, only the username is filled. */
+  hash?: string;
+  /** The new password's hash, which stands for every `new-password` input of the form. */
+  newHash?: string;
   /** The hashes at the form's previous levels. Only a sign-in that had the password has them. */
   previous: Partial<Record<Level, string>>;
   submit: boolean;

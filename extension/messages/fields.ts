@@ -17,6 +17,9 @@ export const Index = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 /** A random name that a content script gives its document, so that a later one is told apart. */
 export const DocumentToken = v.pipe(upTo(64), v.nonEmpty());
 
+/** How a form proves that it has the hash, if it does not send it. */
+export const ProofName = v.optional(v.picklist(["challenge", "spake2plus"]));
+
 /** What a form declares, and a hash depends on. */
 export const parameters = {
   id: v.pipe(upTo(MAX_BYTES.id), v.nonEmpty()),

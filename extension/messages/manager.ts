@@ -1,28 +1,48 @@
 // The popup's and the options page's requests about password managers.
 import * as v from "valibot";
 import { type HostStatus, type Listing, MANAGERS, type SignInResult } from "../host/index.ts";
-import { Password, upTo } from "./fields.ts";
+import { Index, Password, upTo } from "./fields.ts";
 import { TargetSchema } from "./target.ts";
 
-const Manager = v.picklist(MANAGERS);
+export const ManagerName = v.picklist(MANAGERS);
+export const EntryKey = upTo(4096);
+
+/** `title` is only shown back to the user, in a question about the entry. */
+export const ChosenEntrySchema = v.object({
+  manager: ManagerName,
+  key: EntryKey,
+  title: v.optional(upTo(1024)),
+});
+export type ChosenEntry = v.InferOutput<typeof ChosenEntrySchema>;
+
+/** The user's answers to the questions that earlier tries came back with. */
+const answers = { confirmed: v.optional(v.boolean()), masterPassword: v.optional(Password) };
 
 export const ManagerRequestSchema = v.variant("type", [
-  /** Apart from `popup-state`, since a manager may take seconds. */
-  v.object({ type: v.literal("manager-entries"), target: TargetSchema }),
+  /**
+   * Apart from `popup-state`, since a manager may take seconds. With `manager` it lists that one
+   * alone, so that its open dialog holds up no other.
+   */
+  v.object({
+    type: v.literal("manager-entries"),
+    target: TargetSchema,
+    manager: v.optional(ManagerName),
+  }),
   v.object({
     type: v.literal("manager-sign-in"),
     target: TargetSchema,
-    entry: v.object({ manager: Manager, key: upTo(4096) }),
-    /** The user's answers to the questions that earlier tries came back with. */
-    confirmed: v.optional(v.boolean()),
-    masterPassword: v.optional(Password),
+    entry: ChosenEntrySchema,
+    ...answers,
   }),
+  /** Goes on with the request that raised `PopupState.managerQuestion`. `cancel` drops it. */
+  v.object({ type: v.literal("answer-manager"), tabId: Index, ...answers }),
   v.object({
     type: v.literal("manager-unlock"),
-    manager: Manager,
+    manager: ManagerName,
     masterPassword: v.optional(Password),
   }),
-  v.object({ type: v.literal("host-status") }),
+  /** With `restart` a new host process answers, as it must after an install or uninstall. */
+  v.object({ type: v.literal("host-status"), restart: v.optional(v.boolean()) }),
   v.object({ type: v.literal("set-write-back"), enabled: v.boolean() }),
 ]);
 export type ManagerRequest = v.InferOutput<typeof ManagerRequestSchema>;
@@ -32,12 +52,13 @@ export type ManagerQuestion = Exclude<SignInResult, { kind: "hash" }>;
 
 export interface ManagerReplies {
   /**
-   * Empty without the permission or the host, and for a page that is refused private sign-in. Null
+   * Empty without the permission, and for a page that is refused private sign-in. Null
    * until the browser has applied the permission.
    */
   "manager-entries": Listing | null;
   /** Null once the form is filled. */
   "manager-sign-in": ManagerQuestion | null;
+  "answer-manager": ManagerQuestion | null;
   /** Null while the permission `nativeMessaging` is not granted. */
   "host-status": HostStatus | null;
 }

@@ -1,7 +1,8 @@
 // What the popup and the options page show. None of it holds a hash or a password.
 import type { ErrorCode, Level } from "../../lib/scheme/index.ts";
-import type { HostErrorCode } from "../host/index.ts";
+import type { HostErrorCode, Manager } from "../host/index.ts";
 import type { Listing, Settings, VaultErrorCode, VaultStatus } from "../vault/index.ts";
+import type { ChosenEntry, ManagerQuestion } from "./manager.ts";
 import type { Target } from "./target.ts";
 
 /** Why a page may not have a private sign-in, whatever the user answers. */
@@ -38,7 +39,11 @@ export interface AccountChoice {
   status: "ready" | "level-raised" | "level-lowered";
 }
 
+/** What a form asks for. A reset is like a registration, and a change asks for both passwords. */
+export type FormPurpose = "sign-in" | "username" | "new-password" | "change";
+
 export interface FormState {
+  purpose: FormPurpose;
   /** Holds the frame's origin, id, level and text. Sent back as it is with the user's choice. */
   target: Target;
   /** The frame's origin differs from the tab's, and must be named. */
@@ -47,14 +52,16 @@ export interface FormState {
   insecure: boolean;
   /** As typed in the page so far. */
   username: string;
-  /** Why neither autofill nor private sign-in can serve this form. */
+  /** The form serves only `username`, so no other is offered or accepted. */
+  fixedUsername: boolean;
+  /** Why the extension can fill nothing into this form. */
   obstacle: "no-current-password" | "cross-origin-action" | null;
   access: Access;
   /** The most recently used first. Empty while the vault is locked. */
   accounts: AccountChoice[];
 }
 
-/** The tab's last submission, kept for ten minutes so that it can be saved. */
+/** A submission that waits for the user's answer. The popup is given one at a time. */
 export interface LastLogin {
   /** Names it in `answer-save`, so that a later one cannot take its place unseen. */
   key: string;
@@ -64,9 +71,31 @@ export interface LastLogin {
   level: Level;
   /** `accepted` is the save question, `rejected` the hint, `unreported` a quiet offer to save. */
   result: "accepted" | "rejected" | "unreported";
-  /** What saving would do. `unlock` comes first in a locked vault; `none` offers nothing. */
-  offer: "save" | "replace" | "unlock" | "none";
+  /**
+   * What the answer `save` would do. `unlock` comes first in a locked vault, and `none` offers
+   * nothing. `manager` makes the new password the entry's own, where the site has not reported.
+   */
+  offer: "save" | "replace" | "unlock" | "manager" | "none";
+  /** It registered, changed or reset a password. Then `unreported` is a question too. */
+  newPassword?: boolean;
+  /** The manager that was given the new password. */
+  manager?: Manager;
   source: "typed" | "account" | "private" | "manager";
+}
+
+/** What WebAuthn needs to ask the authenticator for the secret that unlocks the vault, in hex. */
+export interface PasskeyPrompt {
+  credentialId: string;
+  /** The input of the PRF. */
+  salt: string;
+}
+
+/** An account in the popup's list for a page with no form. */
+export interface AccountLink {
+  origin: string;
+  username: string;
+  /** The page that it last signed in on, or else the origin's front page. */
+  address: string;
 }
 
 export interface PopupState {
@@ -76,10 +105,15 @@ export interface PopupState {
   /** A private window: nothing is saved, and a pairing lasts for the page only. */
   private: boolean;
   vault: VaultStatus;
+  passkey: PasskeyPrompt | null;
   settings: Settings;
   form: FormState | null;
   /** From 0 to 1 while a hash for this tab is under way. */
   progress: number | null;
+  /** A sign-in is under way in this tab. Without `progress`, it is waiting for a manager. */
+  busy: boolean;
+  /** Kept here because a manager's own dialog closes the popup that asked. */
+  managerQuestion: (ManagerQuestion & { entry: ChosenEntry; origin: string }) | null;
   lastLogin: LastLogin | null;
   /** Why the tab's last sign-in or write-back failed, since the popup may have been closed. */
   failure: Failure | null;
@@ -87,6 +121,7 @@ export interface PopupState {
 
 export interface OptionsState {
   vault: VaultStatus;
+  passkey: PasskeyPrompt | null;
   settings: Settings;
   /** Null while the vault is locked or unreadable. */
   listing: Listing | null;
@@ -106,12 +141,16 @@ export type FailureCode =
   | "cross-origin-action"
   /** No account is saved for exactly this origin, id, text, level and username. */
   | "no-account"
+  /** The form's username is fixed, and the account or the entry is another user's. */
+  | "other-username"
+  /** A generated password is in no manager, and the user has not said that it is written down. */
+  | "unkept-password"
   /** Another sign-in is under way in this tab. */
   | "busy";
 
 export interface Failure {
   code: FailureCode;
-  /** With `invalid-input`: `username` or `password`. */
+  /** With `invalid-input`: `username`, `password` or `newPassword`. */
   field?: string;
   /** With a `host-` code: the host's own words, in English, on the cause and its cure. */
   detail?: string;

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { OriginSchema } from "../vault/index.ts";
-import { DocumentToken, Index, Levels, parameters } from "./fields.ts";
+import { DocumentToken, Index, Levels, parameters, ProofName } from "./fields.ts";
 
 export const TargetSchema = v.object({
   tabId: Index,
@@ -11,6 +11,7 @@ export const TargetSchema = v.object({
   ...parameters,
   /** Cheaper hashes that the form wants too, the cheapest first. */
   previousLevels: Levels,
+  proof: ProofName,
 });
 /** The form that the user saw when choosing. A secret goes there or nowhere. */
 export type Target = v.InferOutput<typeof TargetSchema>;

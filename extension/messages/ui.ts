@@ -8,8 +8,15 @@ import {
   SettingsSchema,
 } from "../vault/index.ts";
 import { Index, Password, upTo, Username } from "./fields.ts";
-import { type ManagerReplies, ManagerRequestSchema } from "./manager.ts";
-import type { Failure, OptionsState, PopupState } from "./state.ts";
+import {
+  ChosenEntrySchema,
+  EntryKey,
+  ManagerName,
+  type ManagerQuestion,
+  type ManagerReplies,
+  ManagerRequestSchema,
+} from "./manager.ts";
+import type { AccountLink, Failure, OptionsState, PopupState } from "./state.ts";
 import { TargetSchema } from "./target.ts";
 
 function request<const Type extends string, const Entries extends v.ObjectEntries>(
@@ -22,12 +29,41 @@ function request<const Type extends string, const Entries extends v.ObjectEntrie
 // The vault bounds passphrases and files itself, and names the limit that was passed.
 const Passphrase = v.string();
 
+/** A name of the page's choosing, by which `cancel-job` can stop a slow request. */
+const job = v.optional(upTo(64));
+
+const hex = (maxBytes: number) => v.pipe(upTo(2 * maxBytes), v.regex(/^([0-9a-f]{2})+$/));
+/** The 32 bytes that an authenticator's PRF takes or gives. */
+const PrfValue = v.pipe(hex(32), v.length(64));
+
+/** Where the current password of a change comes from. */
+const CurrentPasswordSchema = v.variant("source", [
+  v.object({ source: v.literal("account") }),
+  v.object({ source: v.literal("typed"), password: Password }),
+  v.object({ source: v.literal("manager"), entry: ChosenEntrySchema }),
+]);
+
 export const UiRequestSchema = v.variant("type", [
   /** For the active tab unless `tabId` is given. */
   request("popup-state", { tabId: v.optional(Index) }),
   request("autofill", { target: TargetSchema, username: Username }),
   /** Answers once the form is filled, and goes on if the popup closes meanwhile. */
   request("private-sign-in", { target: TargetSchema, username: Username, password: Password }),
+  /** For the first step of a login, with an account's or an entry's username. */
+  request("fill-username", { target: TargetSchema, username: Username }),
+  /** Registers, changes or resets a password. It goes on if the popup closes meanwhile. */
+  request("new-password", {
+    target: TargetSchema,
+    username: Username,
+    newPassword: Password,
+    /** Needed for a change. */
+    current: v.optional(CurrentPasswordSchema),
+    /** The manager that gets the new password: into the entry `key`, or else into a new entry. */
+    saveIn: v.optional(v.object({ manager: ManagerName, key: v.optional(EntryKey) })),
+    /** A generated password needs `saveIn` or `writtenDown`. */
+    generated: v.boolean(),
+    writtenDown: v.optional(v.boolean()),
+  }),
   /** Stops the tab's hashes and sign-in, which then fail with `aborted`. */
   request("cancel", { tabId: Index }),
   request("pair", { target: TargetSchema }),
@@ -38,6 +74,8 @@ export const UiRequestSchema = v.variant("type", [
     answer: v.picklist(["save", "never", "dismiss"]),
   }),
 
+  request("list-accounts", {}),
+
   request("options-state", {}),
   request("update-settings", { changes: v.partial(SettingsSchema) }),
   request("delete-account", { account: AccountRefSchema }),
@@ -45,17 +83,25 @@ export const UiRequestSchema = v.variant("type", [
   request("set-never", { origin: OriginSchema, never: v.boolean() }),
   request("clear-cache", {}),
 
-  request("set-passphrase", { passphrase: Passphrase }),
-  request("change-passphrase", { current: Passphrase, next: Passphrase }),
-  request("unlock", { passphrase: Passphrase }),
+  request("set-passphrase", { passphrase: Passphrase, job }),
+  /** Also removes the passkey, which holds the old key. */
+  request("change-passphrase", { current: Passphrase, next: Passphrase, job }),
+  request("unlock", { passphrase: Passphrase, job }),
+  /** `secret` is the PRF's output for `salt`. Replaces any earlier passkey. */
+  request("add-passkey", { credentialId: hex(1023), salt: PrfValue, secret: PrfValue }),
+  request("unlock-with-passkey", { secret: PrfValue }),
+  request("remove-passkey", {}),
   request("lock", {}),
   request("reset", {}),
-  request("export", { passphrase: Passphrase }),
+  request("export", { passphrase: Passphrase, job }),
   request("import", {
     file: v.string(),
     passphrase: Passphrase,
     replace: v.optional(v.array(AccountRefSchema)),
+    job,
   }),
+  /** The job's own answer tells what happened: `aborted` with nothing changed, or its result. */
+  request("cancel-job", { job: upTo(64) }),
 
   ...ManagerRequestSchema.options,
 ]);
@@ -63,6 +109,10 @@ export type UiRequest = v.InferOutput<typeof UiRequestSchema>;
 
 interface Replies extends ManagerReplies {
   "popup-state": PopupState;
+  /** Null once the form is filled. */
+  "new-password": ManagerQuestion | null;
+  /** The most recently used first. */
+  "list-accounts": AccountLink[];
   "options-state": OptionsState;
   /** The file's text. */
   export: string;

@@ -3,6 +3,8 @@ export const VAULT_ERROR_CODES = [
   /** The vault has a passphrase and is not open. */
   "locked",
   "wrong-passphrase",
+  /** The vault has no passkey, or another one. */
+  "wrong-passkey",
   /** A new passphrase under `LIMITS.passphraseMinLength` characters. */
   "short-passphrase",
   /** A passphrase over `LIMITS.passphraseBytes`. */
