@@ -13,14 +13,14 @@ from werkzeug.serving import make_server
 
 from clipaha.cli import plain_errors
 from clipaha.usertable import progress_report
-from clipaha_demo.adoption import import_table
 from clipaha_demo.app import create_app
-from clipaha_demo.chores import start_chores
+from clipaha_demo.maintenance import start_maintenance
 from clipaha_demo.options import settings_options
 from clipaha_demo.settings import Settings, SetupError
-from clipaha_demo.site import Site, open_site
+from clipaha_demo.site import DemoSite, open_site
 from clipaha_demo.storage import users
 from clipaha_demo.storage.database import open_database
+from clipaha_demo.table_import import import_table
 
 
 @contextmanager
@@ -44,11 +44,11 @@ def main(context: click.Context, /, port: int, **options: Any) -> None:
             _serve(open_site(context.obj), port)
 
 
-def _serve(site: Site, port: int) -> None:
+def _serve(site: DemoSite, port: int) -> None:
     # The request log would hold the tokens of mailed links.
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
     server = make_server("127.0.0.1", port, create_app(site), threaded=True)
-    start_chores(site)
+    start_maintenance(site)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     click.echo(f"The Clipaha demo is at http://localhost:{server.port}/")
     server.serve_forever()

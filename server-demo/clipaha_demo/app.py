@@ -6,7 +6,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from clipaha.flask import Clipaha
 from clipaha_demo import errors, headers, levels, visitor
-from clipaha_demo.site import Site, site
+from clipaha_demo.site import DemoSite, site
 from clipaha_demo.storage import users
 from clipaha_demo.views import (
     account,
@@ -24,7 +24,7 @@ from clipaha_demo.views import (
 MAX_REQUEST_BYTES = 64 * 1024
 
 
-def create_app(site: Site) -> Flask:
+def create_app(site: DemoSite) -> Flask:
     app = Flask(__name__)
     app.extensions["site"] = site
     settings = site.settings

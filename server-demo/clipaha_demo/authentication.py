@@ -29,7 +29,7 @@ class Code:
 
 def check_code(db: Connection, user: User, code: str) -> Code:
     """Does the same work for a user with a second factor, one without, and `NOBODY`."""
-    typed = second_factor.tidy(code)
+    typed = second_factor.canonical_code(code)
     if not typed:
         return Code(passed=user.totp_secret is None)
     step = second_factor.fresh_step(user.totp_secret, typed, user.totp_step, site.now())

@@ -15,7 +15,7 @@ _STAND_IN_SECRET = pyotp.random_base32()
 _RECOVERY_CODE_BYTES = 10
 
 
-def tidy(code: str) -> str:
+def canonical_code(code: str) -> str:
     """Returns a code without the spaces, hyphens, capitals and wide digits that people type."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", code))).lower()
 
@@ -26,7 +26,7 @@ def fresh_step(secret: str | None, code: str, last_step: int, now: int) -> int |
     One step either side of the present counts, for clocks that drift.
     """
     totp = pyotp.TOTP(secret or _STAND_IN_SECRET)
-    typed = tidy(code).encode()
+    typed = canonical_code(code).encode()
     present = now // STEP_SECONDS
     matching = [
         step

@@ -9,8 +9,8 @@ from flask import current_app
 from sqlalchemy import Engine
 from werkzeug.local import LocalProxy
 
-from clipaha_demo.courier import Courier
 from clipaha_demo.mail import Mailbox, Smtp, sender_address
+from clipaha_demo.outbox import Outbox
 from clipaha_demo.settings import Settings, SetupError
 from clipaha_demo.storage.database import open_database
 from clipaha_demo.storage.identity import Identity
@@ -18,19 +18,24 @@ from clipaha_demo.throttle import Throttle
 
 
 @dataclass(frozen=True)
-class Site:
+class DemoSite:
     settings: Settings
     identity: Identity
     db: Engine
     throttle: Throttle
-    courier: Courier
+    outbox: Outbox
     #: None when mail goes by SMTP.
     mailbox: Mailbox | None
     #: Seconds since 1970.
     now: Callable[[], int]
 
+    @property
+    def courier(self) -> Outbox:
+        """The name that release 0.1 gave to `outbox`."""
+        return self.outbox
 
-def open_site(settings: Settings, now: Callable[[], int] = lambda: int(time.time())) -> Site:
+
+def open_site(settings: Settings, now: Callable[[], int] = lambda: int(time.time())) -> DemoSite:
     """Opens the storage, creating or migrating it. Raises `SetupError`."""
     # A link built from the request's Host header would send reset tokens wherever a thief liked.
     if bool(settings.smtp) != bool(settings.url):
@@ -40,10 +45,10 @@ def open_site(settings: Settings, now: Callable[[], int] = lambda: int(time.time
     sender = sender_address(settings)
     db, identity = open_database(settings)
     transport = smtp or Mailbox(settings.data / "mailbox")
-    courier = Courier(db, transport.send, sender, now)
+    outbox = Outbox(db, transport.send, sender, now)
     mailbox = transport if isinstance(transport, Mailbox) else None
-    return Site(settings, identity, db, throttle, courier, mailbox, now)
+    return DemoSite(settings, identity, db, throttle, outbox, mailbox, now)
 
 
 #: The site that the current request belongs to.
-site = cast(Site, LocalProxy(lambda: current_app.extensions["site"]))
+site = cast(DemoSite, LocalProxy(lambda: current_app.extensions["site"]))

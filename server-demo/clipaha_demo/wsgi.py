@@ -1,7 +1,7 @@
 """`gunicorn clipaha_demo.wsgi:app`, configured by CLIPAHA_* environment variables."""
 
 from clipaha_demo.app import create_app
-from clipaha_demo.chores import start_chores
+from clipaha_demo.maintenance import start_maintenance
 from clipaha_demo.options import settings_from_environment
 from clipaha_demo.settings import SetupError
 from clipaha_demo.site import open_site
@@ -12,4 +12,4 @@ if not _settings.smtp:
     raise SetupError("Set CLIPAHA_SMTP and CLIPAHA_URL. Only python -m clipaha_demo has /mailbox.")
 _site = open_site(_settings)
 app = create_app(_site)
-start_chores(_site)
+start_maintenance(_site)

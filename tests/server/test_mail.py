@@ -13,8 +13,8 @@ def public(open_demo, smtp):
 def test_mail_goes_by_smtp_and_ignores_the_host_header(public, smtp):
     browser = public.browser()
     browser.register()
-    public.site.courier.deliver()
-    public.site.courier.deliver()
+    public.site.outbox.deliver()
+    public.site.outbox.deliver()
     [(recipients, message)] = smtp.messages
     assert (recipients, message["From"]) == ([ANN], "no-reply@example.com")
     assert "\nhttps://example.com/confirm?token=" in message.get_content()
@@ -25,20 +25,20 @@ def test_mail_goes_by_smtp_and_ignores_the_host_header(public, smtp):
 def test_mail_that_fails_is_retried_after_a_restart(public, smtp, caplog):
     public.browser().register()
     smtp.refusing = True
-    public.site.courier.deliver()
+    public.site.outbox.deliver()
     assert "will retry" in caplog.text
     assert "token" not in caplog.text
     smtp.refusing = False
     public.restart()
     public.time += 60
-    public.site.courier.deliver()
+    public.site.outbox.deliver()
     assert public.browser().get(smtp.take_link()).status_code == 200
 
 
 def test_a_relay_elsewhere_gets_no_link_without_tls(public, smtp, monkeypatch, caplog):
     monkeypatch.setattr(mail, "_LOOPBACK", ())
     public.browser().register()
-    public.site.courier.deliver()
+    public.site.outbox.deliver()
     assert smtp.messages == []
     assert "STARTTLS" in caplog.text
 
@@ -75,5 +75,5 @@ def test_a_link_used_before_its_sending_is_noted_does_not_swallow_the_next_mail(
         assert browser.get(message.get_content().split("\n\n")[1]).status_code == 303
         browser.post("/reset", username=ANN)
 
-    monkeypatch.setattr(demo.site.courier, "_send", use_it_at_once)
+    monkeypatch.setattr(demo.site.outbox, "_send", use_it_at_once)
     assert demo.mail()[0] == "Reset your password"

@@ -19,7 +19,7 @@ from clipaha_demo.forms import (
 )
 from clipaha_demo.site import site
 from clipaha_demo.storage import links, users
-from clipaha_demo.views import mailed
+from clipaha_demo.views import mail_links
 
 blueprint = Blueprint("address", __name__)
 
@@ -39,21 +39,21 @@ def change() -> ResponseReturnValue:
     address = valid(form.address)
     try:
         with authenticated(username, form.hash, needs_code=False) as (db, user):
-            mailed.throttle(address)
-            links.enqueue(db, "address", address, mailed.origin(), site.now(), user=user)
+            mail_links.throttle(address)
+            links.enqueue(db, "address", address, mail_links.origin(), site.now(), user=user)
     except Refused:
         return page("address.html", form, WRONG_PASSWORD, username=username)
-    return mailed.check_your_mail()
+    return mail_links.check_your_mail()
 
 
 @blueprint.route("/address/confirm", methods=["GET", "POST"])
 @visitor.person_required
 def confirm() -> ResponseReturnValue:
-    link = mailed.opened_link("address")
+    link = mail_links.opened_link("address")
     user = visitor.signed_in().user
     # The link alone must not do: a mistyped address would hand the account to a stranger.
     if not link.is_for(user):
-        mailed.refuse_link()
+        mail_links.refuse_link()
     form = NewPasswordForm()
     if not form.submitted():
         return page("address_confirm.html", form, username=link.username)
@@ -61,7 +61,7 @@ def confirm() -> ResponseReturnValue:
     try:
         with site.db.begin() as db:
             if not (users.hold(db, user) and links.use(db, link)):
-                mailed.refuse_link()
+                mail_links.refuse_link()
             users.set_password(db, user, valid(form.hash), link.username)
             renewed = visitor.only_session(db, user)
     except IntegrityError:

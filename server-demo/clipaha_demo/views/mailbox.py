@@ -29,7 +29,7 @@ def is_local(request: Request) -> bool:
 def mailbox() -> str:
     if site.mailbox is None or not is_local(request):
         abort(404)
-    site.courier.deliver()
+    site.outbox.deliver()
     messages = site.mailbox.newest_first()
     if "to" in request.args:
         address = canonical_username(request.args["to"])

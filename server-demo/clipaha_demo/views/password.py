@@ -18,7 +18,7 @@ from clipaha_demo.forms import (
 )
 from clipaha_demo.site import site
 from clipaha_demo.storage import links, machine_tokens, sessions, users
-from clipaha_demo.views import mailed
+from clipaha_demo.views import mail_links
 
 blueprint = Blueprint("password", __name__)
 
@@ -58,19 +58,19 @@ def reset() -> ResponseReturnValue:
     form = ResetForm()
     if not form.submitted():
         return page("reset.html", form)
-    mailed.throttle(valid(form.username))
+    mail_links.throttle(valid(form.username))
     with site.db.begin() as db:
-        links.enqueue(db, "reset", valid(form.username), mailed.origin(), site.now())
-    return mailed.check_your_mail()
+        links.enqueue(db, "reset", valid(form.username), mail_links.origin(), site.now())
+    return mail_links.check_your_mail()
 
 
 @blueprint.route("/reset/confirm", methods=["GET", "POST"])
 def confirm_reset() -> ResponseReturnValue:
-    link = mailed.opened_link("reset")
+    link = mail_links.opened_link("reset")
     with site.db.connect() as db:
         user = users.find(db, link.username)
     if not link.is_for(user):
-        mailed.refuse_link()
+        mail_links.refuse_link()
     form = NewPasswordForm()
     if not form.submitted():
         return page("reset_confirm.html", form, username=user.username)
@@ -78,7 +78,7 @@ def confirm_reset() -> ResponseReturnValue:
     # It signs nobody in and leaves TOTP on, so a stolen mailbox does not beat the second factor.
     with site.db.begin() as db:
         if not (users.hold(db, user) and links.use(db, link)):
-            mailed.refuse_link()
+            mail_links.refuse_link()
         users.set_password(db, user, valid(form.hash))
         sessions.end_all(db, user)
         machine_tokens.revoke_all(db, user)

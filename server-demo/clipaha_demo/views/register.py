@@ -16,7 +16,7 @@ from clipaha_demo.forms import (
 )
 from clipaha_demo.site import site
 from clipaha_demo.storage import links, users
-from clipaha_demo.views import mailed
+from clipaha_demo.views import mail_links
 
 blueprint = Blueprint("register", __name__)
 
@@ -32,23 +32,23 @@ def register() -> ResponseReturnValue:
     if not form.submitted():
         return page("register.html", form)
     address = valid(form.username)
-    mailed.throttle(address)
+    mail_links.throttle(address)
     with site.db.begin() as db:
         links.enqueue(
             db,
             "register",
             address,
-            mailed.origin(),
+            mail_links.origin(),
             site.now(),
             record=valid(form.hash),
             browser=visitor.browser(),
         )
-    return mailed.check_your_mail()
+    return mail_links.check_your_mail()
 
 
 @blueprint.route("/confirm", methods=["GET", "POST"])
 def confirm() -> ResponseReturnValue:
-    link = mailed.opened_link("register")
+    link = mail_links.opened_link("register")
     # Anyone can register any address. So the password chosen then counts only in the browser that
     # chose it; elsewhere, whoever reads the mail chooses again.
     record = link.record_chosen_in(visitor.browser())
@@ -61,7 +61,7 @@ def confirm() -> ResponseReturnValue:
     try:
         with site.db.begin() as db:
             if not links.use(db, link):
-                mailed.refuse_link()
+                mail_links.refuse_link()
             users.add(db, link.username, record)
     except IntegrityError:
         flash("This address was confirmed earlier, and keeps the password it had then.")

@@ -51,7 +51,7 @@ def _turn_on(user: User) -> ResponseReturnValue:
         # Asking for a code refuses this if another tab has turned TOTP on meanwhile.
         with authenticated(user.username, form.hash, code="") as (db, user):
             users.set_totp(db, user, valid(form.secret), step)
-            recovery_codes.replace_all(db, user.id, map(second_factor.tidy, codes))
+            recovery_codes.replace_all(db, user.id, map(second_factor.canonical_code, codes))
             renewed = visitor.only_session(db, user)
     except Refused:
         return _enrolment_page(form, user, WRONG_PASSWORD)

@@ -19,56 +19,56 @@ from clipaha_demo.storage.links import Link, Purpose
 _log = logging.getLogger(__name__)
 
 
-class Letter(NamedTuple):
+class MailText(NamedTuple):
     subject: str
     text: str
     path: str
     #: Whether the link carries a token, or only points the way.
-    grants: bool
+    has_token: bool
 
 
 #: By purpose, and by whether the address has an account.
-_LETTERS: dict[tuple[Purpose, bool], Letter] = {
-    ("register", False): Letter(
+_TEXTS: dict[tuple[Purpose, bool], MailText] = {
+    ("register", False): MailText(
         "Confirm your address",
         "To finish creating your account, open this link within an hour:",
         "/confirm",
-        grants=True,
+        has_token=True,
     ),
-    ("register", True): Letter(
+    ("register", True): MailText(
         "You already have an account",
         "Someone tried to register this address again. If you forgot your password, reset it:",
         "/reset",
-        grants=False,
+        has_token=False,
     ),
-    ("reset", True): Letter(
+    ("reset", True): MailText(
         "Reset your password",
         "To choose a new password, open this link within an hour:",
         "/reset/confirm",
-        grants=True,
+        has_token=True,
     ),
-    ("reset", False): Letter(
+    ("reset", False): MailText(
         "You have no account here",
         "Someone asked to reset the password of this address, which has no account. To create one:",
         "/register",
-        grants=False,
+        has_token=False,
     ),
-    ("address", False): Letter(
+    ("address", False): MailText(
         "Confirm your new address",
         "To move your account to this address, sign in and open this link within an hour:",
         "/address/confirm",
-        grants=True,
+        has_token=True,
     ),
-    ("address", True): Letter(
+    ("address", True): MailText(
         "This address is in use",
         "Someone tried to move an account to this address, which has one already. To sign in:",
         "/login",
-        grants=False,
+        has_token=False,
     ),
 }
 
 
-class Courier:
+class Outbox:
     def __init__(
         self, db: Engine, send: Callable[[EmailMessage], None], sender: str, now: Callable[[], int]
     ) -> None:
@@ -97,20 +97,20 @@ class Courier:
             if link is None:
                 return None
             owner = users.find(db, link.username)
-            letter = _LETTERS[link.purpose, owner is not users.NOBODY]
-            url = link.origin + letter.path
-            if letter.grants:
+            mail = _TEXTS[link.purpose, owner is not users.NOBODY]
+            url = link.origin + mail.path
+            if mail.has_token:
                 url += "?token=" + links.issue_token(db, link, owner)
-        return link, self._compose(link.username, letter, url)
+        return link, self._compose(link.username, mail, url)
 
-    def _compose(self, recipient: str, letter: Letter, url: str) -> EmailMessage:
+    def _compose(self, recipient: str, mail: MailText, url: str) -> EmailMessage:
         message = EmailMessage()
         message["From"] = self._sender
         message["To"] = recipient
-        message["Subject"] = letter.subject
+        message["Subject"] = mail.subject
         message["Date"] = formatdate(self._now(), usegmt=True)
         message["Message-ID"] = make_msgid(domain=self._sender.partition("@")[2])
         ending = "If this was not you, ignore this message. Nothing has changed."
         # Quoted-printable, the default, would break the link across lines.
-        message.set_content(f"{letter.text}\n\n{url}\n\n{ending}\n", cte="8bit")
+        message.set_content(f"{mail.text}\n\n{url}\n\n{ending}\n", cte="8bit")
         return message
