@@ -10,19 +10,23 @@ CONTENT_SECURITY_POLICY = "; ".join(
         # Despite its name, this keyword allows WebAssembly and no JavaScript eval.
         "script-src 'self' 'wasm-unsafe-eval'",
         "worker-src 'self'",
+        # A page that is not isolated hashes in clipaha-frame.html, to get all cores.
+        "frame-src 'self'",
         "connect-src 'self'",
         "style-src 'self'",
         # The QR code.
         "img-src 'self' data:",
         "form-action 'self'",
-        "frame-ancestors 'none'",
         "base-uri 'none'",
     ]
 )
 
 
 def secure(response: Response) -> Response:
-    response.headers["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
+    # Only the library's own files may be framed, and they show nothing.
+    ancestors = "'self'" if request.blueprint == "clipaha" else "'none'"
+    policy = f"{CONTENT_SECURITY_POLICY}; frame-ancestors {ancestors}"
+    response.headers["Content-Security-Policy"] = policy
     response.headers["X-Content-Type-Options"] = "nosniff"
     # The address of a mailed link holds its token.
     response.headers["Referrer-Policy"] = "same-origin"
