@@ -11,7 +11,7 @@ from typing import Any
 import click
 from werkzeug.serving import make_server
 
-from clipaha.cli import plain_errors
+from clipaha.cli_options import plain_errors
 from clipaha.usertable import progress_report
 from clipaha_demo.app import create_app
 from clipaha_demo.maintenance import start_maintenance
