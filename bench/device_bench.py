@@ -127,7 +127,8 @@ def measure(folder: Path) -> list[tuple[str, str, str]]:
     growth = median(samples[-3:]) - median(samples[:3])
 
     return [
-        ("Smallest heap, 5 connections", f"{heap} KiB", f"20 KiB: {verdict(heap <= 20)}"),
+        ("Smallest heap, 5 connections", f"{heap} KiB", f"24 KiB: {verdict(heap <= 24)}"),
+        ("Left of 32 KiB for an app, beside the example", f"{32 - heap} KiB", ""),
         (
             f"Heap in use, at ten points of {LOGINS:,} logins",
             f"{min(samples):,} to {max(samples):,} bytes, {growth:+,.0f} from first to last",

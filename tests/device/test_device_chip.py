@@ -30,7 +30,7 @@ MODULES = {
     "clipaha_device": "Request identity join_wifi page redirect run text",
 }
 METHODS = {
-    "searching": "count endswith find isdigit startswith",
+    "searching": "endswith find isdigit startswith",
     "text": "decode encode join lower lstrip replace split strip",
     "collections": "append get pop remove",
     "exceptions": "args errno value",
@@ -42,7 +42,8 @@ METHODS = {
     "Pin": "OUT value",
 }
 BUILTINS = """EOFError Exception MemoryError OSError StopIteration ValueError bool bytearray bytes
-    dict enumerate int isinstance iter len list min next open ord print range str sum tuple"""
+    dict enumerate int isinstance iter len list memoryview min next open ord print range str sum
+    tuple"""
 
 
 def missing_on_chip(source):

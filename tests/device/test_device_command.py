@@ -45,7 +45,7 @@ def test_a_second_run_keeps_the_data_and_does_not_revive_the_code(tmp_path):
         assert first.split()[-1].startswith("http://127.0.0.1:")
         assert register(first, "ann") == 200
     with device_command(*arguments) as second:
-        assert first.splitlines()[0] == second.splitlines()[0]
+        assert re.search("Id: .*", first)[0] in second.splitlines()
         assert "Users: ann" in second and "has been used" in second
         with pytest.raises(HTTPError, match="403"):
             register(second, "eve")
@@ -71,6 +71,24 @@ def test_a_makers_own_app_has_its_files_and_numbers_and_none_of_the_last_one(tmp
         style = build_opener(ProxyHandler({})).open(f"{address}style.css")
         assert style.headers.get_content_type() == "text/css"
         assert gzip.decompress(style.read()).decode() == "p::after { content: '°' }\n"
+
+
+def test_the_makers_app_stays_without_the_flag_and_its_pins_work_as_on_the_chip(tmp_path):
+    (app := tmp_path / "app").mkdir()
+    (app / "main.py").write_text(
+        "from clipaha_device import run\n"
+        "from machine import Pin\n"
+        "relay, button = Pin(5, Pin.OUT), Pin(4, Pin.IN, Pin.PULL_UP)\n"
+        "for step in relay.on, relay.off, relay.toggle:\n"
+        "    step()\n"
+        "    print('pins', relay(), button.value())\n"
+        "table = bytearray(20_000)\n"
+        "run(print)"
+    )
+    for flags in ["--app", app], []:
+        with device_command("--port=0", "--heap=64", "--data", tmp_path / "data", *flags) as output:
+            assert "pins 1 1\npins 0 1\npins 1 1\nListening" in output
+    assert "keeps its app" in output
 
 
 def test_a_taken_port_and_another_programs_folder_are_refused(tmp_path):

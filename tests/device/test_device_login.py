@@ -1,14 +1,10 @@
 """Logins, sessions, passwords and registration, over HTTP, on MicroPython with 32 KiB of heap."""
 
 import json
-import os
-import subprocess
-import sys
 from hashlib import sha256
 
 import pytest
 from deploy.accounts import ACCOUNTS_FILE, TOKEN
-from deploy.firmware import PORT
 from device_support import CODE, HASH, HERE, OTHER_HASH, run_micropython, sample_accounts
 
 pytestmark = pytest.mark.needs("micropython")
@@ -227,18 +223,11 @@ def test_impossible_usernames_get_a_clear_400(device, path):
         assert any(cause in reply.text for cause in ("1 to 64 bytes", "512 bytes", "not UTF-8"))
 
 
-@pytest.mark.parametrize(
-    ("token", "outcome"),
-    [
-        (HASH.hex(), "The LED is on"),
-        (f"{HASH.hex().upper()}\r\n", "The LED is on"),
-        (HASH.hex()[1:], "64 hex digits"),
-        (OTHER_HASH.hex(), "the token is wrong"),
-    ],
-)
-def test_the_example_client_signs_in_with_a_token(device, token, outcome):
-    address = f"127.0.0.1:{device.port}"
-    command = [sys.executable, PORT / "client.py", address, "admin", "/led", "a=b&c", "state=on"]
-    env = {**os.environ, "CLIPAHA_TOKEN": token}
-    result = subprocess.run(command, env=env, capture_output=True, text=True)
-    assert outcome in result.stdout + result.stderr
+def test_an_ended_session_is_explained_and_a_sign_out_is_not(start_device):
+    cookie = start_device().login().cookie
+    restarted = start_device()
+    for path in "/", "/status":
+        assert "Your session has run out" in restarted.ask(path, Cookie=cookie).text
+        assert "Your session" not in restarted.ask(path).text
+    farewell = restarted.ask("/logout", {}, Cookie=restarted.login().cookie)
+    assert farewell.headers["Set-Cookie"].startswith("clipaha_device=; Max-Age=0; Path=/")

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 from deploy.firmware import DIST, PORT
-from device_support import read_reply, until
+from device_support import board_files, read_reply, until
 
 pytestmark = pytest.mark.needs("micropython")
 
@@ -158,6 +158,51 @@ def test_a_run_of_separators_takes_no_more_heap_than_other_text(device):
         assert device.ask("/status", Cookie=f"{run};{cookie};{run}").status == 200
     assert device.ask("/status", Host=":x" * 55).status == 403
     assert device.ask("/" + " x" * 50).status == 400
+
+
+FULL_FORMS = {
+    "escapes": ("state=" + "%D1%8F" * 84, "я" * 84),
+    "pluses": ("state=" + "+" * 506, " " * 506),
+    "markup": ("state=" + '"' * 506, "&#34;" * 506),
+    "equals": ("state=" + "=" * 506, "=" * 506),
+    "letters": ("state=" + "я" * 253, "я" * 253),
+    "separators": ("&" * 505 + "state=x", "x"),
+    "fields": ("".join(f"{n}={'%41' * 21}&" for n in range(7)) + "state=x", "x"),
+}
+
+
+def test_every_full_form_is_read_and_shown_with_the_tables_full(start_device):
+    echo = board_files()["main.py"].replace(
+        b"return None", b"return page('status.html', {'led': request.fields['state']})"
+    )
+    device = start_device(files={"main.py": echo})
+    cookie = [device.login().cookie for _ in range(8)][-1]
+    for form, shown in [*FULL_FORMS.values()] * 5:
+        head = device.message("/echo", {}, Cookie=cookie)
+        body = form.encode()
+        reply = device.send(head.replace(b"Length: 0", b"Length: %d" % len(body)) + body)
+        assert f"The LED is {shown}</h1>" in reply.text
+    assert "Error" not in device.log
+
+
+def test_a_lack_of_memory_in_the_app_or_the_parser_is_a_503(rigged):
+    cookie = rigged.login().cookie
+    in_app = rigged.ask("/greedy", Cookie=cookie)
+    assert rigged.ask("/starve", Cookie=cookie).status == 200
+    for reply in in_app, rigged.ask("/led", {"state": "on"}, Cookie=cookie):
+        assert reply.status == 503 and "short of memory" in reply.text
+
+
+def test_a_client_that_pauses_as_long_as_the_chips_tcp_keeps_its_place_in_a_crowd(rigged):
+    cookie = rigged.login().cookie
+    rigged.ask("/freeze", Cookie=cookie)
+    with ExitStack() as stack:
+        paused = stack.enter_context(rigged.connect())
+        rigged.ask("/skip?seconds=0.4", Cookie=cookie)
+        crowd = [stack.enter_context(rigged.connect()) for _ in range(5)]
+        turns = rigged.log.count("turn")
+        until(lambda: rigged.log.count("turn") > turns + 10)
+        assert is_open(paused) and all(map(is_open, crowd))
 
 
 def test_every_message_that_the_code_names_has_a_text():

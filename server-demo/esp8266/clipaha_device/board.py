@@ -58,8 +58,8 @@ def run(app: "App", home: str = "/status", idle: "Callable[[], None] | None" = N
             response = response or app(request, values) or text(message("page"), 404)
             next(response)
             return response
-        except Refusal as refusal:
-            return text(message(refusal.args[1]), refusal.args[0])
+        except (Refusal, MemoryError):
+            raise
         except Exception as error:
             sys.print_exception(error)  # type: ignore[attr-defined]
             return text(message("error"), 500)

@@ -33,7 +33,8 @@ def route(
     if (path.endswith(".js") or path.endswith(".css")) and path[1:] + ".gz" in os.listdir("www"):
         return static(path[1:])
 
-    session = find_session((header(request.head, "cookie") or "").encode(), peer, now)
+    cookie = header(request.head, "cookie") or ""
+    session = find_session(cookie.encode(), peer, now)
     request.username = values["username"] = username(session) if session else ""
     if path in ("/login", "/password", "/register"):
         status = 200
@@ -46,8 +47,9 @@ def route(
     if path == "/logout" and post:
         if session:
             sessions.remove(session)
-        return redirect("/")
+        return redirect_with_cookie("/", "; Max-Age=0")
     if not session:
+        values["notice"] = message("ended") if cookie else ""
         return page("login.html", values, 200 if path == "/" else 401)
     if path == "/" != values["home"]:
         return redirect(values["home"])
@@ -93,8 +95,13 @@ def submit(request: Request, values: dict[str, str], peer: bytes, now: int, end:
         store_verifier(name, new_verifier, False)
     cookie = binascii.hexlify(os.urandom(16))
     start_session(cookie, peer, name, end, bool(new_verifier))
-    line = f"Set-Cookie: clipaha_device={cookie.decode()}; Path=/; HttpOnly; SameSite=Strict\r\n"
-    return redirect(values["home"], line)
+    return redirect_with_cookie(values["home"], cookie.decode())
+
+
+def redirect_with_cookie(path: str, value: str) -> "Response":
+    return redirect(
+        path, f"Set-Cookie: clipaha_device={value}; Path=/; HttpOnly; SameSite=Strict\r\n"
+    )
 
 
 def hex_field(request: Request, key: str, size: int, status: int) -> bytes:

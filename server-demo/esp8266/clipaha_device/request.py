@@ -18,6 +18,11 @@ _MAX_FORM = const(512)
 _MAX_FIELDS = const(8)
 _COOKIE = const(b"cookie:")
 _OURS = const(b"clipaha_device=")
+_SPACE = const(0x20)
+_PERCENT = const(0x25)
+_AMPERSAND = const(0x26)
+_PLUS = const(0x2B)
+_EQUALS = const(0x3D)
 
 
 class Refusal(Exception):
@@ -27,13 +32,13 @@ class Refusal(Exception):
 class Request:
     username: str
 
-    def __init__(self, head: str, body: str) -> None:
+    def __init__(self, head: str, body: bytearray) -> None:
         # The request line and, in lower case, the few headers that are kept.
         self.head = head
         self.method, target = head.split(None, 2)[:2]
         self.path, query = (target + "?").split("?", 1)
         # A POST's form, or a GET's query.
-        self.fields = fields(body if self.method == "POST" else query[:-1])
+        self.fields = fields(body if self.method == "POST" else bytearray(query[:-1].encode()))
 
 
 def parse(client: "socket") -> "Generator[int, None, Request]":
@@ -67,7 +72,7 @@ def parse(client: "socket") -> "Generator[int, None, Request]":
             data = data[: len(body) - count]
             body[count : count + len(data)] = data
             count += len(data)
-    return Request(head, body.decode())
+    return Request(head, body)
 
 
 def shorten(line: bytes) -> bytes:
@@ -123,23 +128,33 @@ def body_size(head: str) -> int:
     return int(digits)
 
 
-def fields(text: str) -> dict[str, str]:
+def fields(form: bytearray) -> dict[str, str]:
+    """Decodes in place, so that a form needs no more heap than its values take, escaped or not."""
     result: dict[str, str] = {}
-    for field in text.split("&", _MAX_FIELDS):
-        if field:
-            key, value = (field + "=").split("=", 1)
-            key = unquote(key)
-            if key in result or text.count("&") >= _MAX_FIELDS:
+    key = None
+    at = size = 0
+    while at <= len(form):
+        byte = form[at] if at < len(form) else _AMPERSAND
+        at += 1
+        if byte == _AMPERSAND or (byte == _EQUALS and key is None):
+            text, size = str(memoryview(form)[:size], "utf-8"), 0
+            if byte == _EQUALS:
+                key = text
+                continue
+            if key is None:
+                if not text:
+                    continue
+                key, text = text, ""
+            if key in result or len(result) == _MAX_FIELDS:
                 raise Refusal(400, "fields")
-            result[key] = unquote(value[:-1])
+            result[key], key = text, None
+            continue
+        if byte == _PERCENT:
+            # An escape that is cut short gives no byte, and so a ValueError too.
+            (byte,) = binascii.unhexlify(form[at : at + 2])
+            at += 2
+        elif byte == _PLUS:
+            byte = _SPACE
+        form[size] = byte
+        size += 1
     return result
-
-
-def unquote(text: str) -> str:
-    text = text.replace("+", " ")
-    data = b""
-    while (at := text.find("%")) >= 0:
-        # With the padding, an escape that is cut short is not hex either.
-        data += text[:at].encode() + binascii.unhexlify((text[at + 1 : at + 3] + "xx")[:2])
-        text = text[at + 3 :]
-    return data.decode() + text

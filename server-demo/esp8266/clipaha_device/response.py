@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     Response = Iterator[bytes]
 
 _CHUNK = const(128)
+_ESCAPED_CHARACTERS = const(24)
 _NO_STORE = const("Cache-Control: no-store\r\n")
 
 
@@ -59,9 +60,12 @@ def page(name: str, values: dict[str, str], status: int = 200) -> "Response":
                 while 0 <= (start := chunk.find("{{")) < (end := chunk.find("}}", start)):
                     yield chunk[:start].encode()
                     value = str(values.get(chunk[start + 2 : end].strip(), ""))
-                    for character in "&<>\"'":
-                        value = value.replace(character, f"&#{ord(character)};")
-                    yield value.encode()
+                    # In pieces, because escaping can make a value five times as long.
+                    for at in range(0, len(value), _ESCAPED_CHARACTERS):
+                        piece = value[at : at + _ESCAPED_CHARACTERS]
+                        for character in "&<>\"'":
+                            piece = piece.replace(character, f"&#{ord(character)};")
+                        yield piece.encode()
                     chunk = chunk[end + 2 :]
                 yield chunk.encode()
 

@@ -1,4 +1,4 @@
-"""A server that never waits for one client: each connection is a generator, driven by poll."""
+"""A server in which no client's silence holds up another: each is a generator, driven by poll."""
 
 import errno
 import gc
@@ -23,11 +23,16 @@ if TYPE_CHECKING:
 _POLL_MS = const(50)
 # For a whole request to arrive, and then for each part of the answer to leave.
 _TIMEOUT_MS = const(10_000)
-# The same, when there is no room and another client waits.
-_CROWDED_TIMEOUT_MS = const(100)
+# The same, when there is no room and another client waits. The chip's TCP stack can itself delay
+# an acknowledgement by 250 ms, so less would drop clients that are doing their best.
+_CROWDED_TIMEOUT_MS = const(500)
 # What one request may need from its first byte to its answer.
 _RESERVE_BYTES = const(6144)
 _DRAIN_READS = const(256)
+# Whole and ready, because no answer can be put together when this one is due.
+_OUT_OF_MEMORY = const(
+    b"HTTP/1.1 503 \r\nContent-Length: 42\r\n\r\nThe device is short of memory. Try again.\n"
+)
 
 poller = select.poll()
 # For each client: the generator that serves it, when it connected or last took a part of its
@@ -87,17 +92,21 @@ def advance(client: socket.socket, answer: "Answer") -> bool:
     """Goes as far as the client allows. Returns False when the connection is over."""
     steps, began, peer = clients[client]
     try:
-        if peer:
-            try:
-                next(steps)
-                return True
-            except StopIteration as parsed:
-                del steps, clients[client]
-                steps = send(client, answer(parsed.value, peer), False)
-            except ValueError:
-                steps = send(client, text(message("parse"), 400), True)
-            except Refusal as refusal:
-                steps = send(client, text(message(refusal.args[1]), refusal.args[0]), True)
+        try:
+            if peer:
+                try:
+                    next(steps)
+                    return True
+                except StopIteration as parsed:
+                    del steps, clients[client]
+                    steps = send(client, answer(parsed.value, peer), False)
+        except Refusal as refusal:
+            steps = send(client, text(message(refusal.args[1]), refusal.args[0]), True)
+        except ValueError:
+            steps = send(client, text(message("parse"), 400), True)
+        except MemoryError:
+            client.write(_OUT_OF_MEMORY)
+            steps = send(client, iter(()), True)
         event = next(steps)
         poller.register(client, event)
         # Only taking the answer counts as progress, or a trickle of bytes could hold a place.

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from .accounts import ACCOUNTS_FILE, Accounts
-from .app import APP_LIST, EXAMPLE, app_files, listed
+from .app import APP_LIST, app_files, installation
 from .board import Board, connect
 from .changes import change, shared_options
 from .firmware import login_files
@@ -60,18 +60,13 @@ def main(
     So is its app, unless --app gives another. A board that has none gets the example.
     """
     settings = read_settings(settings_path) if settings_path else None
-    login, new_app = login_files(), app_files(app or EXAMPLE)
+    # Built first, so that a fault in them is named before the board's program is stopped.
+    login, new_app = login_files(), app_files(app) if app else {}
     with connect(port) as board:
         stored = settings.for_board() if settings else board.read(SETTINGS_FILE)
         if not stored:
             raise click.ClickException("The board has no Wi-Fi settings yet. Add --settings FILE.")
-        old_app = listed(board.read(APP_LIST))
-        if old_app and not app:
-            click.echo("The board keeps its app. To replace that, add --app DIR.")
-            files, obsolete = {path: login[path] for path in login.keys() - old_app}, set()
-        else:
-            files = login | new_app
-            obsolete = old_app - files.keys()
+        files, obsolete = installation(login, new_app, board.read(APP_LIST))
         files = {SETTINGS_FILE: stored, **files}
 
         existing = board.read(ACCOUNTS_FILE)

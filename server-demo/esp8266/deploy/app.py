@@ -41,6 +41,21 @@ def _for_board(path: Path) -> tuple[str, bytes] | None:
     return f"www/{path.name}.gz", gzip.compress(read_text(path).encode(), mtime=0)
 
 
+def installation(
+    login: dict[str, bytes], app: dict[str, bytes], app_list: bytes | None
+) -> tuple[dict[str, bytes], set[str]]:
+    """The files to write to a board that has this `APP_LIST`, and the paths to remove from it.
+
+    Without `app` the board keeps the app that it has, and one that has none gets the example.
+    """
+    installed = listed(app_list)
+    if installed and not app:
+        click.echo("The board keeps its app. To replace that, add --app DIR.")
+        return {path: login[path] for path in login.keys() - installed}, set()
+    files = login | (app or app_files(EXAMPLE))
+    return files, installed - files.keys()
+
+
 def listed(app_list: bytes | None) -> set[str]:
     """The paths in a board's `APP_LIST`, less any that an app cannot have."""
     lines = (app_list or b"").decode(errors="replace").splitlines()

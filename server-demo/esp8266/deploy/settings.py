@@ -51,6 +51,7 @@ class Settings:
         return [message for message, holds in rules.items() if not holds]
 
     def for_board(self) -> bytes:
+        # The chip has no mDNS, but some routers put their own names under .local.
         names = [self.name, f"{self.name}.local", *self.aliases]
         stored = {
             "version": 1,

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from .accounts import ACCOUNTS_FILE, LEVELS, Accounts, code_digest
-from .app import APP_LIST, EXAMPLE, app_files, listed
+from .app import APP_LIST, app_files, installation
 from .changes import change, shared_options
 from .firmware import PORT, compiled, login_files
 from .settings import SETTINGS_FILE, Settings
@@ -50,6 +50,7 @@ def free_port(port: int) -> int:
 @click.option("--setup-code", metavar="CODE", help="Allows one registration.")
 @click.option("--level", type=click.Choice(LEVELS), help="A new device starts at medium.")
 @click.option("--alias", "aliases", metavar="HOST", multiple=True, help="Another name to accept.")
+@click.option("--heap", metavar="KIB", type=click.IntRange(16, 4096), default=32, show_default=True)
 @shared_options
 def main(
     port: int,
@@ -57,12 +58,16 @@ def main(
     setup_code: str | None,
     level: str | None,
     aliases: tuple[str, ...],
+    heap: int,
     app: Path | None,
     users: list[str],
     tokens: list[str],
     removals: list[str],
 ) -> None:
-    """Runs an app, or the example, on this computer: on loopback, with a heap of 32 KiB."""
+    """Runs an app on this computer, on loopback.
+
+    The app is the one that --data holds, unless --app gives another. A new folder gets the example.
+    """
     micropython = os.environ.get("CLIPAHA_MICROPYTHON") or shutil.which("micropython")
     if not micropython:
         raise click.ClickException("MicroPython 1.29's unix port is not on the PATH.")
@@ -71,16 +76,15 @@ def main(
     settings = Settings("loopback", name="localhost", aliases=list(aliases), port=free_port(port))
     if faults := settings.faults():
         raise click.ClickException(faults[0])
-    files = login_files() | app_files(app or EXAMPLE) | stand_ins()
-    files[SETTINGS_FILE] = settings.for_board()
     if (data / "main.py").exists() and not (data / "clipaha_device.mpy").exists():
         raise click.ClickException(
             f"{data} holds another main.py. Give --data a folder of its own."
         )
-    if (data / APP_LIST).exists():
-        for path in listed((data / APP_LIST).read_bytes()):
-            (data / path).unlink(missing_ok=True)
-    write_files(data, files)
+    app_list = (data / APP_LIST).read_bytes() if (data / APP_LIST).exists() else None
+    files, obsolete = installation(login_files(), app_files(app) if app else {}, app_list)
+    for path in obsolete:
+        (data / path).unlink(missing_ok=True)
+    write_files(data, files | stand_ins() | {SETTINGS_FILE: settings.for_board()})
 
     if not (data / ACCOUNTS_FILE).exists():
         first_boot = "import clipaha_device; clipaha_device.identity()"
@@ -99,7 +103,7 @@ def main(
     click.echo("\n".join(lines))
 
     os.chdir(data)
-    os.execv(micropython, [micropython, "-X", "heapsize=32K", "main.py"])
+    os.execv(micropython, [micropython, "-X", f"heapsize={heap}K", "main.py"])
 
 
 if __name__ == "__main__":
