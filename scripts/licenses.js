@@ -8,9 +8,11 @@ const BUNDLED = [
   "@noble/hashes",
   "argon2-browser",
   "idb",
+  "p-limit",
   "tldts",
   "valibot",
   "webextension-polyfill",
+  "yocto-queue",
 ];
 
 const notices = BUNDLED.map((name) => {
