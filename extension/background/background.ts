@@ -1,11 +1,11 @@
 // The background's answer to each of the browser's events.
-import { answerPage } from "./page-messages.ts";
-import { servePagePorts } from "./page-ports.ts";
+import { answerPage } from "./handlers/page-messages.ts";
+import { servePagePorts } from "./handlers/page-ports.ts";
 import { createParts } from "./parts.ts";
 import type { Platform } from "./platform.ts";
-import { frameOf, isOwnPage, type Sender } from "./rules.ts";
-import { runShortcut } from "./shortcut.ts";
-import { answerUi } from "./ui-requests.ts";
+import { frameOf, isOwnPage, type Sender } from "./decision.ts";
+import { runShortcut } from "./handlers/shortcut.ts";
+import { answerUi } from "./handlers/ui-requests.ts";
 
 export type Background = ReturnType<typeof createBackground>;
 

@@ -1,8 +1,8 @@
 // Chrome's background is a service worker, which cannot start workers. An offscreen document can.
 /// <reference types="chrome" />
 import { ENGINE_PORT } from "../messages/index.ts";
-import { createRemoteArgon2 } from "./remote-argon2.ts";
-import { start } from "./start.ts";
+import { createRemoteArgon2 } from "./engine/remote-argon2.ts";
+import { start } from "./browser/start.ts";
 
 const DOCUMENT = chrome.runtime.getURL("offscreen.html");
 const START_LIMIT = 60_000;

@@ -1,5 +1,5 @@
 // Firefox's background is a page, and starts the engine's worker itself.
-import { start } from "./start.ts";
-import { argon2InWorkers } from "./workers.ts";
+import { start } from "./browser/start.ts";
+import { argon2InWorkers } from "./engine/local-argon2.ts";
 
 start(argon2InWorkers(), () => Promise.resolve());

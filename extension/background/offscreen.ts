@@ -1,7 +1,7 @@
 // Chrome's offscreen document. It lives as long as the service worker that opened it.
 import { ENGINE_PORT } from "../messages/engine.ts";
-import { serveArgon2 } from "./remote-argon2.ts";
-import { argon2InWorkers } from "./workers.ts";
+import { serveArgon2 } from "./engine/remote-argon2.ts";
+import { argon2InWorkers } from "./engine/local-argon2.ts";
 
 const port = chrome.runtime.connect({ name: ENGINE_PORT });
 port.onDisconnect.addListener(() => window.close());

@@ -1,11 +1,11 @@
-import { createForms } from "./forms.ts";
-import { createHashing } from "./hashing.ts";
-import { createLocking } from "./locking.ts";
-import { createLogins } from "./logins.ts";
-import { createPairings } from "./pairing.ts";
+import { createForms } from "./logins/form-registry.ts";
+import { createHashing } from "./hashing/padded-cache.ts";
+import { createLocking } from "./logins/auto-lock.ts";
+import { createLogins } from "./logins/submissions.ts";
+import { createPairings } from "./logins/gate.ts";
 import type { Platform } from "./platform.ts";
-import { createProgress } from "./progress.ts";
-import { createSignIn } from "./sign-in.ts";
+import { createProgress } from "./hashing/running-hashes.ts";
+import { createSignIn } from "./logins/sign-ins.ts";
 
 /** The platform, and everything of the background's that keeps state. */
 export function createParts(platform: Platform) {

@@ -3,8 +3,8 @@ import type { Hasher } from "../../lib/hash.ts";
 import type { Host } from "../host/index.ts";
 import type { FrameCommand } from "../messages/index.ts";
 import type { Store, Vault } from "../vault/index.ts";
-import type { Notices } from "./notices.ts";
-import type { Frame } from "./rules.ts";
+import type { Notices } from "./browser/notices.ts";
+import type { Frame } from "./decision.ts";
 
 export interface Clock {
   /** Milliseconds since 1970. */

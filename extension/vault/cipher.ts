@@ -1,7 +1,7 @@
 // All of the vault's cryptography: Argon2id wraps a random key, and AES-256-GCM does the rest.
 
 import { bytesToHex, concatBytes, hexToBytes, randomBytes } from "@noble/hashes/utils.js";
-import { LANES, LEVELS } from "../../lib/scheme/index.ts";
+import { LANES, LEVELS, utf8 } from "../../lib/scheme/index.ts";
 import {
   checksumOf,
   type Envelope,
@@ -14,7 +14,7 @@ import {
   VERSION,
 } from "./envelope.ts";
 import { VaultError } from "./errors.ts";
-import { checkNewPassphrase, passphraseBytes } from "./passphrase.ts";
+import { LIMITS } from "./limits.ts";
 import type { DeriveKey } from "./types.ts";
 
 /** A data key in the open, with the part of the envelope that stays the same from save to save. */
@@ -110,4 +110,24 @@ async function decrypt(key: Uint8Array, header: Header, sealed: Uint8Array) {
     (plaintext) => new Uint8Array(plaintext),
     () => undefined,
   );
+}
+
+/** The bytes to stretch: NFC, so that every keyboard types the same. Throws `long-passphrase`. */
+function passphraseBytes(typed: string): Uint8Array {
+  // Normalising a run of combining marks takes quadratic time, so a long text is refused unread.
+  const bytes = typed.length <= 4 * LIMITS.passphraseBytes && utf8(typed.normalize("NFC"));
+  if (bytes && bytes.length <= LIMITS.passphraseBytes) return bytes;
+  throw new VaultError(
+    "long-passphrase",
+    `A passphrase has at most ${LIMITS.passphraseBytes} bytes.`,
+  );
+}
+
+/** Throws `short-passphrase` or `long-passphrase`. */
+export function checkNewPassphrase(typed: string): void {
+  passphraseBytes(typed);
+  const least = LIMITS.passphraseMinLength;
+  if (Array.from(typed.normalize("NFC")).length < least) {
+    throw new VaultError("short-passphrase", `A passphrase has at least ${least} characters.`);
+  }
 }

@@ -3,8 +3,7 @@
 import { bytesToHex, concatBytes } from "@noble/hashes/utils.js";
 import * as v from "valibot";
 import { LANES, LEVELS, utf8 } from "../../lib/scheme/index.ts";
-import { VaultError } from "./errors.ts";
-import { parse } from "./parse.ts";
+import { parse, VaultError } from "./errors.ts";
 
 export const VERSION = 1;
 export const SALT_BYTES = 16;

@@ -1,3 +1,5 @@
+import * as v from "valibot";
+
 /** Every way a vault operation can fail. The interface has one message for each. */
 export const VAULT_ERROR_CODES = [
   /** The vault has a passphrase and is not open. */
@@ -45,5 +47,27 @@ export class VaultError extends Error {
   constructor(code: VaultErrorCode, message: string, options?: ErrorOptions) {
     super(message, options);
     this.code = code;
+  }
+}
+
+// Neither function below passes on the parser's own error, which would quote its secret input.
+
+/** Returns a copy of `input` with only the schema's fields. Throws `code`, naming the bad field. */
+export function parse<T>(
+  schema: v.GenericSchema<unknown, T>,
+  input: unknown,
+  code: "damaged" | "invalid-input",
+): T {
+  const result = v.safeParse(schema, input, { abortEarly: true });
+  if (result.success) return result.output;
+  throw new VaultError(code, `Missing or invalid: ${v.getDotPath(result.issues[0]) ?? "record"}.`);
+}
+
+/** Returns undefined for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
   }
 }

@@ -3,9 +3,8 @@ import * as v from "valibot";
 import { utf8 } from "../../lib/scheme/index.ts";
 import { createKey, seal, unseal, unwrapKey } from "./cipher.ts";
 import { type Envelope, parseEnvelope } from "./envelope.ts";
-import { VaultError } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
-import { parse, parseJson } from "./parse.ts";
+import { parse, parseJson, VaultError } from "./errors.ts";
 import { type Account, AccountSchema } from "./records.ts";
 import type { DeriveKey } from "./types.ts";
 

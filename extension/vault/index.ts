@@ -1,4 +1,4 @@
-export { openDisk } from "./disk.ts";
+export { openDisk } from "./storage.ts";
 export { VAULT_ERROR_CODES, VaultError, type VaultErrorCode } from "./errors.ts";
 export { LIMITS } from "./limits.ts";
 export { AccountRefSchema, OriginSchema, PairingSchema } from "./records.ts";

@@ -1,17 +1,17 @@
 // How the vault's state lies in the two stores. The background can be stopped between any two
 // writes, so each pair of records that a stop can leave behind has a meaning in `load`.
 
-import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
+import { bytesToHex, hexToBytes, randomBytes } from "@noble/hashes/utils.js";
+import { type IDBPDatabase, openDB } from "idb";
 import * as v from "valibot";
+import { utf8 } from "../../lib/scheme/index.ts";
 import { keyFor, type OpenKey, seal, unseal } from "./cipher.ts";
-import { decodeContents, emptyContents, encodeContents } from "./contents.ts";
-import { isOverdue } from "./deadline.ts";
 import { type Envelope, hexOf, KEY_BYTES, parseEnvelope, SALT_BYTES } from "./envelope.ts";
-import { parse } from "./parse.ts";
-import type { Contents } from "./records.ts";
+import { parse, parseJson, VaultError } from "./errors.ts";
+import { LIMITS } from "./limits.ts";
+import { type Contents, ContentsSchema } from "./records.ts";
 import { type Settings, settingsFrom } from "./settings.ts";
-import { slot } from "./slot.ts";
-import type { VaultPlatform } from "./types.ts";
+import type { Store, VaultPlatform } from "./types.ts";
 
 export const FORMAT = "clipaha-vault";
 
@@ -96,4 +96,98 @@ export function createStorage(platform: VaultPlatform) {
 function sessionContents(held: unknown): Contents {
   if (held === undefined || v.is(SessionKeySchema, held)) return emptyContents();
   return decodeContents(parse(SessionContentsSchema, held, "damaged").contents);
+}
+
+function emptyContents(): Contents {
+  const cacheKey = bytesToHex(randomBytes(KEY_BYTES));
+  return { cacheKey, cache: [], accounts: [], pairings: [], never: [] };
+}
+
+/** Returns the contents as JSON, in text and in bytes. Throws `full`. */
+function encodeContents(contents: Contents): { text: string; bytes: Uint8Array } {
+  const text = JSON.stringify(contents);
+  const bytes = utf8(text);
+  if (bytes.length > LIMITS.contentsBytes) {
+    throw new VaultError("full", "The vault is full. Delete some accounts first.");
+  }
+  return { text, bytes };
+}
+
+/** Throws `damaged`. */
+export function decodeContents(text: string): Contents {
+  return parse(ContentsSchema, parseJson(text), "damaged");
+}
+
+const MINUTE = 60 * 1000;
+
+/** When a vault last used at `activeAt` locks, or null if idle time never locks it. */
+export function locksAt(activeAt: number, { autoLockMinutes }: Settings): number | null {
+  return autoLockMinutes ? activeAt + autoLockMinutes * MINUTE : null;
+}
+
+/** A clock set back by more than a correction locks too, or it would put the deadline off. */
+export function isOverdue(activeAt: number, settings: Settings, now: number): boolean {
+  const deadline = locksAt(activeAt, settings);
+  return deadline !== null && (now >= deadline || now < activeAt - MINUTE);
+}
+
+/** One key of one store. Its methods reject with `read-failed` or `write-failed`. */
+interface Slot {
+  /** Resolves with undefined only if the store answered and holds nothing. */
+  read(): Promise<unknown>;
+  write(value: unknown): Promise<void>;
+  clear(): Promise<void>;
+}
+
+function slot(store: Store, key: string): Slot {
+  const failed = (verb: "read" | "write") => (cause: unknown) => {
+    throw new VaultError(`${verb}-failed`, `The browser could not ${verb} "${key}".`, { cause });
+  };
+  return {
+    read: () => store.get(key).then((items) => items[key], failed("read")),
+    write: (value) => store.set({ [key]: value }).catch(failed("write")),
+    clear: () => store.remove(key).catch(failed("write")),
+  };
+}
+
+const DATABASE = "clipaha";
+const RECORDS = "records";
+
+/**
+ * The lasting store. IndexedDB belongs to the extension's origin, so content scripts cannot reach it
+ * as they can `storage.local`, and a transaction cut short leaves the old record whole.
+ */
+export function openDisk(): Store {
+  let connection: Promise<IDBPDatabase> | undefined;
+
+  async function connected<T>(use: (database: IDBPDatabase) => Promise<T>): Promise<T> {
+    connection ??= openDB(DATABASE, undefined, {
+      upgrade: (database) => void database.createObjectStore(RECORDS),
+      terminated: () => (connection = undefined),
+    });
+    try {
+      return await use(await connection);
+    } catch (error) {
+      connection = undefined;
+      throw error;
+    }
+  }
+
+  // Without "strict", browsers report a commit that a power cut can still undo.
+  const transaction = (database: IDBPDatabase) =>
+    database.transaction(RECORDS, "readwrite", { durability: "strict" });
+
+  return {
+    get: (key) => connected(async (db) => ({ [key]: (await db.get(RECORDS, key)) as unknown })),
+    set: (items) =>
+      connected(async (db) => {
+        const { store, done } = transaction(db);
+        await Promise.all([done, ...Object.entries(items).map(([key, to]) => store.put(to, key))]);
+      }),
+    remove: (key) =>
+      connected(async (db) => {
+        const { store, done } = transaction(db);
+        await Promise.all([done, store.delete(key)]);
+      }),
+  };
 }

@@ -9,9 +9,9 @@ import {
 } from "./accounts.ts";
 import { digestOf, scopeOf, unexpired, withEntry } from "./cache.ts";
 import { readExport, writeExport } from "./export-file.ts";
-import { createKeeper, type Turn } from "./keeper.ts";
-import { createLocking } from "./locking.ts";
-import { parse } from "./parse.ts";
+import { createKeeper, type Turn } from "./transactions.ts";
+import { createLocking } from "./unlocking.ts";
+import { parse } from "./errors.ts";
 import {
   CachedHashSchema,
   type Contents,

@@ -1,5 +1,5 @@
 import { jest } from "@jest/globals";
-import { LOGIN_LIFETIME } from "../../extension/background/logins.ts";
+import { LOGIN_LIFETIME } from "../../extension/background/logins/submissions.ts";
 import { testBackground } from "../support/background.ts";
 import { PASSPHRASE } from "../support/vault.ts";
 

@@ -1,6 +1,6 @@
 import { setImmediate as settle } from "node:timers/promises";
 import { jest } from "@jest/globals";
-import { createNotices } from "../../extension/background/notices.ts";
+import { createNotices } from "../../extension/background/browser/notices.ts";
 
 const NOBODY = "Could not establish connection. Receiving end does not exist.";
 

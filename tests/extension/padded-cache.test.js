@@ -1,6 +1,6 @@
-import { MISSES_KEPT, MISSES_PER_HOUR } from "../../extension/background/budget.ts";
-import { PORTS_IN_ALL, PORTS_PER_TAB } from "../../extension/background/page-ports.ts";
-import { WARM_LIMIT } from "../../extension/background/warmth.ts";
+import { MISSES_KEPT, MISSES_PER_HOUR } from "../../extension/background/hashing/miss-budget.ts";
+import { PORTS_IN_ALL, PORTS_PER_TAB } from "../../extension/background/handlers/page-ports.ts";
+import { WARM_LIMIT } from "../../extension/background/hashing/warm-memory.ts";
 import { ClipahaError } from "../../lib/scheme/index.ts";
 import { quickHash, testBackground } from "../support/background.ts";
 import { PASSPHRASE } from "../support/vault.ts";

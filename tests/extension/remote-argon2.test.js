@@ -1,5 +1,8 @@
 import { setImmediate as settle } from "node:timers/promises";
-import { createRemoteArgon2, serveArgon2 } from "../../extension/background/remote-argon2.ts";
+import {
+  createRemoteArgon2,
+  serveArgon2,
+} from "../../extension/background/engine/remote-argon2.ts";
 import { ClipahaError } from "../../lib/scheme/index.ts";
 
 const PARAMS = {

@@ -7,7 +7,7 @@ import {
   privateAccess,
   releaseFault,
   shortcutChoice,
-} from "../../extension/background/rules.ts";
+} from "../../extension/background/decision.ts";
 
 const DEVICE = `device:${"0123456789abcdef".repeat(2)}`;
 const NOTHING = { paired: [], saved: [], unchecked: null };

@@ -1,5 +1,5 @@
 import { jest } from "@jest/globals";
-import { FRAMES_PER_TAB } from "../../extension/background/forms.ts";
+import { FRAMES_PER_TAB } from "../../extension/background/logins/form-registry.ts";
 import { HostError } from "../../extension/host/index.ts";
 import { quickHash, testBackground } from "../support/background.ts";
 import { PASSPHRASE } from "../support/vault.ts";

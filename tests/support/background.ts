@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { setImmediate as settle } from "node:timers/promises";
 import { createBackground } from "../../extension/background/background.ts";
 import type { Clock, Engine, Platform, Shell } from "../../extension/background/platform.ts";
-import type { Sender } from "../../extension/background/rules.ts";
+import type { Sender } from "../../extension/background/decision.ts";
 import type { Host } from "../../extension/host/index.ts";
 import type {
   Fill,

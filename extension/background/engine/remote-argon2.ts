@@ -1,8 +1,8 @@
 // An engine at the other end of a port: `serveArgon2` runs it, `createRemoteArgon2` stands in for it.
-import type { Argon2 } from "../../lib/argon2/index.ts";
-import { ClipahaError } from "../../lib/scheme/index.ts";
-import type { EngineCommand, EngineReply } from "../messages/index.ts";
-import { aborted, hashFailure } from "./failure.ts";
+import type { Argon2 } from "../../../lib/argon2/index.ts";
+import { ClipahaError } from "../../../lib/scheme/index.ts";
+import type { EngineCommand, EngineReply } from "../../messages/index.ts";
+import { aborted, hashFailure } from "../failure.ts";
 
 interface Port<Outgoing, Incoming> {
   postMessage(message: Outgoing): void;

@@ -1,6 +1,6 @@
 // Notices for the extension's own pages. Mostly none is open, and a message that nobody receives
 // still costs the browser a round trip between processes.
-import type { Notice } from "../messages/index.ts";
+import type { Notice } from "../../messages/index.ts";
 
 export interface Notices {
   notify: (notice: Notice) => void;

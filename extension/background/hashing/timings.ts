@@ -1,7 +1,7 @@
 // How long hashes take on this machine, for a cache hit to imitate and a progress bar to follow.
-import { type Level, LEVELS } from "../../lib/scheme/index.ts";
-import { kept } from "./kept.ts";
-import type { Platform } from "./platform.ts";
+import { type Level, LEVELS } from "../../../lib/scheme/index.ts";
+import { kept } from "../session-value.ts";
+import type { Platform } from "../platform.ts";
 
 /** Enough for the machine's spread, few enough to follow a change of load or power mode. */
 const SAMPLES = 8;

@@ -1,7 +1,7 @@
-import { canonicalUsername } from "../../lib/scheme/index.ts";
-import type { Parts } from "./parts.ts";
+import { canonicalUsername } from "../../../lib/scheme/index.ts";
+import type { Parts } from "../parts.ts";
 import { popupState } from "./popup-state.ts";
-import { shortcutChoice } from "./rules.ts";
+import { shortcutChoice } from "../decision.ts";
 
 /** Resolves with false if there is no account to sign in with unasked. */
 async function signInAtOnce(parts: Parts, tabId: number): Promise<boolean> {

@@ -1,8 +1,8 @@
 // Besides the vault, two things give a hash without a password: an unlocked password manager, and
 // a login that waits to be saved. They close when the vault does.
-import { kept } from "./kept.ts";
-import type { Logins } from "./logins.ts";
-import type { Platform } from "./platform.ts";
+import { kept } from "../session-value.ts";
+import type { Logins } from "./submissions.ts";
+import type { Platform } from "../platform.ts";
 
 const DAY = 24 * 60 * 60_000;
 

@@ -1,14 +1,14 @@
 // What becomes of a submitted hash: the site's report, the save question, a manager's write-back.
-import { canonicalUsername } from "../../lib/scheme/index.ts";
-import type { Receipt } from "../host/index.ts";
-import type { ContentMessage, LastLogin, UiRequest } from "../messages/index.ts";
-import type { NewAccount } from "../vault/index.ts";
-import { digest } from "./digest.ts";
-import { Refused } from "./failure.ts";
-import { kept } from "./kept.ts";
-import { isUsable } from "./pairing.ts";
-import type { Platform } from "./platform.ts";
-import { type Frame, isReportOn } from "./rules.ts";
+import { canonicalUsername } from "../../../lib/scheme/index.ts";
+import type { Receipt } from "../../host/index.ts";
+import type { ContentMessage, LastLogin, UiRequest } from "../../messages/index.ts";
+import type { NewAccount } from "../../vault/index.ts";
+import { digest } from "../digest.ts";
+import { Refused } from "../failure.ts";
+import { kept } from "../session-value.ts";
+import { isUsable } from "./gate.ts";
+import type { Platform } from "../platform.ts";
+import { type Frame, isReportOn } from "../decision.ts";
 
 /** How long a hash waits outside the vault for the user to save it. */
 export const LOGIN_LIFETIME = 10 * 60_000;

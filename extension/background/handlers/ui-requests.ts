@@ -1,9 +1,14 @@
 // What the popup, the options page and the first-run page may ask. No web page gets this far.
 import * as v from "valibot";
-import { type Outcome, type ReplyTo, type UiRequest, UiRequestSchema } from "../messages/index.ts";
-import { failureOf } from "./failure.ts";
-import { isUsable } from "./pairing.ts";
-import type { Parts } from "./parts.ts";
+import {
+  type Outcome,
+  type ReplyTo,
+  type UiRequest,
+  UiRequestSchema,
+} from "../../messages/index.ts";
+import { failureOf } from "../failure.ts";
+import { isUsable } from "../logins/gate.ts";
+import type { Parts } from "../parts.ts";
 import { popupState } from "./popup-state.ts";
 
 type Type = UiRequest["type"];

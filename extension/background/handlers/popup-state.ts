@@ -1,9 +1,9 @@
-import { LEVEL_NAMES, type Level } from "../../lib/scheme/index.ts";
-import type { AccountChoice, FormState, PopupState } from "../messages/index.ts";
-import type { Found } from "./forms.ts";
-import { isUsable } from "./pairing.ts";
-import type { Parts } from "./parts.ts";
-import { belongsTo, obstacle, targetOf, webOrigin } from "./rules.ts";
+import { LEVEL_NAMES, type Level } from "../../../lib/scheme/index.ts";
+import type { AccountChoice, FormState, PopupState } from "../../messages/index.ts";
+import type { Found } from "../logins/form-registry.ts";
+import { isUsable } from "../logins/gate.ts";
+import type { Parts } from "../parts.ts";
+import { belongsTo, obstacle, targetOf, webOrigin } from "../decision.ts";
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
 

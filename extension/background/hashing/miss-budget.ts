@@ -1,8 +1,8 @@
 // Padding hides how long a hit takes, but a page can still notice an idle processor. So the cache
 // answers only a few wrong guesses an hour; after those, every guess costs a full hash.
-import { digest } from "./digest.ts";
-import { kept } from "./kept.ts";
-import type { Platform } from "./platform.ts";
+import { digest } from "../digest.ts";
+import { kept } from "../session-value.ts";
+import type { Platform } from "../platform.ts";
 
 export const MISSES_PER_HOUR = 10;
 /** Past these the cache answers nobody there: forgetting misses would grant new guesses. */

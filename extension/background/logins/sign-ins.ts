@@ -1,7 +1,7 @@
 // The three ways in which a form gets a hash without the page seeing a password. Each starts with
 // the user's choice in the extension's own interface, and ends in `release`.
 import * as v from "valibot";
-import { canonicalInput, type CanonicalInput } from "../../lib/scheme/index.ts";
+import { canonicalInput, type CanonicalInput } from "../../../lib/scheme/index.ts";
 import {
   type Failure,
   type Fill,
@@ -9,14 +9,14 @@ import {
   type ManagerQuestion,
   type Target,
   type UiRequest,
-} from "../messages/index.ts";
-import { aborted, failureOf, Refused } from "./failure.ts";
-import type { Forms, Found } from "./forms.ts";
-import type { Hashing } from "./hashing.ts";
-import type { Logins, Source } from "./logins.ts";
-import type { Pairings } from "./pairing.ts";
-import type { Platform } from "./platform.ts";
-import type { Progress } from "./progress.ts";
+} from "../../messages/index.ts";
+import { aborted, failureOf, Refused } from "../failure.ts";
+import type { Forms, Found } from "./form-registry.ts";
+import type { Hashing } from "../hashing/padded-cache.ts";
+import type { Logins, Source } from "./submissions.ts";
+import type { Pairings } from "./gate.ts";
+import type { Platform } from "../platform.ts";
+import type { Progress } from "../hashing/running-hashes.ts";
 
 type Credential = Pick<Fill, "username" | "hash" | "previous">;
 

@@ -1,4 +1,4 @@
-import { type Argon2, createArgon2 } from "../../lib/argon2/index.ts";
+import { type Argon2, createArgon2 } from "../../../lib/argon2/index.ts";
 
 /** The engine of a context that can start workers. */
 export function argon2InWorkers(): Argon2 {

@@ -1,9 +1,8 @@
 import { unexpired } from "./cache.ts";
-import { isOverdue, locksAt } from "./deadline.ts";
 import { VaultError } from "./errors.ts";
 import type { Contents } from "./records.ts";
 import type { Settings } from "./settings.ts";
-import type { State, Usable, VaultStorage } from "./storage.ts";
+import { isOverdue, locksAt, type State, type Usable, type VaultStorage } from "./storage.ts";
 import type { Unreadable, VaultStatus } from "./types.ts";
 
 /** The vault as one task sees it. No other task runs meanwhile. */

@@ -1,9 +1,9 @@
 // What a content script may say. No answer to it names an account or holds a secret.
 import * as v from "valibot";
-import { ContentMessageSchema, type ContentSettings } from "../messages/index.ts";
-import { failureOf } from "./failure.ts";
-import type { Parts } from "./parts.ts";
-import type { Frame } from "./rules.ts";
+import { ContentMessageSchema, type ContentSettings } from "../../messages/index.ts";
+import { failureOf } from "../failure.ts";
+import type { Parts } from "../parts.ts";
+import type { Frame } from "../decision.ts";
 
 async function formFound(frame: Frame, document: string, parts: Parts): Promise<ContentSettings> {
   const { forms, logins, signIn, shell, vault } = parts;

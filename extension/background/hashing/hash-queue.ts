@@ -1,4 +1,4 @@
-import { aborted } from "./failure.ts";
+import { aborted } from "../failure.ts";
 
 /** Whose request it is: a tab's, or the user's own. */
 export type Owner = number | "user";

@@ -1,11 +1,9 @@
-import { createKey, type OpenKey, unseal, unwrapKey } from "./cipher.ts";
-import { decodeContents } from "./contents.ts";
 import type { Envelope } from "./envelope.ts";
 import { VaultError } from "./errors.ts";
-import type { Keeper, Turn } from "./keeper.ts";
-import { checkNewPassphrase } from "./passphrase.ts";
+import type { Keeper, Turn } from "./transactions.ts";
+import { checkNewPassphrase, createKey, type OpenKey, unseal, unwrapKey } from "./cipher.ts";
 import type { Contents } from "./records.ts";
-import { FORMAT, type VaultStorage } from "./storage.ts";
+import { decodeContents, FORMAT, type VaultStorage } from "./storage.ts";
 import type { Vault, VaultPlatform } from "./types.ts";
 
 type Locking = Pick<

@@ -1,8 +1,8 @@
 // The browser's tabs, toolbar and alarms, behind the small interface that the background uses.
 import browser from "webextension-polyfill";
-import type { FrameCommand, Scan } from "../messages/index.ts";
+import type { FrameCommand, Scan } from "../../messages/index.ts";
 import { createNotices } from "./notices.ts";
-import type { Badge, Shell } from "./platform.ts";
+import type { Badge, Shell } from "../platform.ts";
 
 /** Both browsers stop a background that has called nothing for 30 seconds. */
 const HEARTBEAT = 20_000;

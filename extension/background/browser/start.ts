@@ -1,12 +1,12 @@
 import browser from "webextension-polyfill";
-import type { Argon2 } from "../../lib/argon2/index.ts";
-import { createHasher } from "../../lib/hash.ts";
-import { createHost, HOST_NAME } from "../host/index.ts";
-import { ENGINE_PORT } from "../messages/index.ts";
-import { createVault, openDisk } from "../vault/index.ts";
-import { type Background, createBackground } from "./background.ts";
-import type { Clock } from "./platform.ts";
-import { createShell } from "./shell.ts";
+import type { Argon2 } from "../../../lib/argon2/index.ts";
+import { createHasher } from "../../../lib/hash.ts";
+import { createHost, HOST_NAME } from "../../host/index.ts";
+import { ENGINE_PORT } from "../../messages/index.ts";
+import { createVault, openDisk } from "../../vault/index.ts";
+import { type Background, createBackground } from "../background.ts";
+import type { Clock } from "../platform.ts";
+import { createShell } from "./browser-api.ts";
 
 const clock: Clock = {
   now: () => Date.now(),

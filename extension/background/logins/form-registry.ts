@@ -1,11 +1,11 @@
 // The documents that hold an opted-in form. A frame's answer carries no origin, so each document
 // first sends a message, which does, with a random token that its later answers must repeat.
 import * as v from "valibot";
-import { type FormDescription, FormDescriptionSchema, type Target } from "../messages/index.ts";
-import { Refused } from "./failure.ts";
-import { kept } from "./kept.ts";
-import type { Platform } from "./platform.ts";
-import { type Frame, releaseFault } from "./rules.ts";
+import { type FormDescription, FormDescriptionSchema, type Target } from "../../messages/index.ts";
+import { Refused } from "../failure.ts";
+import { kept } from "../session-value.ts";
+import type { Platform } from "../platform.ts";
+import { type Frame, releaseFault } from "../decision.ts";
 
 export const FRAMES_PER_TAB = 16;
 

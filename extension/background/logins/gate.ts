@@ -1,9 +1,9 @@
 // Gives the rules on private sign-in what the vault knows of an id, and keeps the user's answer.
-import type { Access, Target } from "../messages/index.ts";
-import type { Vault, VaultStatus } from "../vault/index.ts";
-import { Refused } from "./failure.ts";
-import type { Forms, Found } from "./forms.ts";
-import { type Knowledge, privateAccess } from "./rules.ts";
+import type { Access, Target } from "../../messages/index.ts";
+import type { Vault, VaultStatus } from "../../vault/index.ts";
+import { Refused } from "../failure.ts";
+import type { Forms, Found } from "./form-registry.ts";
+import { type Knowledge, privateAccess } from "../decision.ts";
 
 export interface Pairings {
   access(found: Found): Promise<Access>;

@@ -1,8 +1,8 @@
 // Warming makes a miss quicker, and would be wasted on a hit. So the engine is warmed only for a
 // frame that the cache cannot answer, and is cold for every frame that it can.
-import type { Level } from "../../lib/scheme/index.ts";
-import type { CacheScope } from "../vault/index.ts";
-import type { Platform } from "./platform.ts";
+import type { Level } from "../../../lib/scheme/index.ts";
+import type { CacheScope } from "../../vault/index.ts";
+import type { Platform } from "../platform.ts";
 
 /** Memory is not held for longer than it takes to type a password. */
 export const WARM_LIMIT = 60_000;

@@ -1,13 +1,13 @@
 // Hashing for pages, behind the cache. A hit saves the work, but nothing that a page is sent may
 // differ from a miss, or the page could test guesses at the cached password for free.
-import type { CanonicalInput, Level } from "../../lib/scheme/index.ts";
-import type { CacheScope } from "../vault/index.ts";
-import { createBudget } from "./budget.ts";
-import { aborted } from "./failure.ts";
-import { createPace, progressAt } from "./pace.ts";
-import type { Platform } from "./platform.ts";
-import { createQueue, type Owner } from "./queue.ts";
-import { createWarmth } from "./warmth.ts";
+import type { CanonicalInput, Level } from "../../../lib/scheme/index.ts";
+import type { CacheScope } from "../../vault/index.ts";
+import { createBudget } from "./miss-budget.ts";
+import { aborted } from "../failure.ts";
+import { createPace, progressAt } from "./timings.ts";
+import type { Platform } from "../platform.ts";
+import { createQueue, type Owner } from "./hash-queue.ts";
+import { createWarmth } from "./warm-memory.ts";
 
 /** Each event crosses three processes and redraws a bar, for a cache hit too. */
 const PROGRESS_INTERVAL = 500;

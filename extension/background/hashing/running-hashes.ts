@@ -1,5 +1,5 @@
-import type { Job } from "./hashing.ts";
-import type { Shell } from "./platform.ts";
+import type { Job } from "./padded-cache.ts";
+import type { Shell } from "../platform.ts";
 
 /** The hashes under way in each tab, which the popup shows and can cancel. */
 export interface Progress {

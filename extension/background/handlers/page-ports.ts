@@ -1,11 +1,11 @@
 // A page's requests to hash or to warm: one to a port, and cancelled when the port closes.
 import * as v from "valibot";
-import { canonicalInput } from "../../lib/scheme/index.ts";
-import { type HashEvent, type PortRequest, PortRequestSchema } from "../messages/index.ts";
-import { hashFailure } from "./failure.ts";
-import type { Hashing } from "./hashing.ts";
-import type { Progress } from "./progress.ts";
-import { cacheScope, type Frame, frameOf, type Sender } from "./rules.ts";
+import { canonicalInput } from "../../../lib/scheme/index.ts";
+import { type HashEvent, type PortRequest, PortRequestSchema } from "../../messages/index.ts";
+import { hashFailure } from "../failure.ts";
+import type { Hashing } from "../hashing/padded-cache.ts";
+import type { Progress } from "../hashing/running-hashes.ts";
+import { cacheScope, type Frame, frameOf, type Sender } from "../decision.ts";
 
 /** Open ports. A refused page hashes by itself, at its own cost. */
 export const PORTS_PER_TAB = 8;
