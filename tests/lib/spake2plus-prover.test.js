@@ -1,12 +1,10 @@
 import { p256 } from "@noble/curves/nist.js";
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { prove, record, scalars, start } from "../../lib/proof/spake2plus-prover.ts";
 
 const read = (path) => JSON.parse(readFileSync(path, "utf8"));
 const ours = read("tests/fixtures/spake2plus.json");
-// The RFC's text is not ours to redistribute, so its vector is read from beside the checkout.
-const RFC_VECTOR = "../shared/rfc9383-p256.json";
 
 function proverOf(vector) {
   const [w0, w1, x] = [vector.w0, vector.w1, vector.x].map((hex) => BigInt(`0x${hex}`));
@@ -22,8 +20,8 @@ function expectExchange(vector) {
   expect(end.verifyServer(hexToBytes(vector.confirmP))).toBe(false);
 }
 
-(existsSync(RFC_VECTOR) ? test : test.skip)("the vector of RFC 9383", () => {
-  expectExchange(read(RFC_VECTOR));
+test("the vector of RFC 9383", () => {
+  expectExchange(read("tests/fixtures/rfc9383-p256.json"));
 });
 
 test("the exchange that the Python verifier is held to", () => {

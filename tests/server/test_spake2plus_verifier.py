@@ -7,8 +7,7 @@ from clipaha.spake2plus import Record, _respond, respond
 
 TESTS = Path(__file__).parent.parent
 OURS = TESTS / "fixtures/spake2plus.json"
-# The RFC's text is not ours to redistribute, so its vector is read from beside the checkout.
-RFC_VECTOR = TESTS / "../../shared/rfc9383-p256.json"
+RFC_VECTOR = TESTS / "fixtures/rfc9383-p256.json"
 
 ours = json.loads(OURS.read_bytes())
 record = Record.from_hash(bytes.fromhex(ours["hash"]))
@@ -26,8 +25,6 @@ BAD_POINTS = {
 
 @pytest.mark.parametrize("path", [OURS, RFC_VECTOR], ids=["ours", "RFC 9383"])
 def test_vector(path):
-    if not path.exists():
-        pytest.skip("the vector of RFC 9383 is not beside the checkout")
     vector = json.loads(path.read_bytes())
     response = _respond(
         Record.parse(bytes.fromhex(vector["w0"] + vector["L"])),
