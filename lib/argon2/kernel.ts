@@ -89,6 +89,7 @@ async function share(
   const tasks = work.passes * SLICES * groups;
   const pace = pacer();
   for (;;) {
+    await pace();
     const task = Math.min(Atomics.add(counters, CLAIMED, 1), tasks);
     const group = task % groups;
     for (let done; (done = Atomics.load(counters, DONE)) < task - group; await pace()) {
@@ -98,7 +99,6 @@ async function share(
     kernel.fill((task - group) / groups, group);
     if ((Atomics.add(counters, DONE, 1) + 1) % groups === 0) Atomics.notify(counters, DONE);
     onProgress?.(task / tasks);
-    await pace();
   }
 }
 
@@ -106,11 +106,14 @@ export async function help(work: SharedWork, thread: number): Promise<void> {
   await share(work, await instantiate(work, thread));
 }
 
-/** Computes the tag, with whichever of `helpers` answer by calling `help`. */
+/**
+ * Computes the tag. Each of `helpers` resolves when its thread has started, and that thread is then
+ * sent the arguments of `help`. Not before: a message that nobody ever reads keeps the memory alive.
+ */
 export async function lead(
   work: SharedWork,
   { password, salt, lanes, memoryKiB, passes }: Argon2Params,
-  helpers: MessagePort[],
+  helpers: Promise<MessagePort>[],
   onProgress?: (fraction: number) => void,
 ): Promise<Uint8Array> {
   const kernel = await instantiate(work, 0);
@@ -127,11 +130,10 @@ export async function lead(
   }
   kernel.seed(at - INPUT);
 
-  try {
-    helpers.forEach((port, i) => port.postMessage([work, i + 1]));
-  } catch {
+  helpers.forEach((started, i) => {
     // A worker may be denied the sharing that its page was allowed. It then does every task itself.
-  }
+    started.then((port) => port.postMessage([work, i + 1])).catch(() => undefined);
+  });
   await share(work, kernel, onProgress);
   const tag = kernel.finish();
   return bytes.slice(tag, tag + HASH_BYTES);

@@ -46,11 +46,14 @@ async function loadFallback(urls: Argon2Job["fallbacks"]): Promise<LoadedEngine>
  * throws. With `warmKiB`, the time until then is spent on the fixed costs of a job of that size.
  */
 export function createLeader(
-  helpers: MessagePort[],
+  ports: MessagePort[],
   report: (report: WorkerReport) => void,
   warmKiB?: number,
 ): (job: Argon2Job) => Promise<void> {
-  const shared = helpers.length > 0;
+  const helpers = ports.map(
+    (port) => new Promise<MessagePort>((resolve) => (port.onmessage = () => resolve(port))),
+  );
+  const shared = ports.length > 0;
   const compiled = compile(shared).catch(() => undefined);
   let spare: WebAssembly.Memory | undefined;
   let started = false;

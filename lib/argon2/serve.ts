@@ -17,6 +17,7 @@ export function serve(port: WorkerPort): void {
   port.onmessage = ({ data: order }) => {
     if (order.type === "help") {
       order.leader.onmessage = ({ data }: MessageEvent<[SharedWork, number]>) => void help(...data);
+      order.leader.postMessage("started");
     } else if (order.type === "lead") {
       run = createLeader(order.helpers, report, order.warmKiB);
       report({ type: "ready" });

@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { launch } from "../support/browsers.ts";
 import { built, inputOf, SAMPLE, WITHOUT } from "../support/engines.js";
+import { expectMemoryBack } from "../support/late-workers.js";
 import { CAN_MEASURE_MEMORY, watchMemory } from "../support/memory.ts";
 import { until } from "../support/processes.ts";
 import { describeBrowsers } from "../support/programs.ts";
@@ -278,6 +279,8 @@ describeBrowsers("hash()", (name) => {
       }, INPUT);
       await until(() => memory.now() < 96);
     });
+
+    test("is given back when helpers start late or never", () => expectMemoryBack(browser, 4));
 
     test("is readied when the user types, and the same workers then hash", async () => {
       // Another site has its own process, in which no earlier hash's memory is still being freed.
