@@ -26,8 +26,8 @@ _TIMEOUT_MS = const(10_000)
 # The same, when there is no room and another client waits. The chip's TCP stack can itself delay
 # an acknowledgement by 250 ms, so less would drop clients that are doing their best.
 _CROWDED_TIMEOUT_MS = const(500)
-# What one request may need from its first byte to its answer.
-_RESERVE_BYTES = const(6144)
+# What one request may need from its first byte to its answer, counting the gaps too short to use.
+_RESERVE_BYTES = const(8192)
 _DRAIN_READS = const(256)
 # Whole and ready, because no answer can be put together when this one is due.
 _OUT_OF_MEMORY = const(
