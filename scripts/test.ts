@@ -1,9 +1,10 @@
 // npm test [-- --all]: every linter, type checker and test suite.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { filesUnder } from "./files.ts";
 import { installPrograms, searchPath } from "./programs.ts";
 import { ROOT, StepFailed } from "./shell.js";
 
@@ -21,18 +22,44 @@ const ALL = process.argv.includes("--all");
 /** Without --all, Firefox repeats only the suites in which it differs most from Chromium. */
 const FIREFOX_SUITES = ALL ? [""] : ["hash", "extension-", "ui-sign-in"];
 
+/** How a file's name and a Python test's marker say that only --all runs it. */
+const SLOW_FILE = ".slow.test.js";
+const SLOW_MARKER = "pytest.mark.slow";
+
 function jest(paths: string, env: Record<string, string> = {}): Step {
-  return { command: `npm run -s jest -- ${paths}`, env, again: "--onlyFailures" };
+  const selection = ALL ? "" : ` --testPathIgnorePatterns=${SLOW_FILE}`;
+  return { command: `npm run -s jest -- ${paths}${selection}`, env, again: "--onlyFailures" };
+}
+
+function pytest(paths: string): Step {
+  const selection = ALL ? "" : ` -m "not slow"`;
+  // Steps run side by side, so each remembers its failures in its own temporary folder.
+  const command = `pytest -q -o cache_dir=$TMPDIR/cache ${paths}${selection}`;
+  return { command, again: "--last-failed" };
+}
+
+function leftToAll(): string[] {
+  const suites = filesUnder("tests").filter((path) => /(\.test\.js|test_\w+\.py)$/.test(path));
+  const hasSlowTests = (path: string) =>
+    readFileSync(join(ROOT, "tests", path), "utf8").includes(SLOW_MARKER);
+  return suites.flatMap((path) => {
+    if (path.endsWith(SLOW_FILE)) return [path];
+    if (hasSlowTests(path)) return [`${path}: its slow tests`];
+    const inFirefox = FIREFOX_SUITES.some((name) => path.startsWith(`browser/${name}`));
+    return /^(browser|packages)\//.test(path) && !inFirefox ? [`${path}: in Firefox`] : [];
+  });
 }
 
 /** Taken in this order, so the longest come first. */
 const STEPS: Record<string, Step> = {
-  "Python tests": { command: "pytest -q", again: "--last-failed" },
+  "Python servers": pytest("tests --ignore=tests/host --ignore=tests/device"),
   Firefox: jest(FIREFOX_SUITES.map((name) => `tests/browser/${name}`).join(" "), {
     BROWSERS: "firefox",
   }),
   "Chromium, first half": jest(`"tests/browser/[a-f]"`, { BROWSERS: "chromium" }),
   "Chromium, second half": jest(`"tests/browser/[^a-f]"`, { BROWSERS: "chromium" }),
+  "native host": pytest("tests/host"),
+  device: pytest("tests/device"),
   "unit tests": { command: "npm run -s jest -- tests/lib tests/extension" },
   packages: jest("tests/packages", ALL ? { CLIPAHA_REBUILD: "1" } : { BROWSERS: "chromium" }),
   ESLint: { command: "eslint --max-warnings 0 ." },
@@ -76,7 +103,8 @@ async function runner(): Promise<void> {
     mkdirSync(TMPDIR);
     const env = { ...process.env, PATH: searchPath(), TMPDIR, NO_UPDATE_NOTIFIER: "1", ...own };
     if (await passes(name, command, env)) continue;
-    const mended = again && (await passes(`${name}, again`, `${command} ${again}`, env));
+    // A release must pass at the first try.
+    const mended = !ALL && again && (await passes(`${name}, again`, `${command} ${again}`, env));
     (mended ? unsteady : failed).push(name);
   }
 }
@@ -85,6 +113,7 @@ console.log(`Running: ${Object.keys(STEPS).join("; ")}. Each reports when it end
 await Promise.all(Array.from({ length: RUNNERS }, runner));
 rmSync(temporary, { recursive: true, force: true, maxRetries: 5 });
 
+if (!ALL) console.log(["\nLeft to `npm test -- --all`:", ...leftToAll()].join("\n  "));
 for (const line of skipped) console.warn(line);
 if (unsteady.length > 0) console.warn(`Passed only at the second try: ${unsteady.join("; ")}.`);
 if (failed.length > 0) throw new StepFailed(`Failed: ${failed.join("; ")}.`);
