@@ -35,6 +35,14 @@ export const ISOLATED = {
   "Cross-Origin-Embedder-Policy": "require-corp",
 };
 
+/** The route that gives a page without those headers every core, in Chromium. */
+export const FRAME_ROUTES: Routes = {
+  "/clipaha-frame.html": () => ({
+    body: readFileSync(join(ROOT, "dist/clipaha-frame.html")),
+    headers: { "Document-Isolation-Policy": "isolate-and-credentialless" },
+  }),
+};
+
 const TYPES: Record<string, string> = {
   ".css": "text/css",
   ".js": "text/javascript; charset=utf-8",
