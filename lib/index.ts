@@ -2,6 +2,7 @@
 // spelt out because that is the form in which Vite, webpack and their kin find them.
 
 import { createApi, type OnDemandFile } from "./api.ts";
+import { isolatedFrame } from "./argon2/frame.ts";
 
 export type { HashOptions } from "./hash.ts";
 export { ClipahaError, type ErrorCode, type Level, type TextMode } from "./scheme/index.ts";
@@ -24,6 +25,7 @@ function locate(file: OnDemandFile): string {
 const api = createApi({
   workers: [() => new Worker(new URL("./worker.js", import.meta.url), { type: "module" })],
   locate,
+  frame: isolatedFrame(),
 });
 
 /**

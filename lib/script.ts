@@ -1,6 +1,7 @@
-// What the two classic scripts share: each is one file that is also its own worker.
+// What the classic scripts share: each is one file that is also its own worker.
 
 import type { Host } from "./api.ts";
+import { isolatedFrame } from "./argon2/frame.ts";
 import { serve } from "./argon2/serve.ts";
 
 /** The build wraps the whole script in a function of this name. */
@@ -14,7 +15,9 @@ export function runScript(main: (host: Host) => void): void {
   }
   // Injected markup such as <img name="currentScript"> must not choose where code comes from.
   const script = document.currentScript;
-  const src = script instanceof HTMLScriptElement ? script.src : "";
+  const tag = script instanceof HTMLScriptElement ? script : undefined;
+  const src = tag?.src ?? "";
+  const isSameOrigin = src.startsWith(`${location.origin}/`);
   let copy: string | undefined;
 
   // `script-src 'self'` allows only the first way. A script that is inline or from another origin
@@ -26,10 +29,13 @@ export function runScript(main: (host: Host) => void): void {
     );
     return new Worker(copy);
   };
-  main({
-    workers: src.startsWith(`${location.origin}/`) ? [fromAddress, fromCopy] : [fromCopy],
-    // Not `new URL`, which throws on an about: or data: page.
-    locate: (file) =>
-      (src.startsWith("http") ? src : location.href).replace(/[^/?#]*([?#].*)?$/, file),
-  });
+  // Not `new URL`, which throws on an about: or data: page.
+  const locate = (file: string) =>
+    (src.startsWith("http") ? src : location.href).replace(/[^/?#]*([?#].*)?$/, file);
+  const frame = isolatedFrame(
+    tag?.dataset.frame ?? (isSameOrigin ? locate("clipaha-frame.html") : undefined),
+  );
+  main({ workers: isSameOrigin ? [fromAddress, fromCopy] : [fromCopy], locate, frame });
+  // A password that the browser has filled in is submitted without a key press to prepare on.
+  if (document.querySelector("[data-clipaha]")) frame.open();
 }

@@ -1,37 +1,27 @@
 // The pool: runs one hash at a time, each on a group of workers that ends with it.
 
 import type { Argon2Params } from "../scheme/index.ts";
-import { type WorkerGroup, startWorkerGroup } from "./worker-group.ts";
 import { checkRun, runError } from "./errors.ts";
 import { GROUP, MAX_THREADS } from "./layout.ts";
 import type { Argon2Job } from "./messages.ts";
 import type { Argon2, Argon2Runtime, RunOptions, RunResult } from "./types.ts";
+import { startWorkerGroup, type WorkerGroup } from "./worker-group.ts";
 
 export type { Argon2, EngineName, Argon2Runtime, RunOptions, RunResult } from "./types.ts";
 
-/** Shared memory can be made in most places, but only posting it shows that it can be shared. */
-function canShareMemory(): boolean {
-  const { port1 } = new MessageChannel();
-  try {
-    port1.postMessage(new WebAssembly.Memory({ initial: 0, maximum: 0, shared: true }));
-    return true;
-  } catch {
-    return false;
-  } finally {
-    port1.close();
-  }
-}
-
 function runOn(group: WorkerGroup, job: Argon2Job, { onProgress }: RunOptions): Promise<RunResult> {
+  let shown = -1;
   return new Promise((resolve, reject) => {
     group.run(job, (report) => {
       try {
         if (report.type === "progress") {
-          if (report.fraction < 1) onProgress?.(report.fraction);
+          // A job that moves to other workers starts again, and its progress must not.
+          if (report.fraction > shown && report.fraction < 1)
+            onProgress?.((shown = report.fraction));
         } else if (report.type === "done") {
           onProgress?.(1);
-          const { tag, engine } = report;
-          resolve({ tag, engine, threads: engine === "simd" ? group.size() : 1 });
+          const { tag, engine, threads = 1 } = report;
+          resolve({ tag, engine, threads });
         } else if (report.type === "fault") {
           reject(runError(report.fault, job.params, report.detail));
         }
@@ -44,7 +34,6 @@ function runOn(group: WorkerGroup, job: Argon2Job, { onProgress }: RunOptions): 
 
 /** Returns an Argon2id that runs on the runtime's workers. Starts nothing until it is used. */
 export function createArgon2(runtime: Argon2Runtime): Argon2 {
-  let sharing: boolean | undefined;
   let queue: Promise<unknown> = Promise.resolve();
   let unfinished = 0;
   /** The workers that `warm` started, until a run takes them or their last holder lets go. */
@@ -55,8 +44,7 @@ export function createArgon2(runtime: Argon2Runtime): Argon2 {
     wanted = runtime.cores ?? navigator.hardwareConcurrency,
     groups = MAX_THREADS,
   ) {
-    sharing ??= canShareMemory();
-    return sharing ? Math.min(wanted || 1, groups, MAX_THREADS) : 1;
+    return Math.min(wanted || 1, groups, MAX_THREADS);
   }
 
   function dropSpare() {

@@ -8,6 +8,12 @@
 import type { Argon2Params } from "../scheme/index.ts";
 import type { EngineName } from "./types.ts";
 
+/**
+ * A page and its frame exchange these messages too, and a cache may hold the two from different
+ * releases. Raise the number when a message changes: the page then does without the frame.
+ */
+export const FRAME_GREETING = "clipaha-frame 1";
+
 export interface Argon2Job {
   params: Argon2Params;
   /** The URLs of the fallback engines. */
@@ -16,7 +22,7 @@ export interface Argon2Job {
 
 export type WorkerOrder =
   | { type: "help"; leader: MessagePort }
-  | { type: "lead"; helpers: MessagePort[]; warmKiB?: number }
+  | { type: "lead"; helpers: MessagePort[]; threads: number; warmKiB?: number }
   | { type: "run"; job: Argon2Job };
 
 export type FaultCode = "out-of-memory" | "unsupported" | "failed";
@@ -24,5 +30,5 @@ export type FaultCode = "out-of-memory" | "unsupported" | "failed";
 export type WorkerReport =
   | { type: "ready" }
   | { type: "progress"; engine: EngineName; fraction: number }
-  | { type: "done"; engine: EngineName; tag: Uint8Array }
+  | { type: "done"; engine: EngineName; tag: Uint8Array; threads?: number }
   | { type: "fault"; fault: FaultCode; detail: string };

@@ -35,6 +35,16 @@ export interface WorkerHandle {
   onerror: ((event: ErrorEvent) => void) | null;
 }
 
+export interface IsolatedFrame {
+  /**
+   * Loads the frame, if this page needs it and has not tried. `onReady` is called when the frame can
+   * take work, which may be at once or never, and replaces any earlier callback.
+   */
+  open(onReady?: (startLeader: () => WorkerHandle) => void): void;
+  /** Removes the frame. The next `open` loads it again. */
+  close(): void;
+}
+
 export type EngineFile = "clipaha-argon2-browser.js" | "clipaha-noble.js";
 
 export interface Argon2Runtime {
@@ -42,6 +52,8 @@ export interface Argon2Runtime {
   workers: (() => WorkerHandle)[];
   /** The absolute URL of a fallback engine. */
   locate(file: EngineFile): string;
+  /** Hashes on every core where this thread cannot share memory. */
+  frame?: IsolatedFrame;
   /** The default is `navigator.hardwareConcurrency`. */
   cores?: number;
 }

@@ -5,8 +5,6 @@ import type { Argon2Job, WorkerOrder, WorkerReport } from "./messages.ts";
 import type { Argon2Runtime, WorkerHandle } from "./types.ts";
 
 export interface WorkerGroup {
-  /** How many threads are at work. */
-  size(): number;
   /** Runs the one job. The last report is `done` or `fault`. */
   run(job: Argon2Job, onReport: (report: WorkerReport) => void): void;
   end(): void;
@@ -16,27 +14,47 @@ export interface WorkerGroup {
 const SILENCE_LIMIT = 30;
 /** argon2-browser says nothing until it has finished. */
 const SILENCE_LIMIT_WITHOUT_PROGRESS = 1800;
+/** With more of the job done than this, one thread finishes about as soon as two that start anew. */
+const RESTART_LIMIT = 0.4;
 
-function send(thread: WorkerHandle, order: WorkerOrder, ports: MessagePort[] = []) {
-  thread.postMessage(order, ports);
+let sharing: boolean | undefined;
+
+/** Shared memory can be made in most places, but only posting it shows that it can be shared. */
+function canShareMemory(): boolean {
+  const { port1 } = new MessageChannel();
+  try {
+    port1.postMessage(new WebAssembly.Memory({ initial: 0, maximum: 0, shared: true }));
+    return true;
+  } catch {
+    return false;
+  } finally {
+    port1.close();
+  }
+}
+
+function send(worker: WorkerHandle, order: WorkerOrder, ports: MessagePort[] = []) {
+  worker.postMessage(order, ports);
 }
 
 /**
  * Starts `threads` workers in the first of the runtime's ways that works. If none does, the job
- * runs on this thread, in short turns.
+ * runs on this thread, in short turns. Where memory cannot be shared, one worker starts, and the
+ * job moves to the runtime's frame as soon as that is ready: nothing ever waits for the frame.
  */
 export function startWorkerGroup(
   runtime: Argon2Runtime,
   threads: number,
   warmKiB?: number,
 ): WorkerGroup {
-  const ways = [...runtime.workers];
+  const localThreads = (sharing ??= canShareMemory()) ? threads : 1;
+  let ways = [...runtime.workers];
   let workers: WorkerHandle[] = [];
-  let size = threads;
+  let working: number;
+  let inFrame = false;
+  let mayMove = true;
   let submit: ((job: Argon2Job) => void) | undefined;
   let waiting: Argon2Job | undefined;
   let onReport: ((report: WorkerReport) => void) | undefined;
-  let ended = false;
   let secondsLeft = SILENCE_LIMIT;
   let watchdog: ReturnType<typeof setInterval> | undefined;
 
@@ -49,9 +67,14 @@ export function startWorkerGroup(
   }
 
   function receive(report: WorkerReport) {
-    const mute = report.type === "progress" && report.engine === "argon2-browser";
-    secondsLeft = mute ? SILENCE_LIMIT_WITHOUT_PROGRESS : SILENCE_LIMIT;
-    onReport?.(report);
+    secondsLeft = SILENCE_LIMIT;
+    if (report.type === "progress") {
+      if (report.engine === "argon2-browser") secondsLeft = SILENCE_LIMIT_WITHOUT_PROGRESS;
+      if (report.fraction > RESTART_LIMIT) mayMove = false;
+    }
+    if (report.type === "done") report.threads ??= report.engine === "simd" ? working : 1;
+    if (report.type === "fault" && inFrame) onLeaderLost();
+    else onReport?.(report);
   }
 
   function ready(start: (job: Argon2Job) => void) {
@@ -59,47 +82,46 @@ export function startWorkerGroup(
     if (waiting) start(waiting);
   }
 
-  /** A leader that had the job has died. One that had not can be replaced. */
+  /** The frame can be replaced, and so can a leader that did not have the job yet. */
   function onLeaderLost() {
-    if (submit && waiting)
-      receive({ type: "fault", fault: "out-of-memory", detail: "A worker stopped." });
-    else tryNextWay();
+    if (inFrame) runtime.frame?.close();
+    if (inFrame || !submit || !waiting) tryNextWay();
+    else receive({ type: "fault", fault: "out-of-memory", detail: "A worker stopped." });
   }
 
   function startWorkers(start: () => WorkerHandle) {
-    while (workers.length < threads) workers.push(start());
+    while (workers.length < working) workers.push(start());
     const [leader, ...others] = workers as [WorkerHandle, ...WorkerHandle[]];
     const helpers = others.map((helper) => {
       const { port1, port2 } = new MessageChannel();
       send(helper, { type: "help", leader: port1 }, [port1]);
-      helper.onerror = () => size--;
+      helper.onerror = () => working--;
       return port2;
     });
     leader.onerror = onLeaderLost;
     leader.onmessage = ({ data }: MessageEvent<WorkerReport>) => {
-      receive(data);
-      if (data.type === "ready")
-        ready((job) => {
-          send(leader, { type: "run", job });
-        });
+      if (data.type === "ready") ready((job) => send(leader, { type: "run", job }));
+      else receive(data);
     };
-    send(leader, { type: "lead", helpers, warmKiB }, helpers);
+    send(leader, { type: "lead", helpers, threads, warmKiB }, helpers);
   }
 
   function runHere(job: Argon2Job) {
-    // Throwing from a report is what stops the work.
+    const current = workers;
+    // Once `terminateAll` has replaced the list, throwing from a report stops the work.
     createLeader([], (report) => {
-      if (ended) throw new Error();
+      if (workers !== current) throw new Error();
       receive(report);
     })(job).catch(() => undefined);
   }
 
-  function tryNextWay() {
+  function tryNextWay(frameWay?: () => WorkerHandle) {
     terminateAll();
     submit = undefined;
     secondsLeft = SILENCE_LIMIT;
-    const way = ways.shift();
-    size = way ? threads : 1;
+    inFrame = !!frameWay;
+    const way = frameWay ?? ways.shift();
+    working = way ? localThreads : 1;
     try {
       if (way) startWorkers(way);
       else ready(runHere);
@@ -108,9 +130,16 @@ export function startWorkerGroup(
     }
   }
 
-  tryNextWay();
+  if (localThreads < threads) {
+    runtime.frame?.open((startLeader) => {
+      if (!mayMove) return;
+      ways = [...runtime.workers];
+      tryNextWay(startLeader);
+    });
+  }
+  if (workers.length === 0) tryNextWay();
+
   return {
-    size: () => size,
     run(job, listener) {
       onReport = listener;
       waiting = job;
@@ -121,7 +150,7 @@ export function startWorkerGroup(
       submit?.(job);
     },
     end() {
-      ended = true;
+      mayMove = false;
       clearInterval(watchdog);
       terminateAll();
     },

@@ -1,5 +1,6 @@
 // The library's bundles: the page scripts, the files that they load on demand, and dist/lib/.
 
+import { readFileSync } from "node:fs";
 import { nodeResolve } from "@rollup/plugin-node-resolve";
 import terser from "@rollup/plugin-terser";
 import esbuild from "rollup-plugin-esbuild";
@@ -27,6 +28,15 @@ const encloseArgon2Browser = {
       : null,
 };
 
+/** @type {Plugin} */
+const copyFrameHtml = {
+  name: "static-frame-html",
+  generateBundle() {
+    const source = readFileSync("lib/frame-page.html");
+    this.emitFile({ type: "asset", fileName: "clipaha-frame.html", source });
+  },
+};
+
 /**
  * @param {string} input
  * @param {OutputOptions[]} output
@@ -49,13 +59,14 @@ const minify = (module = true) =>
  * A classic script in one named function, whose text lib/script.ts can start a worker from.
  * @param {string} input
  * @param {string} file
+ * @param {Plugin[]} plugins
  */
-function classicScript(input, file) {
+function classicScript(input, file, ...plugins) {
   return bundle(input, {
     file,
     banner: '(function wholeScript() { "use strict";',
     footer: "})();",
-    plugins: [minify(false)],
+    plugins: [minify(false), ...plugins],
   });
 }
 
@@ -75,6 +86,7 @@ export function fallbackBundles(folders) {
 export default [
   classicScript("lib/page.ts", "dist/clipaha.js"),
   classicScript("lib/compat.ts", "dist/clipaha-compat.js"),
+  classicScript("lib/frame-page.ts", "dist/clipaha-frame.js", copyFrameHtml),
   ...fallbackBundles(["dist"]),
   bundle("lib/proof/spake2plus.ts", { file: "dist/clipaha-spake2plus.js", plugins: [minify()] }),
   // Not minified: bundlers need the comments that tell them to leave an import alone.

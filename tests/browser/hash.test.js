@@ -34,8 +34,8 @@ const SPY = `
     }
   };`;
 
-test("the script is at most 15,000 bytes gzipped, and ASCII", () => {
-  expect(gzipSync(SCRIPT, { level: 9 }).length).toBeLessThanOrEqual(15_000);
+test("the script is at most 18,000 bytes gzipped, and ASCII", () => {
+  expect(gzipSync(SCRIPT, { level: 9 }).length).toBeLessThanOrEqual(18_000);
   expect(Buffer.byteLength(SCRIPT)).toBe(SCRIPT.length);
 });
 
@@ -75,7 +75,7 @@ describeBrowsers("hash()", (name) => {
 
   const fallbacksFetched = () => [
     ...new Set(
-      site.requests.map(({ url }) => url.pathname).filter((path) => path.includes("clipaha-")),
+      site.requests.map(({ url }) => url.pathname).filter((path) => /clipaha-.*\.js/.test(path)),
     ),
   ];
   const posts = () => site.requests.filter(({ method }) => method === "POST");
