@@ -18,7 +18,7 @@ function layer(files, regex) {
 }
 
 export default defineConfig(
-  globalIgnores(["dist", "release", ".venv", ".tools", "server-demo/clipaha/static"]),
+  globalIgnores(["dist", "release", "**/.venv", "**/.data", ".tools", "server-demo/clipaha/static"]),
   // AssemblyScript has its own compiler, which checks it in the build.
   globalIgnores(["lib/argon2/assembly", "**/*.generated.js"]),
   js.configs.recommended,
@@ -49,6 +49,7 @@ export default defineConfig(
   },
   layer("lib/**", "/extension/"),
   layer("lib/scheme/**", "^(?!\\./)"),
+  layer("lib/server/**", "^(?!\\./|\\.\\./scheme/)"),
   layer("lib/argon2/**", "/(extension|form|proof)/"),
   layer("lib/proof/**", "/(extension|form|argon2)/"),
   layer("extension/background/**", "\\.\\./(content|ui)/"),

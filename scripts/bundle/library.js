@@ -38,7 +38,7 @@ const copyFrameHtml = {
 };
 
 /**
- * @param {string} input
+ * @param {string | string[]} input
  * @param {OutputOptions[]} output
  * @returns {RollupOptions}
  */
@@ -94,4 +94,9 @@ export default [
   bundle("lib/argon2/worker.ts", { file: "dist/lib/worker.js" }),
   bundle("lib/node.ts", { file: "dist/lib/node.js" }),
   bundle("lib/argon2/node-worker.ts", { file: "dist/lib/node-worker.js" }),
+  // Built together, so that both throw the same ClipahaError.
+  bundle(["lib/server/index.ts", "lib/server/testing.ts"], {
+    dir: "dist/lib/server",
+    chunkFileNames: "shared.js",
+  }),
 ];

@@ -122,36 +122,43 @@ export async function startDemo(options: DemoOptions = {}): Promise<Demo> {
 export interface Recorder {
   /** The form of every POST so far. */
   all: URLSearchParams[];
+  /** The same as they were sent. */
+  bodies: string[];
   url(path?: string, host?: string): string;
   close(): Promise<void>;
 }
 
-/** Relays to the demo from another port, to see what a browser really sends. */
-export async function recordPosts(demo: Demo): Promise<Recorder> {
+/** Relays to a server from another port, to see what a browser really sends. */
+export async function recordPosts(server: { port: number }): Promise<Recorder> {
   const all: URLSearchParams[] = [];
-  const server = createServer((incoming, outgoing) => {
+  const bodies: string[] = [];
+  const relay = createServer((incoming, outgoing) => {
     const { method, url: path, headers } = incoming;
-    const relayed = request({ host: "127.0.0.1", port: demo.port, method, path, headers });
+    const relayed = request({ host: "127.0.0.1", port: server.port, method, path, headers });
     relayed.on("error", () => outgoing.destroy());
     relayed.on("response", (answer) => {
       answer.pipe(outgoing.writeHead(answer.statusCode ?? 502, answer.headers));
     });
     text(incoming).then(
       (body) => {
-        if (method === "POST") all.push(new URLSearchParams(body));
+        if (method === "POST") {
+          all.push(new URLSearchParams(body));
+          bodies.push(body);
+        }
         relayed.end(body);
       },
       () => relayed.destroy(),
     );
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as AddressInfo;
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  const { port } = relay.address() as AddressInfo;
   return {
     all,
+    bodies,
     url: (path = "/", host = "localhost") => `http://${host}:${port}${path}`,
     async close() {
-      server.close().closeAllConnections();
-      await once(server, "close");
+      relay.close().closeAllConnections();
+      await once(relay, "close");
     },
   };
 }

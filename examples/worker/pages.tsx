@@ -1,0 +1,112 @@
+/** @jsxRuntime automatic */
+/** @jsxImportSource hono/jsx */
+import type { Site } from "clipaha/server";
+import { raw } from "hono/html";
+import type { PropsWithChildren } from "hono/jsx";
+
+interface Outcome {
+  error?: string;
+  /** How a login or a password change ended, for the extension. */
+  result?: "accepted" | "rejected";
+}
+
+function Page({ title, error, result, children }: PropsWithChildren<Outcome & { title: string }>) {
+  return (
+    <>
+      {raw("<!doctype html>")}
+      <html lang="en">
+        <head>
+          <meta name="viewport" content="width=device-width" />
+          <title>{title}</title>
+          {result && <meta name="clipaha-result" content={result} />}
+          <script src="/clipaha.js" defer />
+        </head>
+        <body>
+          <h1>{title}</h1>
+          {error && <p role="alert">{error}</p>}
+          {children}
+        </body>
+      </html>
+    </>
+  );
+}
+
+function Field({ label, ...attributes }: { label: string; [name: string]: unknown }) {
+  return (
+    <p>
+      <label>
+        {label} <input required {...attributes} />
+      </label>
+    </p>
+  );
+}
+
+const Username = () => <Field label="Username" name="username" autocomplete="username" />;
+
+const CurrentPassword = ({ label }: { label: string }) => (
+  <Field label={label} type="password" autocomplete="current-password" data-clipaha-name="hash" />
+);
+
+function NewPassword({ site, name }: { site: Site; name: string }) {
+  const attributes = { type: "password", autocomplete: "new-password", minlength: 8 };
+  return (
+    <>
+      <Field label="New password" {...attributes} data-clipaha-name={name} />
+      <Field label="Repeat it" {...attributes} />
+      {/* By this field the server refuses a page from before a change of level. */}
+      <input type="hidden" name={`${name}_level`} value={site.level} />
+    </>
+  );
+}
+
+export const homePage = (username: string | undefined, outcome: Outcome) => (
+  <Page title="Clipaha in a worker" {...outcome}>
+    {username ? (
+      <form method="post" action="/logout">
+        <p>
+          Signed in as <span id="signed-in">{username}</span>.
+        </p>
+        <p>
+          <a href="/password">Change your password</a>
+        </p>
+        <button id="logout">Sign out</button>
+      </form>
+    ) : (
+      <p>
+        <a href="/login">Sign in</a> or <a href="/register">register</a>.
+      </p>
+    )}
+  </Page>
+);
+
+export const loginPage = (site: Site, outcome?: Outcome) => (
+  <Page title="Sign in" {...outcome}>
+    <form method="post" {...site.attributes()}>
+      <Username />
+      <CurrentPassword label="Password" />
+      <input type="hidden" name="hash_level" value={site.level} />
+      <button>Sign in</button>
+    </form>
+  </Page>
+);
+
+export const registerPage = (site: Site, outcome?: Outcome) => (
+  <Page title="Register" {...outcome}>
+    <form method="post" {...site.attributes()}>
+      <Username />
+      <NewPassword site={site} name="hash" />
+      <button>Register</button>
+    </form>
+  </Page>
+);
+
+export const passwordPage = (site: Site, username: string, outcome?: Outcome) => (
+  <Page title="Change your password" {...outcome}>
+    <form method="post" {...site.attributes()}>
+      <input hidden autocomplete="username" value={username} />
+      <CurrentPassword label="Current password" />
+      <NewPassword site={site} name="new_hash" />
+      <button>Change it</button>
+    </form>
+  </Page>
+);

@@ -1,0 +1,40 @@
+// The entry point of `clipaha/server/testing`, for a site's own tests. A server cannot tell how a
+// hash was computed, so these helpers use a quick one in place of Argon2id and it needs no test mode.
+
+import { canonicalPassword, delimited, type Level, utf8 } from "../scheme/index.ts";
+import type { Site } from "./index.ts";
+import { makeRecord, sha256Hex } from "./records.ts";
+
+export interface StandInLogin {
+  username: string;
+  password: string;
+  /** The field name of the hash: `hash` unless given. */
+  name?: string;
+}
+
+/**
+ * Resolves to the fields that the site's form would submit, and the record that they match. No
+ * browser can sign in to that record. Rejects with `invalid-input`.
+ */
+export async function standIn(
+  site: Site,
+  { username, password, name = "hash" }: StandInLogin,
+): Promise<{ fields: Record<string, string>; record: string }> {
+  const canonical = site.username(username);
+  const secret = utf8(canonicalPassword(password, site.text));
+  const hashAt = (level: Level) =>
+    sha256Hex(
+      Uint8Array.of(
+        ...utf8(`clipaha stand-in\0${level}\0`),
+        ...delimited(site.id),
+        ...delimited(canonical),
+        ...secret,
+      ),
+    );
+
+  const hash = await hashAt(site.level);
+  const fields: Record<string, string> = { username: canonical, [name]: hash };
+  for (const level of site.previousLevels) fields[`${name}_${level}`] = await hashAt(level);
+  if (site.legacy) fields[`${name}_plaintext`] = password;
+  return { fields, record: await makeRecord(hash, site.level) };
+}
