@@ -4,14 +4,18 @@ clipaha1$LEVEL$VERIFIER              at most 80 characters
 clipaha1-spake2plus$LEVEL$W0_AND_L   at most 221 characters
 """
 
+import logging
 import re
 from collections.abc import Mapping
 
-from clipaha import legacy
-from clipaha.scheme import LEVELS, check_level, levels_below, verifier, verify
+from clipaha import legacy, scheme
+from clipaha.scheme import LEVELS, check_level, levels_below, verifier
+
+_log = logging.getLogger("clipaha")
 
 _LEVEL = "|".join(LEVELS)
-_RECORD = re.compile(rf"clipaha1\$({_LEVEL})\$([0-9a-f]{{64}})")
+# A CHAR column pads its values with spaces.
+_RECORD = re.compile(rf"clipaha1\$({_LEVEL})\$([0-9a-f]{{64}}) *")
 _SPAKE2PLUS_RECORD = re.compile(rf"clipaha1-spake2plus\$({_LEVEL})\$([0-9a-f]{{194}})")
 _NOBODYS_RECORD = "clipaha1$medium$" + "0" * 64
 
@@ -42,6 +46,32 @@ def is_above(record: str, level: str) -> bool:
     return record_level(record) not in (None, level, *levels_below(level))
 
 
+def stored_text(record: str | bytes | None) -> str:
+    """Returns a column's value as text. Sites that call bcrypt themselves often store bytes."""
+    stored = record or _NOBODYS_RECORD
+    return stored if isinstance(stored, str) else str(stored, "utf-8", "replace")
+
+
+def is_legacy(record: str, check: legacy.LegacyCheck | None = None) -> bool:
+    """Says whether the record is one for a site's own `check`, or else for `legacy.verify`."""
+    if check is None:
+        return legacy.identify(record) is not None
+    # Django and others mark an account that has no password with `!`.
+    return bool(record) and not record.startswith(("clipaha1", "!"))
+
+
+def verify(hash: str, stored_verifier: str | None) -> bool:
+    """Says in constant time whether `hash` matches a verifier or a record.
+
+    Pass None for an unknown user: the work is the same. A record of another kind matches nothing.
+    Raises `ClipahaError` if the hash, or a bare verifier, is not 64 hex digits.
+    """
+    stored = stored_text(stored_verifier)
+    match = _RECORD.fullmatch(stored)
+    is_bare = "$" not in stored and not stored.startswith("!")
+    return scheme.verify(hash, match[2] if match else stored if is_bare else None)
+
+
 def check_hashes(record: str | None, hashes: Mapping[str, str], level: str) -> bool:
     """Says whether the submitted hash at the record's own level matches it.
 
@@ -50,17 +80,34 @@ def check_hashes(record: str | None, hashes: Mapping[str, str], level: str) -> b
     """
     match = _RECORD.fullmatch(record or _NOBODYS_RECORD)
     stored_level, stored_verifier = match.groups() if match else (level, None)
-    matches = verify(hashes.get(stored_level, hashes[level]), stored_verifier)
+    matches = scheme.verify(hashes.get(stored_level, hashes[level]), stored_verifier)
     return matches & (stored_level in hashes)
 
 
-def check_plaintext(record: str | None, password: str, decoy: str) -> bool:
-    """Says whether `password` matches a legacy record.
+def check_plaintext(
+    record: str | None, password: str, decoy: str, check: legacy.LegacyCheck | None = None
+) -> bool:
+    """Says whether `password` matches a legacy record, by a site's own `check` if it has one.
 
     Everyone else pays for `decoy`, a typical legacy record, so that a slow answer does not single
     out the users who have yet to move.
     """
-    if record and legacy.identify(record):
-        return legacy.verify(record, password)
-    legacy.verify(decoy, password)
+    if record and is_legacy(record, check):
+        return _matches(record, password, check)
+    if record and (fault := legacy.fault(record)):
+        _log.error("A user cannot sign in. %s", fault)
+    _matches(decoy, password, check)
     return False
+
+
+def _matches(record: str, password: str, check: legacy.LegacyCheck | None) -> bool:
+    try:
+        verdict: object = (check or legacy.verify)(record, password)
+    except Exception as error:
+        # A 500 for some users would give them away. The message may quote the password.
+        _log.error("The legacy check raised %s.", type(error).__name__)
+        return False
+    # A coroutine, or a tuple such as (False, None), is truthy and would let everyone in.
+    if not isinstance(verdict, bool):
+        _log.error("The legacy check returned a %s, not True or False.", type(verdict).__name__)
+    return verdict is True
