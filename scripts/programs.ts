@@ -30,6 +30,12 @@ const PROGRAMS = {
   },
   Xvfb: { suites: "KeePassXC and real key presses", apt: ["xvfb", "xauth"] },
   xdotool: { suites: "KeePassXC and real key presses", apt: ["xdotool"] },
+  openbox: { suites: "the popup under a window manager", apt: ["openbox"] },
+  pinentry: {
+    suites: "the popup under a window manager",
+    commands: ["pinentry-gtk-2"],
+    apt: ["pinentry-gtk2"],
+  },
   keepassxc: { suites: "the host with KeePassXC", apt: ["keepassxc"] },
   pass: { suites: "the host with pass", apt: ["pass", "git"] },
   gpg: { suites: "the host with pass", apt: ["gnupg"] },
