@@ -28,7 +28,7 @@ export default defineConfig(
     languageOptions: { globals: { ...globals.jest, ...globals.webextensions } },
   },
   {
-    files: ["**/*.ts"],
+    files: ["**/*.ts", "**/*.tsx"],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -45,6 +45,7 @@ export default defineConfig(
         "error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
       ],
+      "no-restricted-syntax": ["error", "JSXAttribute[name.name=/innerHTML/i]"],
     },
   },
   layer("lib/**", "/extension/"),

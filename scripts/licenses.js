@@ -6,9 +6,15 @@ import { ROOT } from "./shell.js";
 const BUNDLED = [
   "@noble/curves",
   "@noble/hashes",
+  "@zxcvbn-ts/dictionary-compression",
+  "@zxcvbn-ts/language-common",
+  // Its licence is also that of @zxcvbn-ts/core, whose package holds no such file.
+  "@zxcvbn-ts/language-en",
   "argon2-browser",
+  "fastest-levenshtein",
   "idb",
   "p-limit",
+  "preact",
   "tldts",
   "valibot",
   "webextension-polyfill",
@@ -17,8 +23,9 @@ const BUNDLED = [
 
 const notices = BUNDLED.map((name) => {
   const folder = join(ROOT, "node_modules", name);
-  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-  if (!file) throw new Error(`${name} has no licence file`);
-  return `===== ${name} =====\n\n${readFileSync(join(folder, file), "utf8")}`;
+  const files = readdirSync(folder).filter((entry) => /^(licen[cs]e|notice)/i.test(entry));
+  if (files.length === 0) throw new Error(`${name} has no licence file`);
+  const texts = files.map((file) => readFileSync(join(folder, file), "utf8"));
+  return `===== ${name} =====\n\n${texts.join("\n")}`;
 });
 writeFileSync(join(ROOT, "dist/clipaha-licenses.txt"), notices.join("\n"));

@@ -60,8 +60,14 @@ export function copyOfExtension(name: BrowserName): string {
 function withNativeMessaging(name: BrowserName): string {
   const folder = copyOfExtension(name);
   const file = join(folder, "manifest.json");
-  const manifest = JSON.parse(readFileSync(file, "utf8")) as { permissions: string[] };
+  const manifest = JSON.parse(readFileSync(file, "utf8")) as {
+    permissions: string[];
+    browser_specific_settings?: { gecko: { data_collection_permissions: object } };
+  };
   const permissions = [...manifest.permissions, "nativeMessaging"];
+  const gecko = manifest.browser_specific_settings?.gecko;
+  const required = ["authenticationInfo", "browsingActivity"];
+  if (gecko) gecko.data_collection_permissions = { required };
   writeFileSync(file, JSON.stringify({ ...manifest, permissions, optional_permissions: [] }));
   return folder;
 }
