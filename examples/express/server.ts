@@ -73,7 +73,7 @@ app.post("/login", async (request, response) => {
     if (record !== user.record) replaceRecord(user, record);
     signIn(request, response, user.username, user.version);
   } else {
-    const error = "The name or password is wrong.";
+    const error = `The name or password is wrong. ${site.advice(fields)}`;
     response.status(401).render("login", { error, result: "rejected" });
   }
 });

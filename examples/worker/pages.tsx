@@ -43,16 +43,11 @@ function Field({ label, ...attributes }: { label: string; [name: string]: unknow
 
 const Username = () => <Field label="Username" name="username" autocomplete="username" />;
 
-const CurrentPassword = ({ label }: { label: string }) => (
-  <Field label={label} type="password" autocomplete="current-password" data-clipaha-name="hash" />
-);
-
 function NewPassword({ site, name }: { site: Site; name: string }) {
-  const attributes = { type: "password", autocomplete: "new-password", minlength: 8 };
   return (
     <>
-      <Field label="New password" {...attributes} data-clipaha-name={name} />
-      <Field label="Repeat it" {...attributes} />
+      <Field label="New password" {...site.inputAttributes(name, { new: true })} />
+      <Field label="Repeat it" type="password" autocomplete="new-password" />
       {/* By this field the server refuses a page from before a change of level. */}
       <input type="hidden" name={`${name}_level`} value={site.level} />
     </>
@@ -83,7 +78,7 @@ export const loginPage = (site: Site, outcome?: Outcome) => (
   <Page title="Sign in" {...outcome}>
     <form method="post" {...site.attributes()}>
       <Username />
-      <CurrentPassword label="Password" />
+      <Field label="Password" {...site.inputAttributes()} />
       <input type="hidden" name="hash_level" value={site.level} />
       <button>Sign in</button>
     </form>
@@ -104,7 +99,7 @@ export const passwordPage = (site: Site, username: string, outcome?: Outcome) =>
   <Page title="Change your password" {...outcome}>
     <form method="post" {...site.attributes()}>
       <input hidden autocomplete="username" value={username} />
-      <CurrentPassword label="Current password" />
+      <Field label="Current password" {...site.inputAttributes()} />
       <NewPassword site={site} name="new_hash" />
       <button>Change it</button>
     </form>

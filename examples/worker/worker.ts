@@ -68,7 +68,7 @@ app.post("/login", async (c) => {
   // An unknown user is checked too, so that the answer takes as long.
   const record = await site.check(fields, account?.record);
   if (!account || !record) {
-    const error = "The name or password is wrong.";
+    const error = `The name or password is wrong. ${site.advice(fields)}`;
     return c.html(loginPage(site, { error, result: "rejected" }), 401);
   }
   if (record !== account.record) await updateAccount(c.env.DB, account, { record });

@@ -14,15 +14,12 @@ import {
   LEVEL_NAMES,
   type TextMode,
 } from "../scheme/index.ts";
-import { equalInConstantTime, isClipahaRecord, makeRecord } from "./records.ts";
+import { isLegacyRecord, makeRecord, recordsMatch } from "./records.ts";
 
 export { ClipahaError, type ErrorCode, type Level, type TextMode } from "../scheme/index.ts";
 
 /** What a form submitted: a `FormData`, a `URLSearchParams`, a `Map` or a plain object. */
 export type SubmittedFields = { get(name: string): unknown } | Record<string, unknown>;
-
-/** Says whether a password, exactly as typed, matches a record from before Clipaha. */
-export type LegacyCheck = (record: string, password: string) => boolean | Promise<boolean>;
 
 export interface SiteOptions {
   /** Names the user database for life, such as `example.com`. */
@@ -33,45 +30,70 @@ export interface SiteOptions {
   text?: TextMode;
   /** Lower levels that some users are still at. */
   previousLevels?: readonly Level[];
-  /** Lets users in on their old records, and so moves them. The form must send `NAME_plaintext`. */
-  legacy?: LegacyCheck;
   /**
-   * A typical old record, which `legacy` is given for users who have moved or do not exist. Without
-   * one, it is given the last old record that this site has checked.
+   * Says whether a password, exactly as typed, matches a record from before Clipaha. While this is
+   * given, logins send the plaintext too, and each user moves at the next one.
+   */
+  legacy?: (record: string, password: string) => boolean | Promise<boolean>;
+  /**
+   * A typical legacy record, which everyone without one pays for. By default it is the first that
+   * a login meets, and a bcrypt record of cost 10 until then.
    */
   decoy?: string;
 }
 
+/** What a page sent for one password input. */
+interface SentPassword {
+  hash: string;
+  lowerHashes: Map<Level, string>;
+  plaintext?: string;
+}
+
+const MIN_LENGTH = 8;
+const DEFAULT_DECOY = `$2b$10$${".".repeat(53)}`;
+
+const NOT_HASHED =
+  "is missing. Turn on JavaScript or install the Clipaha extension, then try again";
+const TYPE_IT_ADVICE =
+  "If you have not signed in since this site changed how it stores passwords, " +
+  "type your password by hand on an HTTPS page, or reset it.";
+const RESET_ADVICE =
+  "If you are sure of the password and have not signed in for a long time, reset it.";
+
+/** One user database. It stores nothing: the caller keeps a record for each user. */
 export class Site {
   readonly id: string;
   readonly level: Level;
   readonly text: TextMode;
   readonly previousLevels: readonly Level[];
-  readonly legacy?: LegacyCheck;
-  readonly #decoy?: string;
-  #lastLegacyRecord = "";
+  readonly legacy: SiteOptions["legacy"];
+  readonly #lowerLevels: Level[];
+  #decoy: string | undefined;
 
   /** Throws `invalid-input`, naming the option at fault. */
   constructor(options: SiteOptions) {
-    const { id, level = DEFAULT_LEVEL, text = "standard", previousLevels = [] } = options;
+    const { level = DEFAULT_LEVEL, text = "standard", previousLevels = [], legacy } = options;
+    this.id = canonicalId(options.id);
     if (!isLevel(level)) throw invalidInput("level", `must be one of ${LEVEL_NAMES.join(", ")}`);
     if (!isTextMode(text)) throw invalidInput("text", "must be standard or exact");
-    const below = LEVEL_NAMES.slice(0, LEVEL_NAMES.indexOf(level));
-    if (![...previousLevels].every((each) => below.includes(each))) {
-      throw invalidInput("previousLevels", `must be a list of levels below ${level}`);
-    }
-    if (options.legacy && typeof options.legacy !== "function") {
-      throw invalidInput("legacy", "option must be a function of a record and a password");
-    }
-    this.id = canonicalId(id);
     this.level = level;
     this.text = text;
-    this.previousLevels = below.filter((each) => previousLevels.includes(each));
-    this.legacy = options.legacy;
+    this.#lowerLevels = LEVEL_NAMES.slice(0, LEVEL_NAMES.indexOf(level));
+    this.previousLevels = Array.from(previousLevels);
+    if (!this.previousLevels.every((previous) => this.#lowerLevels.includes(previous))) {
+      throw invalidInput("previousLevels", `must be a list of levels below ${level}`);
+    }
+    if (legacy && typeof legacy !== "function") {
+      throw invalidInput("legacy", "option must be a function of a record and a password");
+    }
+    this.legacy = legacy;
     this.#decoy = options.decoy;
+    if (this.#decoy !== undefined && !isLegacyRecord(this.#decoy)) {
+      throw invalidInput("decoy", "must be a whole legacy record");
+    }
   }
 
-  /** Returns the attributes that opt a form in. Their values are not escaped. */
+  /** Returns the attributes that opt a form in. Escape the values when you write them. */
   attributes(): Record<string, string> {
     const previous = this.previousLevels.join(" ");
     return {
@@ -82,88 +104,147 @@ export class Site {
     };
   }
 
-  /** Returns the name to store and to look up. Throws `invalid-input`. */
+  /**
+   * Returns the attributes of the input for a current or a `new` password. There is no `name` among
+   * them, so that a page whose script fails sends no password.
+   */
+  inputAttributes(name = "hash", options: { new?: boolean } = {}): Record<string, string> {
+    const always = { type: "password", "data-clipaha-name": name };
+    if (options.new) return { ...always, autocomplete: "new-password", minlength: `${MIN_LENGTH}` };
+    return {
+      ...always,
+      autocomplete: "current-password",
+      ...(this.legacy && { "data-clipaha-plaintext": `${name}_plaintext` }),
+    };
+  }
+
+  /** Returns the canonical name, to store and to look up. Throws `invalid-input`. */
   username(name: unknown): string {
     return canonicalUsername(name, this.text);
   }
 
-  /** Resolves to the record to store for a new password. Rejects with `invalid-input`. */
+  /**
+   * Resolves to the record to store for a new password. Rejects with `invalid-input` for a bad or
+   * missing field, and for a weak password if the page sent the plaintext. The message is fit to show.
+   */
   async newRecord(fields: SubmittedFields, name = "hash"): Promise<string> {
-    return makeRecord(this.#currentHash(fields, name), this.level);
+    const { hash, plaintext } = this.#read(fields, name, true);
+    if (plaintext) refuseWeakPassword(canonicalPassword(plaintext, this.text));
+    return makeRecord(hash, this.level);
   }
 
   /**
-   * Checks a login against the user's stored record, or with the same work against none.
+   * Checks a login against a stored record, or with the same work against none.
    *
    * Resolves to null for a wrong password and for bad or missing fields. Otherwise resolves to the
-   * record to keep, which is a new one if the old was a legacy record or at a lower level. Rejects
-   * only with what `legacy` throws for the user's own record.
+   * record to keep, which is a new one if the old was a legacy record or at a lower level. Store it
+   * once every other factor has passed.
    */
   async check(
     fields: SubmittedFields,
     record: string | null | undefined,
     name = "hash",
   ): Promise<string | null> {
-    let hashes, plaintext;
-    try {
-      hashes = this.#hashes(fields, name);
-      plaintext = this.legacy && read(fields, `${name}_plaintext`);
-      if (plaintext) canonicalPassword(plaintext, this.text);
-    } catch (error) {
-      if (error instanceof ClipahaError) return null;
-      throw error;
-    }
+    const sent = this.#readLogin(fields, name);
+    if (sent instanceof ClipahaError) return null;
+    const stored = record ?? "";
 
     // Every hash that was sent is digested and compared, so the record does not change the work.
-    const candidates = await Promise.all(hashes.map(([level, hash]) => makeRecord(hash, level)));
-    const stored = record ?? "";
-    const matches = candidates.map((candidate) => equalInConstantTime(candidate, stored));
-    if (plaintext) matches.push(await this.#checkLegacy(stored, plaintext as string));
-    return matches.includes(true) ? (candidates[0] ?? null) : null;
+    const current = await makeRecord(sent.hash, this.level);
+    const matches = [recordsMatch(current, stored)];
+    for (const [level, hash] of sent.lowerHashes) {
+      matches.push(recordsMatch(await makeRecord(hash, level), stored));
+    }
+    if (sent.plaintext) matches.push(await this.#checkPlaintext(stored, sent.plaintext));
+    return matches.includes(true) ? current : null;
   }
 
-  #currentHash(fields: SubmittedFields, name: string): string {
+  /**
+   * Returns what to add to "wrong name or password", for a user whose password is right. It is made
+   * from the fields and the site's settings alone, so it gives away no account.
+   */
+  advice(fields: SubmittedFields, name = "hash"): string {
+    const sent = this.#readLogin(fields, name);
+    if (sent instanceof ClipahaError) return sent.message;
+    // Autofill sends neither of these, and a page on plain HTTP sends no plaintext.
+    const lacksPlaintext = Boolean(this.legacy) && !sent.plaintext;
+    const lacksLevel = this.previousLevels.some((level) => !sent.lowerHashes.has(level));
+    return lacksPlaintext || lacksLevel ? TYPE_IT_ADVICE : RESET_ADVICE;
+  }
+
+  #read(fields: SubmittedFields, name: string, wantsPlaintext: boolean): SentPassword {
     // A page from before a change of level would get its hash stored under the wrong level.
-    if ((read(fields, `${name}_level`) ?? this.level) !== this.level) {
+    if ((readField(fields, `${name}_level`) ?? this.level) !== this.level) {
       throw invalidInput(name, "is for another level. Reload the page and try again");
     }
-    return readHash(fields, name);
+    const sent: SentPassword = { hash: readHash(fields, name), lowerHashes: new Map() };
+    for (const level of this.#lowerLevels) {
+      const field = `${name}_${level}`;
+      if (readField(fields, field)) sent.lowerHashes.set(level, readHash(fields, field));
+    }
+    const plaintext = wantsPlaintext && readField(fields, `${name}_plaintext`);
+    if (plaintext) {
+      // This only checks it. A legacy record was made from the password as typed.
+      canonicalPassword(plaintext, this.text);
+      sent.plaintext = plaintext as string;
+    }
+    return sent;
   }
 
-  /** The hash at the site's level, then those that were sent at its previous levels. */
-  #hashes(fields: SubmittedFields, name: string): [Level, string][] {
-    const sent = this.previousLevels.filter((level) => read(fields, `${name}_${level}`));
-    return [
-      [this.level, this.#currentHash(fields, name)],
-      ...sent.map((level): [Level, string] => [level, readHash(fields, `${name}_${level}`)]),
-    ];
+  #readLogin(fields: SubmittedFields, name: string): SentPassword | ClipahaError {
+    try {
+      return this.#read(fields, name, Boolean(this.legacy));
+    } catch (error) {
+      if (error instanceof ClipahaError) return error;
+      throw error;
+    }
   }
 
-  /** Everyone pays for one legacy check, so that a slow answer does not single anyone out. */
-  async #checkLegacy(record: string, password: string): Promise<boolean> {
-    // A value that is only truthy, such as a result object, must not let anyone in.
-    const run = async (on: string) => ((await this.legacy?.(on, password)) as unknown) === true;
-    if (record && !isClipahaRecord(record)) return run((this.#lastLegacyRecord = record));
-    await run(this.#decoy ?? this.#lastLegacyRecord).catch(() => false);
+  /** Everyone pays for one legacy check, so that a slow answer singles out nobody. */
+  async #checkPlaintext(record: string, password: string): Promise<boolean> {
+    const isLegacy = isLegacyRecord(record);
+    if (isLegacy) this.#decoy ??= record;
+    const checked = isLegacy ? record : (this.#decoy ?? DEFAULT_DECOY);
+    try {
+      const verdict: unknown = await this.legacy?.(checked, password);
+      // An object such as { valid: false } is truthy, and would let everyone in.
+      if (typeof verdict === "boolean") return verdict && isLegacy;
+      logLegacyFault(`returned a value of type ${typeof verdict}, not true or false`);
+    } catch (error) {
+      // A 500 for some users would give them away. The message may quote the password.
+      logLegacyFault(`threw ${error instanceof Error ? error.name : typeof error}`);
+    }
     return false;
   }
 }
 
-/** A framework may hand over no object at all for a request that is not a form. */
-function read(fields: SubmittedFields | null | undefined, name: string): unknown {
+function logLegacyFault(fault: string): void {
+  // eslint-disable-next-line no-console -- Users would otherwise be locked out in silence.
+  console.error(`Clipaha: the legacy check ${fault}.`);
+}
+
+/** A JSON body can be null, and Express has no body for a request that is not a form. */
+function readField(fields: SubmittedFields | null | undefined, name: string): unknown {
   return typeof fields?.get === "function"
     ? (fields as { get(name: string): unknown }).get(name)
     : (fields as Record<string, unknown> | null | undefined)?.[name];
 }
 
 function readHash(fields: SubmittedFields, name: string): string {
-  const digits = read(fields, name);
-  if (!digits) {
-    const advice = "Turn on JavaScript or install the Clipaha extension, then try again";
-    throw invalidInput(name, `is missing. ${advice}`);
-  }
+  const digits = readField(fields, name);
+  if (!digits) throw invalidInput(name, NOT_HASHED);
   if (typeof digits !== "string" || !/^[\da-f]{64}$/i.test(digits.trim())) {
     throw invalidInput(name, "must be 64 hex digits");
   }
   return digits.trim();
+}
+
+function refuseWeakPassword(password: string): void {
+  const characters = Array.from(password);
+  if (characters.length < MIN_LENGTH) {
+    throw invalidInput("password", `is too short. Use at least ${MIN_LENGTH} characters`);
+  }
+  if (new Set(characters).size === 1) {
+    throw invalidInput("password", "is one of the most common ones. Choose another");
+  }
 }

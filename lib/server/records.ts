@@ -14,17 +14,21 @@ export async function makeRecord(hash: string, level: Level): Promise<string> {
   return `clipaha1$${level}$${await sha256Hex(bytes)}`;
 }
 
-/** True for a record of any kind or version that Clipaha writes, and so not for a legacy record. */
-export function isClipahaRecord(record: string): boolean {
-  return /^clipaha\d/.test(record);
+/** Django and others mark an account that has no password with `!`. */
+export function isLegacyRecord(record: string): boolean {
+  return !/^(clipaha1|!|$)/.test(record);
 }
 
-/** The time depends on neither text's content, nor on the length of `stored`. */
-export function equalInConstantTime(candidate: string, stored: string): boolean {
-  const padded = stored.padEnd(candidate.length);
-  let difference = candidate.length ^ stored.length;
-  for (let index = 0; index < candidate.length; index++) {
-    difference |= candidate.charCodeAt(index) ^ padded.charCodeAt(index);
+/** Says whether `stored` is the record `made`, in a time that depends on the content of neither. */
+export function recordsMatch(made: string, stored: string): boolean {
+  // A CHAR column pads its values with spaces.
+  const trimmed = stored.trimEnd();
+  // Reading past a text's end is slower than reading within it, so a misfit is never read.
+  const fits = trimmed.length === made.length;
+  const other = fits ? trimmed : made;
+  let difference = Number(!fits);
+  for (let index = 0; index < made.length; index++) {
+    difference |= made.charCodeAt(index) ^ other.charCodeAt(index);
   }
   return difference === 0;
 }

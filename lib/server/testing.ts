@@ -1,5 +1,5 @@
 // The entry point of `clipaha/server/testing`, for a site's own tests. A server cannot tell how a
-// hash was computed, so these helpers use a quick one in place of Argon2id and it needs no test mode.
+// hash was computed, so a quick one can stand in for Argon2id and the server needs no test mode.
 
 import { canonicalPassword, delimited, type Level, utf8 } from "../scheme/index.ts";
 import type { Site } from "./index.ts";
@@ -10,15 +10,18 @@ export interface StandInLogin {
   password: string;
   /** The field name of the hash: `hash` unless given. */
   name?: string;
+  /** True for the fields of a new password, and not of a current one. */
+  new?: boolean;
 }
 
 /**
- * Resolves to the fields that the site's form would submit, and the record that they match. No
- * browser can sign in to that record. Rejects with `invalid-input`.
+ * Resolves to the fields that the site's form would submit, and the record that they match. Never
+ * store that record outside a test: no browser can sign in to it, and its password is cheap to
+ * guess. Rejects with `invalid-input`.
  */
 export async function standIn(
   site: Site,
-  { username, password, name = "hash" }: StandInLogin,
+  { username, password, name = "hash", new: isNew }: StandInLogin,
 ): Promise<{ fields: Record<string, string>; record: string }> {
   const canonical = site.username(username);
   const secret = utf8(canonicalPassword(password, site.text));
@@ -34,7 +37,9 @@ export async function standIn(
 
   const hash = await hashAt(site.level);
   const fields: Record<string, string> = { username: canonical, [name]: hash };
-  for (const level of site.previousLevels) fields[`${name}_${level}`] = await hashAt(level);
-  if (site.legacy) fields[`${name}_plaintext`] = password;
+  if (!isNew) {
+    for (const level of site.previousLevels) fields[`${name}_${level}`] = await hashAt(level);
+    if (site.legacy) fields[`${name}_plaintext`] = password;
+  }
   return { fields, record: await makeRecord(hash, site.level) };
 }

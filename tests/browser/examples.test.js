@@ -23,6 +23,7 @@ const SITES = [
 ].filter(({ example }) => existsSync(join(ROOT, "examples", example)));
 
 const NEW_PASSWORD = "quite another pass phrase";
+const ANOTHER_HASH = "ab".repeat(32);
 
 describeBrowsers("the example", (name) => {
   let plain, extension;
@@ -49,7 +50,10 @@ describeBrowsers("the example", (name) => {
       await page?.close();
       page = undefined;
     });
-    afterAll(stopServer);
+    afterAll(async () => {
+      await stopServer();
+      await extension.ask({ type: "reset" });
+    });
 
     const navigation = (action) =>
       Promise.all([page.waitForNavigation({ timeout: 100_000 }), action]);
@@ -65,8 +69,27 @@ describeBrowsers("the example", (name) => {
       return page.evaluate(() => document.querySelector("[name=clipaha-result]")?.content ?? null);
     }
 
-    const register = (username, password) =>
-      submit(paths.register, { username, "new-password": password });
+    /** Posts the form's hidden fields, `fields`, and `hash` for each password, with no hashing. */
+    async function postByScript(path, fields, hash) {
+      await page.goto(posts.url(path));
+      return page.evaluate(
+        async (fields, hash) => {
+          const form = document.querySelector("form[data-clipaha]");
+          const body = new URLSearchParams(fields);
+          for (const { type, name, value, dataset } of form.elements) {
+            if (type === "hidden") body.set(name, value);
+            if (hash && dataset.clipahaName) body.set(dataset.clipahaName, hash);
+          }
+          const response = await fetch(form.action, { method: "POST", body });
+          const text = await response.text();
+          const result = /clipaha-result" content="(\w+)/.exec(text)?.[1];
+          return { status: response.status, text, result };
+        },
+        fields,
+        hash,
+      );
+    }
+
     const signIn = (username, password) =>
       submit(paths.login, { username, "current-password": password });
     const changePassword = (current, next) =>
@@ -84,9 +107,11 @@ describeBrowsers("the example", (name) => {
 
     test("without the extension: registers, signs in and changes the password", async () => {
       page = await plain.newPage();
-      expect(await register("Ann", PASSWORD)).toBeNull();
+      expect(
+        await submit(paths.register, { username: "Ann", "new-password": PASSWORD }),
+      ).toBeNull();
       await signOut();
-      await register("ANN", NEW_PASSWORD);
+      await postByScript(paths.register, { username: "ANN" }, ANOTHER_HASH);
       await stopServer();
       await startServer();
 
@@ -97,17 +122,16 @@ describeBrowsers("the example", (name) => {
       expect(await page.$("[name=clipaha-result]")).toBeNull();
       expect(posts.all.join()).not.toMatch(/battery|phrase/);
 
-      expect(await changePassword("not her password", NEW_PASSWORD)).toBe("rejected");
+      expect((await postByScript(paths.password, {}, ANOTHER_HASH)).result).toBe("rejected");
       const otherSession = await plain.cookies();
       expect(await changePassword(PASSWORD, NEW_PASSWORD)).toBe("accepted");
       await signOut();
       await plain.setCookie(...otherSession);
       expect(await visitor()).toBeNull();
-      expect(await signIn("ann", NEW_PASSWORD)).toBe("accepted");
     }, 400_000);
 
+    // This goes on with the account as the test before it left it.
     test("with the extension: asks to save, autofills, and follows a change", async () => {
-      const username = `${example}-user`;
       async function answer(label) {
         const popup = await waitForPopup(page);
         await popup.click(label);
@@ -116,45 +140,33 @@ describeBrowsers("the example", (name) => {
       async function autofill() {
         await signOut();
         await page.goto(posts.url(paths.login));
-        await navigation((await openPopup(page)).click(username));
-        expect(await visitor()).toBe(username);
+        await navigation((await openPopup(page)).click("ann"));
+        expect(await visitor()).toBe("ann");
       }
 
       page = await extension.browser.newPage();
-      await register(username, PASSWORD);
-      await signOut();
-      await signIn(username, PASSWORD);
+      expect(await signIn("ann", NEW_PASSWORD)).toBe("accepted");
       await answer("Save");
       await autofill();
-      await changePassword(PASSWORD, NEW_PASSWORD);
+
+      // The question opens by itself only once a minute in each tab.
+      await page.close();
+      page = await extension.browser.newPage();
+      await changePassword(NEW_PASSWORD, PASSWORD);
       await answer("Replace");
       await autofill();
     }, 400_000);
 
     test("answers bad fields with a refusal, and serves the frame with its header", async () => {
       page = await plain.newPage();
-      const faults = [
-        {},
-        { username: "ann" },
-        { username: "\0" },
-        { username: "x".repeat(5000) },
-        { username: "<b>", hash: "zz", password: "zz", password1: "zz" },
-      ];
       for (const path of [paths.register, paths.login]) {
-        await page.goto(posts.url(path));
-        const answers = await page.evaluate(async (faults) => {
-          const form = document.querySelector("form[data-clipaha]");
-          const hidden = [...form.querySelectorAll("[type=hidden]")];
-          const answers = [];
-          for (const fault of faults) {
-            const fields = Object.fromEntries(hidden.map(({ name, value }) => [name, value]));
-            const body = new URLSearchParams({ ...fields, ...fault });
-            const response = await fetch(form.action, { method: "POST", body });
-            answers.push({ status: response.status, text: await response.text() });
-          }
-          return answers;
-        }, faults);
-        for (const { status, text } of answers) {
+        for (const [fields, hash] of [
+          [{}],
+          [{ username: "<b>" }, "not hex"],
+          [{ username: "\0" }, ANOTHER_HASH],
+          [{ username: "x".repeat(5000) }, ANOTHER_HASH],
+        ]) {
+          const { status, text } = await postByScript(path, fields, hash);
           expect([200, 400, 401]).toContain(status);
           expect(text).not.toContain("<b>");
         }

@@ -99,3 +99,12 @@ export async function startExample(folder: string): Promise<RunningExample> {
   const PYTHONPATH = await (pythonPackage ??= installWheel());
   return startOnPort(folder, [PYTHON, "start.py"], { PYTHONPATH });
 }
+
+/** Runs the module at the path `main` on workerd, which bundles it. */
+export function startWorker(main: string): Promise<RunningExample> {
+  const folder = scratch();
+  const config = { main, compatibility_date: "2026-11-01" };
+  writeFileSync(join(folder, "wrangler.json"), JSON.stringify(config));
+  const serve = "exec workerd serve --socket-addr=http=127.0.0.1:$PORT wrangler.json";
+  return startOnPort(folder, ["sh", "-c", serve]);
+}
