@@ -11,6 +11,7 @@ const FILES: Record<OnDemandFile, () => URL> = {
   "clipaha-argon2-browser.js": () => new URL("../clipaha-argon2-browser.js", import.meta.url),
   "clipaha-noble.js": () => new URL("../clipaha-noble.js", import.meta.url),
   "clipaha-spake2plus.js": () => new URL("../clipaha-spake2plus.js", import.meta.url),
+  "clipaha-webgpu.js": () => new URL("../clipaha-webgpu.js", import.meta.url),
 };
 
 /** A bundler that empties `import.meta` leaves no URL to find. The kernel needs none. */

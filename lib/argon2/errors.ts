@@ -15,10 +15,11 @@ const within = (value: number, min: number, max: number) =>
 /** Throws `invalid-input`. The kernel trusts its numbers, and would answer bad ones with a wrong hash. */
 export function checkRun(
   params: Argon2Params,
-  { threads = 1, signal, onProgress }: RunOptions,
+  { threads = 1, gpu = false, signal, onProgress }: RunOptions,
 ): void {
   if (!within(threads, 1, Infinity))
     throw invalidInput("threads", "must be a whole number from 1 up");
+  if (typeof gpu !== "boolean") throw invalidInput("gpu", "must be true or false");
   if (signal && typeof signal.aborted !== "boolean")
     throw invalidInput("signal", "must be an AbortSignal");
   if (onProgress && typeof onProgress !== "function")

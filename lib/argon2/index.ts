@@ -2,6 +2,7 @@
 
 import type { Argon2Params } from "../scheme/index.ts";
 import { checkRun, runError } from "./errors.ts";
+import { gpuFirst } from "./gpu-first.ts";
 import { GROUP, MAX_THREADS } from "./layout.ts";
 import type { Argon2Job } from "./messages.ts";
 import type { Argon2, Argon2Runtime, RunOptions, RunResult } from "./types.ts";
@@ -85,7 +86,10 @@ export function createArgon2(runtime: Argon2Runtime): Argon2 {
       unfinished++;
       try {
         await Promise.race([aborted, turn]);
-        group = takeWorkers(params, options);
+        const startWorkers = () => takeWorkers(params, options);
+        group = options.gpu
+          ? gpuFirst(runtime.locate("clipaha-webgpu.js"), startWorkers)
+          : startWorkers();
         return await Promise.race([aborted, runOn(group, { params, fallbacks }, options)]);
       } finally {
         group?.end();

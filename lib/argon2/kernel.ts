@@ -25,10 +25,14 @@ const HAS_MAXIMUM = 1;
 const IS_SHARED = 2;
 const CLAIMED = 0;
 const DONE = 1;
-const SLICES = 4;
+export const SLICES = 4;
 const VERSION = 0x13;
 const ARGON2ID = 2;
 const TURN_MILLISECONDS = 10;
+
+/** Returns the numbers as words of 32 bits, low byte first. */
+export const littleEndian = (...numbers: number[]) =>
+  Uint8Array.from(numbers.flatMap((n) => [n, n >> 8, n >> 16, n >> 24]));
 
 /** Rejects where WebAssembly is missing or forbidden, or lacks SIMD. */
 export async function compile(shared: boolean): Promise<WebAssembly.Module> {
@@ -47,6 +51,26 @@ export function allocate(blocks: number, shared: boolean): WebAssembly.Memory {
 export function measure({ memoryKiB, lanes }: Argon2Params): [laneLength: number, blocks: number] {
   const laneLength = Math.floor(memoryKiB / (SLICES * lanes)) * SLICES;
   return [laneLength, Math.ceil(lanes / GROUP) * GROUP * laneLength];
+}
+
+/** RFC 9106, section 3.2, step 1. There is no secret key and no associated data. */
+export function initialHashInput({ password, salt, lanes, memoryKiB, passes }: Argon2Params) {
+  const head = littleEndian(
+    lanes,
+    HASH_BYTES,
+    memoryKiB,
+    passes,
+    VERSION,
+    ARGON2ID,
+    password.length,
+  );
+  return new Uint8Array([
+    ...head,
+    ...password,
+    ...littleEndian(salt.length),
+    ...salt,
+    ...littleEndian(0, 0),
+  ]);
 }
 
 /**
@@ -112,23 +136,16 @@ export async function help(work: SharedWork, thread: number): Promise<void> {
  */
 export async function lead(
   work: SharedWork,
-  { password, salt, lanes, memoryKiB, passes }: Argon2Params,
+  params: Argon2Params,
   helpers: Promise<MessagePort>[],
   onProgress?: (fraction: number) => void,
 ): Promise<Uint8Array> {
   const kernel = await instantiate(work, 0);
   const bytes = new Uint8Array(work.memory.buffer);
-  const view = new DataView(bytes.buffer);
-
-  // RFC 9106, section 3.2, step 1. There is no secret key and no associated data.
-  let at = INPUT;
-  const head = [lanes, HASH_BYTES, memoryKiB, passes, VERSION, ARGON2ID];
-  for (const field of [...head, password.length, password, salt.length, salt, 0, 0]) {
-    if (typeof field === "number") view.setUint32(at, field, true);
-    else bytes.set(field, at);
-    at += typeof field === "number" ? 4 : field.length;
-  }
-  kernel.seed(at - INPUT);
+  const input = initialHashInput(params);
+  bytes.set(input, INPUT);
+  kernel.seed(input.length);
+  input.fill(0);
 
   helpers.forEach((started, i) => {
     // A worker may be denied the sharing that its page was allowed. It then does every task itself.

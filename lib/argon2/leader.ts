@@ -17,28 +17,19 @@ const WARM_UP = {
   memoryKiB: 1024,
 };
 
-async function hasWebAssembly(): Promise<boolean> {
-  try {
-    await WebAssembly.compile(new Uint8Array(EMPTY_MODULE));
-    return true;
-  } catch {
-    return false;
-  }
-}
+export const importEngine = (url: string) =>
+  import(/* webpackIgnore: true */ /* @vite-ignore */ url) as Promise<EngineModule>;
 
 type LoadedEngine = [EngineName, EngineModule["argon2id"]];
 
 /** Goes on to noble if argon2-browser is not served, as on a device that has no room for it. */
 async function loadFallback(urls: Argon2Job["fallbacks"]): Promise<LoadedEngine> {
-  async function load(engine: keyof typeof urls): Promise<LoadedEngine> {
-    const url = urls[engine];
-    const fallback = (await import(
-      /* webpackIgnore: true */ /* @vite-ignore */ url
-    )) as EngineModule;
-    return [engine, fallback.argon2id];
+  try {
+    await WebAssembly.compile(new Uint8Array(EMPTY_MODULE));
+    return ["argon2-browser", (await importEngine(urls["argon2-browser"])).argon2id];
+  } catch {
+    return ["noble", (await importEngine(urls.noble)).argon2id];
   }
-  const better = (await hasWebAssembly()) && (await load("argon2-browser").catch(() => undefined));
-  return better || load("noble");
 }
 
 /**

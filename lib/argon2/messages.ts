@@ -17,7 +17,7 @@ export const FRAME_GREETING = "clipaha-frame 1";
 export interface Argon2Job {
   params: Argon2Params;
   /** The URLs of the fallback engines. */
-  fallbacks: Record<Exclude<EngineName, "simd">, string>;
+  fallbacks: Record<"argon2-browser" | "noble", string>;
 }
 
 export type WorkerOrder =

@@ -1,10 +1,15 @@
 import type { Argon2Params } from "../scheme/index.ts";
 
-export type EngineName = "simd" | "argon2-browser" | "noble";
+export type EngineName = "simd" | "argon2-browser" | "noble" | "webgpu";
 
 export interface RunOptions {
   /** The most threads to use, from 1 up. The default is one for each core. */
   threads?: number;
+  /**
+   * Tries the GPU first. Never set it for a new password: a wrong hash at a login costs a retry, but
+   * one that is stored locks its owner out.
+   */
+  gpu?: boolean;
   /** Cancels the hash, waiting or running. */
   signal?: AbortSignal;
   /** Called with the share of the work that is done, rising to 1. */
@@ -45,12 +50,12 @@ export interface IsolatedFrame {
   close(): void;
 }
 
-export type EngineFile = "clipaha-argon2-browser.js" | "clipaha-noble.js";
+export type EngineFile = "clipaha-argon2-browser.js" | "clipaha-noble.js" | "clipaha-webgpu.js";
 
 export interface Argon2Runtime {
   /** Ways to start a worker that calls `serve`, best first. If none works, the caller's thread hashes. */
   workers: (() => WorkerHandle)[];
-  /** The absolute URL of a fallback engine. */
+  /** The absolute URL of an engine that is loaded on demand. */
   locate(file: EngineFile): string;
   /** Hashes on every core where this thread cannot share memory. */
   frame?: IsolatedFrame;
@@ -58,7 +63,7 @@ export interface Argon2Runtime {
   cores?: number;
 }
 
-/** What a fallback file exports. Both reject with a RangeError when memory runs out. */
+/** What an engine's file exports. A fallback rejects with a RangeError when memory runs out. */
 export interface EngineModule {
   argon2id: (params: Argon2Params, onProgress: (fraction: number) => void) => Promise<Uint8Array>;
 }

@@ -70,14 +70,20 @@ function classicScript(input, file, ...plugins) {
   });
 }
 
+const ON_DEMAND_ENGINES = {
+  "argon2-browser": "lib/argon2/fallbacks/argon2-browser.ts",
+  noble: "lib/argon2/fallbacks/noble.ts",
+  webgpu: "lib/argon2/webgpu/index.ts",
+};
+
 /**
- * Returns the configurations that put the two fallback engines into each of `folders`.
+ * Returns the configurations that put the engines which load on demand into each of `folders`.
  * @param {string[]} folders
  */
 export function fallbackBundles(folders) {
-  return ["argon2-browser", "noble"].map((name) =>
+  return Object.entries(ON_DEMAND_ENGINES).map(([name, input]) =>
     bundle(
-      `lib/argon2/fallbacks/${name}.ts`,
+      input,
       ...folders.map((folder) => ({ file: `${folder}/clipaha-${name}.js`, plugins: [minify()] })),
     ),
   );

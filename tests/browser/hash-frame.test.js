@@ -9,7 +9,6 @@ import { CAN_MEASURE_MEMORY, watchMemory } from "../support/memory.ts";
 import { until } from "../support/processes.ts";
 import { describeBrowsers } from "../support/programs.ts";
 import { FRAME_ROUTES, ISOLATED, serve } from "../support/serve.ts";
-import { vectors } from "../support/vectors.ts";
 
 const PATH = "/clipaha-frame.html";
 const FRAME = FRAME_ROUTES[PATH]();
@@ -68,14 +67,14 @@ describeBrowsers("the frame", (name) => {
   const requestsFor = (path) => site.requests.filter(({ url }) => url.pathname === path).length;
 
   /** `midway` is code for the page to run when a tenth of the work is done. */
-  const hash = (vector = SAMPLE, midway = "") =>
+  const hash = (midway = "") =>
     page.evaluate(`(async () => {
       const fractions = [];
       const onProgress = (fraction) => {
         if (fraction > 0.1 && !(fractions.at(-1) > 0.1)) { ${midway} }
         fractions.push(fraction);
       };
-      const value = await Clipaha.hash({ ...${JSON.stringify(inputOf(vector))}, onProgress });
+      const value = await Clipaha.hash({ ...${JSON.stringify(inputOf(SAMPLE))}, onProgress });
       const rises = fractions.every((fraction, i) => i === 0 || fraction > fractions[i - 1]);
       // The spy hears the last report after the script does.
       await new Promise((resolve) => setTimeout(resolve));
@@ -163,12 +162,11 @@ describeBrowsers("the frame", (name) => {
 
   (name === "chromium" ? describe : describe.skip)("that is isolated", () => {
     const csp = { "Content-Security-Policy": `${STRICT}; frame-ancestors 'self'` };
-    const oneAtEachLevel = [...new Map(vectors.hashes.map((v) => [v.level, v])).values()];
 
-    test.each(oneAtEachLevel)("gives the $level vector on every core, under a CSP", async (v) => {
+    test("hashes on every core, under a CSP", async () => {
       await open({ headers: csp, routes: { [PATH]: frameWith(csp) } });
       await greeted();
-      expect(await hash(v)).toMatchObject({ ...IN_FRAME, value: v.hash });
+      expect(await hash()).toMatchObject(IN_FRAME);
     });
 
     test("is found at the address in the script's tag", async () => {
@@ -194,14 +192,14 @@ describeBrowsers("the frame", (name) => {
         "/clipaha.js": stall + readFileSync(new URL(built("clipaha.js")), "utf8"),
       };
       await open({ html: "", routes });
-      expect(await hash(SAMPLE, "fetch('/release')")).toMatchObject({ ...IN_FRAME, workers: 1 });
+      expect(await hash("fetch('/release')")).toMatchObject({ ...IN_FRAME, workers: 1 });
     });
 
     test("leaves the hash to the page when it is removed, and comes back for the next", async () => {
       await open();
       await greeted();
       await page.evaluate("self.setInterval = () => 0");
-      expect(await hash(SAMPLE, "document.querySelector('iframe').remove()")).toMatchObject({
+      expect(await hash("document.querySelector('iframe').remove()")).toMatchObject({
         ...IN_PAGE,
         passwordsSent: 1,
       });

@@ -59,6 +59,7 @@ describe("bad input starts no worker", () => {
     ["username", { username: " " }],
     ["password", { password: "x".repeat(4097) }],
     ["signal", { signal: new AbortController() }],
+    ["gpu", { gpu: "no" }],
     ["onProgress", { onProgress: "yes" }],
     ...[0, -1, 1.5, NaN, "2"].map((threads) => ["threads", { threads }]),
   ])("%s, case %#", async (field, change) => {
