@@ -16,6 +16,8 @@ const FIREFOX_UUID = "c11ba4a0-0000-4000-8000-000000000000";
 const IN_FIREFOX = `WebExtensionPolicy.getByID("${GECKO_ID}").extension`;
 
 export interface ExtensionOptions extends BrowserOptions {
+  /** The folder of another build, such as an earlier release's. */
+  build?: string;
   /** Grants the optional permission, whose dialog no test can answer. */
   nativeMessaging?: boolean;
   /** Lets the extension run in private windows, which a user allows by hand. */
@@ -51,14 +53,14 @@ export interface Extension {
 const builtFor = (name: BrowserName) => join(ROOT, "dist", name === "chromium" ? "chrome" : name);
 
 /** A copy of the built extension, for a test or a benchmark to alter. */
-export function copyOfExtension(name: BrowserName): string {
+export function copyOfExtension(name: BrowserName, build = builtFor(name)): string {
   const folder = scratch();
-  cpSync(builtFor(name), folder, { recursive: true });
+  cpSync(build, folder, { recursive: true });
   return folder;
 }
 
-function withNativeMessaging(name: BrowserName): string {
-  const folder = copyOfExtension(name);
+function withNativeMessaging(name: BrowserName, build?: string): string {
+  const folder = copyOfExtension(name, build);
   const file = join(folder, "manifest.json");
   const manifest = JSON.parse(readFileSync(file, "utf8")) as {
     permissions: string[];
@@ -103,10 +105,10 @@ function findPage(browser: Browser, url: string, except: Page[] = []): Promise<P
 
 export async function launchExtension(
   name: BrowserName,
-  { nativeMessaging, privateWindows, ...options }: ExtensionOptions = {},
+  { build, nativeMessaging, privateWindows, ...options }: ExtensionOptions = {},
 ): Promise<Extension> {
   const browser = await launch(name, {
-    extension: nativeMessaging ? withNativeMessaging(name) : !privateWindows,
+    extension: nativeMessaging ? withNativeMessaging(name, build) : (build ?? !privateWindows),
     ...options,
     prefs: {
       "extensions.webextensions.uuids": JSON.stringify({ [GECKO_ID]: FIREFOX_UUID }),

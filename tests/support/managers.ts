@@ -18,7 +18,7 @@ export interface Managers {
   /** Turns the other manager off in the host. */
   useOnly(manager: (typeof RIGGED)[number]): Promise<unknown>;
   /** Starts a browser in the home, with the extension allowed to use the host. */
-  launch(name: BrowserName): Promise<Extension>;
+  launch(name: BrowserName, build?: string): Promise<Extension>;
   stop(): Promise<void>;
 }
 
@@ -47,10 +47,10 @@ export async function startManagers(others = 0): Promise<Managers> {
     home: env.HOME,
     call,
     useOnly: (manager) => call("home", "install", `--manager=${manager}`),
-    launch(name) {
+    launch(name, build) {
       // Chromium looks for the manifest in its profile, and Firefox in the home.
       const profile = name === "chromium" ? join(env.HOME, name) : undefined;
-      return launchExtension(name, { nativeMessaging: true, env, profile });
+      return launchExtension(name, { build, nativeMessaging: true, env, profile });
     },
     async stop() {
       driver.stdin.end();
