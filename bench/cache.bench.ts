@@ -136,7 +136,7 @@ function unpadded(name: BrowserName): string {
   const folder = copyOfExtension(name);
   const file = join(folder, "background.js");
   const parts = readFileSync(file, "utf8").split(
-    "await pace.ofHit(input.level, entry.milliseconds)",
+    "await this.#timings.ofHit(input.level, entry.milliseconds)",
   );
   if (parts.length !== 2) throw new Error("The padding is no longer where the control removes it.");
   writeFileSync(file, parts.join("0"));

@@ -1,49 +1,81 @@
-// The background's answer to each of the browser's events.
+// Puts the background together, and answers each of the browser's events.
+import { frameOf, isOwnPage, type Sender } from "../decision.ts";
 import { answerPage } from "./handlers/page-messages.ts";
-import { servePagePorts } from "./handlers/page-ports.ts";
-import { createParts } from "./parts.ts";
-import type { Platform } from "./platform.ts";
-import { frameOf, isOwnPage, type Sender } from "./decision.ts";
+import { type PagePort, PagePorts } from "./handlers/page-ports.ts";
 import { runShortcut } from "./handlers/shortcut.ts";
-import { answerUi } from "./handlers/ui-requests.ts";
+import { UiRequests } from "./handlers/ui-requests.ts";
+import { PaddedCache } from "./hashing/padded-cache.ts";
+import { RunningHashes } from "./hashing/running-hashes.ts";
+import { AutoLock } from "./logins/auto-lock.ts";
+import { FormRegistry } from "./logins/form-registry.ts";
+import { Gate } from "./logins/gate.ts";
+import { SignIns } from "./logins/sign-ins.ts";
+import { Submissions } from "./logins/submissions.ts";
+import type { BackgroundPlatform } from "./platform.ts";
 
-export type Background = ReturnType<typeof createBackground>;
+function assemble(platform: BackgroundPlatform) {
+  const { browser, session, clock, random, engine, vault, host } = platform;
+  const cache = new PaddedCache({ engine, vault, clock, session, random });
+  const runningHashes = new RunningHashes(browser);
+  const forms = new FormRegistry({ browser, session });
+  const gate = new Gate(vault, forms);
+  const submissions = new Submissions({ browser, session, clock, vault, host, forms });
+  const signIns = new SignIns({ browser, vault, host, gate, submissions, cache, runningHashes });
+  const lock = new AutoLock({ browser, session, clock, vault, host, forms, signIns, submissions });
+  const own = { cache, runningHashes, forms, gate, submissions, signIns, lock };
+  return { browser, engine, vault, host, ...own };
+}
 
-export function createBackground(platform: Platform) {
-  const parts = createParts(platform);
-  const { shell, vault, forms, logins, locking, signIn } = parts;
+/** What the handlers of messages call. */
+export type Services = ReturnType<typeof assemble>;
 
-  vault.onChange(() => {
-    shell.notify({ type: "vault-changed" });
-    void locking.follow();
-  });
+export class Background {
+  readonly #services: Services;
+  readonly #uiRequests: UiRequests;
+  readonly #pagePorts: PagePorts;
 
-  return {
-    /** The sender decides which messages are understood at all. Never rejects. */
-    async onMessage(message: unknown, sender: Sender): Promise<unknown> {
-      if (isOwnPage(sender, shell.extensionOrigin)) return answerUi(message, parts);
-      const frame = frameOf(sender);
-      // A page learns nothing from a failure, not even that the vault is locked.
-      return frame && answerPage(message, frame, parts).catch(() => null);
-    },
+  constructor(platform: BackgroundPlatform) {
+    const services = (this.#services = assemble(platform));
+    this.#uiRequests = new UiRequests(services);
+    this.#pagePorts = new PagePorts(services);
+    services.vault.onChange(() => {
+      services.browser.notify({ type: "vault-changed" });
+      void services.lock.followVault();
+    });
+  }
 
-    onPort: servePagePorts(parts.hashing, parts.progress),
+  /** The sender decides which messages are understood at all. Never rejects. */
+  async onMessage(message: unknown, sender: Sender): Promise<unknown> {
+    const { extensionOrigin } = this.#services.browser;
+    if (isOwnPage(sender, extensionOrigin)) return this.#uiRequests.answer(message);
+    const frame = frameOf(sender);
+    // A page learns nothing from a failure, not even that the vault is locked.
+    return frame && answerPage(message, frame, this.#services).catch(() => null);
+  }
 
-    onShortcut: (tabId: number) => runShortcut(parts, tabId),
+  onPort(port: PagePort): void {
+    this.#pagePorts.serve(port);
+  }
 
-    async onTabClosed(tabId: number): Promise<void> {
-      signIn.cancel(tabId);
-      signIn.failures.delete(tabId);
-      await Promise.all([forms.forgetTab(tabId), logins.forget((held) => held.tabId === tabId)]);
-    },
+  onShortcut(tabId: number): Promise<void> {
+    return runShortcut(tabId, this.#services);
+  }
 
-    async onAlarm(): Promise<void> {
-      await Promise.all([vault.tidy(), logins.forget()]);
-      await locking.follow();
-    },
+  async onTabClosed(tabId: number): Promise<void> {
+    const { runningHashes, signIns, forms, submissions } = this.#services;
+    runningHashes.cancel(tabId);
+    signIns.cancel(tabId);
+    await Promise.all([forms.forgetTab(tabId), submissions.forgetTab(tabId)]);
+  }
 
-    async onScreenLock(): Promise<void> {
-      if ((await vault.settings()).lockWithScreen) await locking.lockAll();
-    },
-  };
+  async onAlarm(): Promise<void> {
+    const { vault, submissions, lock } = this.#services;
+    await Promise.all([vault.tidy(), submissions.tidy()]);
+    await lock.followVault();
+  }
+
+  async onScreenLock(): Promise<void> {
+    const { vault, lock } = this.#services;
+    if ((await vault.settings()).lockWithScreen) await lock.lockAll();
+  }
 }

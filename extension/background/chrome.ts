@@ -32,7 +32,7 @@ async function openDocument(): Promise<chrome.runtime.Port> {
 }
 
 const argon2 = createRemoteArgon2(openDocument);
-const background = start(argon2, () => argon2.ready());
+const background = start(argon2, { allCores: true, ready: () => argon2.ready() });
 
 // Firefox reports no locked screen, and would wake this listener again and again for an idle user.
 chrome.idle.onStateChanged.addListener((state) => {

@@ -3,7 +3,7 @@ import { HostError } from "../host/index.ts";
 import type { Failure, FailureCode } from "../messages/index.ts";
 import { VaultError } from "../vault/index.ts";
 
-/** A request that the rules do not allow. */
+/** A request that the decision does not allow. */
 export class Refused extends Error {
   readonly code: FailureCode;
 
@@ -15,6 +15,15 @@ export class Refused extends Error {
 
 export function aborted(): ClipahaError {
   return new ClipahaError("aborted", "Hashing was cancelled.");
+}
+
+/** Settles as `work` does, or rejects with `aborted` as soon as `signal` fires. */
+export function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    if (signal.aborted) reject(aborted());
+    signal.addEventListener("abort", () => reject(aborted()));
+    work.then(resolve, reject);
+  });
 }
 
 /** An error as the interface words it. Nothing of an unforeseen error is passed on. */

@@ -2,4 +2,4 @@
 import { start } from "./browser/start.ts";
 import { argon2InWorkers } from "./engine/local-argon2.ts";
 
-start(argon2InWorkers(), () => Promise.resolve());
+start(argon2InWorkers(), { allCores: false, ready: () => Promise.resolve() });

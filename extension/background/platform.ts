@@ -1,10 +1,10 @@
 // All that the background needs from outside, so that tests can run it without a browser.
 import type { Hasher } from "../../lib/hash.ts";
-import type { Host } from "../host/index.ts";
+import type { Frame } from "../decision.ts";
+import type { NativeHost } from "../host/index.ts";
 import type { FrameCommand } from "../messages/index.ts";
 import type { Store, Vault } from "../vault/index.ts";
 import type { Notices } from "./browser/notices.ts";
-import type { Frame } from "./decision.ts";
 
 export interface Clock {
   /** Milliseconds since 1970. */
@@ -15,7 +15,9 @@ export interface Clock {
   after(milliseconds: number, callback: () => void): () => void;
 }
 
-export interface Engine extends Hasher {
+export interface HashEngine extends Hasher {
+  /** False where the background cannot share memory between workers, and so hashes on one thread. */
+  allCores: boolean;
   /** Starts what must run before a hash can, without allocating its memory. Never rejects. */
   ready(): Promise<void>;
 }
@@ -32,10 +34,12 @@ export interface Tab {
 }
 
 /** The browser's tabs, toolbar and alarms. What returns nothing cannot fail. */
-export interface Shell extends Notices {
+export interface BrowserApi extends Notices {
   extensionOrigin: string;
   /** The active tab, unless `tabId` is given. Rejects if there is none. */
   tab(tabId?: number): Promise<Tab>;
+  /** Resolves when the tab has loaded its next page, or has had time to and has not. */
+  nextPage(tabId: number): Promise<void>;
   /** Resolves with the frame's answer, or with null if it is gone or does not answer. */
   ask(frame: Frame, command: FrameCommand): Promise<unknown>;
   /** Has the tab's frames look for forms that came late and never had the focus. */
@@ -50,14 +54,17 @@ export interface Shell extends Notices {
   hostAccess(): Promise<"denied" | "after-restart" | "granted">;
 }
 
-export interface Platform {
-  shell: Shell;
+export interface BackgroundPlatform {
+  browser: BrowserApi;
   /** Outlives the background, never reaches the disk, and is closed to content scripts. */
   session: Store;
   clock: Clock;
   /** A number in [0, 1) that a page cannot predict. */
   random: () => number;
-  engine: Engine;
+  engine: HashEngine;
   vault: Vault;
-  host: Host;
+  host: NativeHost;
 }
+
+/** The named parts of the platform, for a class to declare what it uses. */
+export type Needs<Part extends keyof BackgroundPlatform> = Pick<BackgroundPlatform, Part>;

@@ -1,35 +1,34 @@
+import pLimit from "p-limit";
 import type { Store } from "../vault/index.ts";
 
 /** A value that survives the background being stopped. Calls take effect in the order made. */
-export interface Kept<Value> {
-  read(): Promise<Value>;
-  /** Lets `change` alter the value in place, and resolves with its result once that is stored. */
-  update<Result>(change: (value: Value) => Result): Promise<Result>;
-}
+export class SessionValue<Value> {
+  readonly #session: Store;
+  readonly #key: string;
+  readonly #loaded: Promise<Value>;
+  readonly #oneAtATime = pLimit(1);
+  #nextWrite: Promise<void> | undefined;
 
-/** `key` is read once: nothing else writes it, and an update of the extension clears it. */
-export function kept<Value>(session: Store, key: string, initial: Value): Kept<Value> {
-  const loaded = session.get(key).then((items) => (items[key] as Value | undefined) ?? initial);
-  let lastWrite: Promise<unknown> = Promise.resolve();
-  let nextWrite: Promise<void> | undefined;
-
-  /** Changes made during a write share the next one, so a page cannot pile writes up. */
-  function store(value: Value): Promise<void> {
-    nextWrite ??= lastWrite.then(() => {
-      nextWrite = undefined;
-      return session.set({ [key]: value });
-    });
-    lastWrite = nextWrite.catch(() => undefined);
-    return nextWrite;
+  /** `key` is read once: nothing else writes it, and an update of the extension clears it. */
+  constructor(session: Store, key: string, initial: Value) {
+    this.#session = session;
+    this.#key = key;
+    this.#loaded = session.get(key).then((items) => (items[key] as Value | undefined) ?? initial);
   }
 
-  return {
-    read: () => loaded,
-    async update(change) {
-      const value = await loaded;
-      const result = change(value);
-      await store(value);
-      return result;
-    },
-  };
+  read(): Promise<Value> {
+    return this.#loaded;
+  }
+
+  /** Lets `change` alter the value in place, and resolves with its result once that is stored. */
+  async update<Result>(change: (value: Value) => Result): Promise<Result> {
+    const value = await this.#loaded;
+    const result = change(value);
+    // Changes made during a write share the next one, so a page cannot pile writes up.
+    await (this.#nextWrite ??= this.#oneAtATime(() => {
+      this.#nextWrite = undefined;
+      return this.#session.set({ [this.#key]: value });
+    }));
+    return result;
+  }
 }

@@ -17,11 +17,8 @@ export const REPLY_TIMEOUT_MS = 5 * 60_000;
 /** An unused host is ended, so that Bitwarden does not stay unlocked for ever. */
 export const IDLE_TIMEOUT_MS = 15 * 60_000;
 
-export interface Client {
-  /** Rejects with a `HostError`. */
-  call<A extends Action>(action: A, fields: Requests[A]): Promise<Result<A>>;
-  close(): void;
-}
+/** A page can cause these, so they do not count as use. */
+const UNPROMPTED: Action[] = ["hello", "status", "list"];
 
 interface Waiting {
   resolve(result: unknown): void;
@@ -43,26 +40,66 @@ function unreadable(): HostError {
   return new HostError("bad-frame", "The host's answer is unreadable. Run: clipaha-host doctor");
 }
 
-export function createClient(platform: HostPlatform): Client {
-  const waiting = new Map<number, Waiting>();
-  let port: NativePort | undefined;
-  let idleTimer: ReturnType<typeof setTimeout> | undefined;
-  let lastSerial = 0;
+export class HostClient {
+  readonly #platform: HostPlatform;
+  readonly #waiting = new Map<number, Waiting>();
+  #port: NativePort | undefined;
+  #idleTimer: ReturnType<typeof setTimeout> | undefined;
+  #lastSerial = 0;
 
-  function drop(error: HostError): void {
-    clearTimeout(idleTimer);
-    port?.disconnect();
-    port = undefined;
-    for (const request of waiting.values()) request.reject(error);
-    waiting.clear();
+  constructor(platform: HostPlatform) {
+    this.#platform = platform;
   }
 
-  function close(): void {
-    drop(new HostError("host-failed", "The connection to the host was closed."));
+  /** Rejects with a `HostError`. */
+  async call<A extends Action>(action: A, fields: Requests[A]): Promise<Result<A>> {
+    const serial = ++this.#lastSerial;
+    const reply = new Promise((resolve, reject) => this.#waiting.set(serial, { resolve, reject }));
+    const deadline = setTimeout(() => {
+      this.#drop(new HostError("timeout", "The host did not answer. Run: clipaha-host doctor"));
+    }, REPLY_TIMEOUT_MS);
+    if (!this.#port || !UNPROMPTED.includes(action)) {
+      clearTimeout(this.#idleTimer);
+      this.#idleTimer = setTimeout(() => this.close(), IDLE_TIMEOUT_MS);
+    }
+    try {
+      this.#port ??= this.#open();
+      this.#port.postMessage({ ...fields, version: PROTOCOL_VERSION, serial, action });
+    } catch {
+      this.#drop(explainDisconnect());
+    }
+    try {
+      const result = v.safeParse(RESULTS[action], await reply);
+      if (!result.success) throw unreadable();
+      return result.output;
+    } finally {
+      clearTimeout(deadline);
+      this.#waiting.delete(serial);
+    }
+  }
+
+  close(): void {
+    this.#drop(new HostError("host-failed", "The connection to the host was closed."));
+  }
+
+  #open(): NativePort {
+    const port = this.#platform.connect();
+    port.onMessage.addListener((message) => {
+      const fatal = this.#port === port && this.#receive(message);
+      if (fatal) this.#drop(fatal);
+    });
+    port.onDisconnect.addListener(() => {
+      // Always read: Chrome logs a `lastError` that nobody looked at.
+      const reason = port.error?.message ?? this.#platform.lastError();
+      if (this.#port !== port) return;
+      this.#port = undefined;
+      this.#drop(explainDisconnect(reason));
+    });
+    return port;
   }
 
   /** Settles the request that a message answers, or returns why the port is of no more use. */
-  function receive(message: unknown): HostError | undefined {
+  #receive(message: unknown): HostError | undefined {
     const reply = v.safeParse(Reply, message);
     if (!reply.success) return unreadable();
     const { version, serial, result, error } = reply.output;
@@ -72,50 +109,16 @@ export function createClient(platform: HostPlatform): Client {
     }
     const failure = error && new HostError(error.code, error.message);
     if (serial === null) return failure ?? unreadable();
-    if (failure) waiting.get(serial)?.reject(failure);
-    else waiting.get(serial)?.resolve(result);
+    if (failure) this.#waiting.get(serial)?.reject(failure);
+    else this.#waiting.get(serial)?.resolve(result);
     return undefined;
   }
 
-  function open(): NativePort {
-    const opened = platform.connect();
-    opened.onMessage.addListener((message) => {
-      const fatal = port === opened && receive(message);
-      if (fatal) drop(fatal);
-    });
-    opened.onDisconnect.addListener(() => {
-      // Always read: Chrome logs a `lastError` that nobody looked at.
-      const reason = opened.error?.message ?? platform.lastError();
-      if (port !== opened) return;
-      port = undefined;
-      drop(explainDisconnect(reason));
-    });
-    return opened;
+  #drop(error: HostError): void {
+    clearTimeout(this.#idleTimer);
+    this.#port?.disconnect();
+    this.#port = undefined;
+    for (const request of this.#waiting.values()) request.reject(error);
+    this.#waiting.clear();
   }
-
-  async function call<A extends Action>(action: A, fields: Requests[A]): Promise<Result<A>> {
-    const serial = ++lastSerial;
-    const reply = new Promise((resolve, reject) => waiting.set(serial, { resolve, reject }));
-    const deadline = setTimeout(() => {
-      drop(new HostError("timeout", "The host did not answer. Run: clipaha-host doctor"));
-    }, REPLY_TIMEOUT_MS);
-    clearTimeout(idleTimer);
-    idleTimer = setTimeout(close, IDLE_TIMEOUT_MS);
-    try {
-      port ??= open();
-      port.postMessage({ ...fields, version: PROTOCOL_VERSION, serial, action });
-    } catch {
-      drop(explainDisconnect());
-    }
-    try {
-      const result = v.safeParse(RESULTS[action], await reply);
-      if (!result.success) throw unreadable();
-      return result.output;
-    } finally {
-      clearTimeout(deadline);
-      waiting.delete(serial);
-    }
-  }
-
-  return { call, close };
 }

@@ -33,6 +33,10 @@ export const HOST_ERROR_CODES = [
   "bad-entry",
   /** The entry changed between the sign-in and the write, so nothing was written. */
   "conflict",
+  /** The entry has been used over HTTPS, and the page is on plain HTTP. */
+  "https-only",
+  /** The manager's own program is too old. */
+  "outdated",
   "failed",
 ] as const;
 

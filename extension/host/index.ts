@@ -1,25 +1,70 @@
 // The extension's side of the native host. It knows nothing of tabs: who may ask is not decided here.
-import { createClient } from "./client.ts";
-import type { HostError } from "./errors.ts";
-import { signIn } from "./sign-in.ts";
-import type { Host, HostPlatform } from "./types.ts";
+import { canonicalPassword, canonicalUsername, type Level } from "../../lib/scheme/index.ts";
+import { HostClient } from "./client.ts";
+import { HostError } from "./errors.ts";
+import {
+  type EntryListing,
+  type HashPassword,
+  type HostPlatform,
+  type Manager,
+  MANAGERS,
+  type NativeHost,
+  type Problem,
+  type SignInRequest,
+  type SignInResult,
+} from "./types.ts";
 
 export { HOST_ERROR_CODES, HostError, type HostErrorCode } from "./errors.ts";
 export * from "./types.ts";
 
-export function createHost(platform: HostPlatform): Host {
-  const client = createClient(platform);
+const NO_ENTRIES: EntryListing = { entries: [], managers: [] };
+
+export function createHost(platform: HostPlatform): NativeHost {
+  const client = new HostClient(platform);
+  /** By origin, while they are under way. */
+  const wholeListings = new Map<string, Promise<EntryListing>>();
+
+  /** A host of revision 1 knows no `hello`, saves no password, and lists all managers at once. */
+  async function isRevision1(): Promise<boolean> {
+    try {
+      await client.call("hello", {});
+      return false;
+    } catch (error) {
+      if ((error as HostError).code === "bad-frame") return true;
+      throw error;
+    }
+  }
+
+  /** Shared, or KeePassXC would show its dialog once for each manager that is asked for. */
+  function listAll(origin: string): Promise<EntryListing> {
+    const listing =
+      wholeListings.get(origin) ??
+      client
+        .call("list", { origin, managers: MANAGERS })
+        .finally(() => wholeListings.delete(origin));
+    wholeListings.set(origin, listing);
+    return listing;
+  }
+
+  async function listOne(origin: string, manager: Manager): Promise<EntryListing> {
+    if (!(await isRevision1())) return client.call("list", { origin, managers: [manager] });
+    const { entries, managers } = await listAll(origin);
+    const isWanted = (each: { manager: Manager }) => each.manager === manager;
+    return { entries: entries.filter(isWanted), managers: managers.filter(isWanted) };
+  }
+
   return {
-    async status() {
-      try {
-        return { connected: true, ...(await client.call("status", {})) };
-      } catch (error) {
-        const { code, message } = error as HostError;
-        return { connected: false, problem: { code, message } };
-      }
-    },
-    // Signing in must work without the host, so its faults show only in `status`.
-    list: (origin) => client.call("list", { origin }).catch(() => ({ entries: [], managers: [] })),
+    status: () =>
+      client.call("status", { managers: MANAGERS }).then(
+        (status) => ({ connected: true, ...status }),
+        (error: unknown) => ({ connected: false, problem: problemOf(error) }),
+      ),
+    list: (origin) => listAll(origin).catch(() => NO_ENTRIES),
+    listOne: (origin, manager) =>
+      listOne(origin, manager).catch((error: unknown) => ({
+        ...NO_ENTRIES,
+        problem: problemOf(error),
+      })),
     async unlock(manager, masterPassword) {
       await client.call("unlock", { manager, masterPassword });
     },
@@ -27,9 +72,64 @@ export function createHost(platform: HostPlatform): Host {
     async accepted({ ticket, hash }) {
       await client.call("store", { ticket, hash });
     },
+    async save(request) {
+      if (await isRevision1()) {
+        throw new HostError("version", "This host cannot save passwords. Update clipaha-host.");
+      }
+      const result = await client.call("save", request);
+      if (result.kind !== "saved") return result;
+      const username = fromEntry(() => canonicalUsername(result.username, request.text));
+      return { ...result, username };
+    },
+    async settle(saved, accepted) {
+      await client.call("settle", { ...saved, accepted });
+    },
     async setWriteBack(writeBack) {
       await client.call("configure", { writeBack });
     },
     close: () => client.close(),
   };
+}
+
+/** From a manager's entry to a hash. The password, if the host sends one, goes no further than here. */
+async function signIn(
+  client: HostClient,
+  request: SignInRequest,
+  hashPassword: HashPassword,
+): Promise<SignInResult> {
+  const { entry, previousLevels = [], ...rest } = request;
+  const { id, text, level } = request;
+  const { manager, key } = entry;
+  const answer = await client.call("get", { ...rest, manager, key, previousLevels });
+  if (answer.kind === "confirm" || answer.kind === "reprompt") return answer;
+
+  const username = fromEntry(() => canonicalUsername(answer.username, text));
+  const result = (hash: string) => {
+    const receipt = answer.ticket === null ? null : { ticket: answer.ticket, hash };
+    return { kind: "hash", username, hash, receipt } as const;
+  };
+  if (answer.kind === "hash") return { ...result(answer.hash), previous: {} };
+
+  const password = fromEntry(() => canonicalPassword(answer.password, text));
+  const hash = await hashPassword({ id, username, password, text, level });
+  const permittedLevels = answer.previousLevels;
+  const previous: Partial<Record<Level, string>> = {};
+  for (const lower of permittedLevels ?? previousLevels) {
+    previous[lower] = await hashPassword({ id, username, password, text, level: lower });
+  }
+  return { ...result(hash), previous, permittedLevels };
+}
+
+/** Text that the scheme refuses is the entry's fault here, not the page's. */
+function fromEntry(canonical: () => string): string {
+  try {
+    return canonical();
+  } catch (error) {
+    throw new HostError("bad-entry", `${(error as Error).message} Mend the entry in its manager.`);
+  }
+}
+
+function problemOf(error: unknown): Problem {
+  const { code, message } = error as HostError;
+  return { code, message };
 }

@@ -3,7 +3,7 @@ import type { HostErrorCode } from "./errors.ts";
 
 export const HOST_NAME = "org.clipaha.host";
 
-export const MANAGERS = ["keepassxc", "pass", "bitwarden"] as const;
+export const MANAGERS = ["keepassxc", "pass", "gopass", "bitwarden"] as const;
 export type Manager = (typeof MANAGERS)[number];
 
 export interface Problem {
@@ -33,9 +33,11 @@ export interface Entry extends EntryRef {
   title: string;
   /** Empty where only decrypting would tell, as with pass's `example.com.gpg`. */
   username: string;
+  /** It holds a new password that the site has not been seen to accept. */
+  pending?: boolean;
 }
 
-export interface Listing {
+export interface EntryListing {
   entries: Entry[];
   /** Only the managers that are installed, so it is empty when there is no host. */
   managers: ManagerStatus[];
@@ -87,19 +89,45 @@ export type SignInResult =
       username: string;
       hash: string;
       previous: Partial<Record<Level, string>>;
+      /** The previous levels that the host has allowed. A host of revision 1 checks none. */
+      permittedLevels?: Level[];
       /** Null when there is nothing to write back. */
       receipt: Receipt | null;
     };
+
+export interface SaveRequest extends Pick<SignInRequest, "origin" | "id" | "text" | "level"> {
+  manager: Manager;
+  /** The entry whose password is being changed. Without one, a new entry is made. */
+  key?: string;
+  username: string;
+  /** As typed or generated. */
+  password: string;
+  masterPassword?: string;
+}
+
+export type SaveResult =
+  | { kind: "reprompt" }
+  /** `key` names the entry that holds the new password, and `username` is its canonical name. */
+  | { kind: "saved"; key: string; username: string; ticket: string | null };
+
+/** Plain data for `settle`, which a host that has been restarted understands too. */
+export interface SavedPassword extends EntryRef {
+  origin: string;
+  ticket: string | null;
+  hash: string;
+}
 
 /** Resolves with the hash in hex. It must keep nothing: no manager's secret enters the vault. */
 export type HashPassword = (input: CanonicalInput) => Promise<string>;
 
 /** Unless its comment says otherwise, a method rejects with a `HostError`. */
-export interface Host {
+export interface NativeHost {
   /** Checks every manager, which takes seconds with Bitwarden. Never rejects. */
   status(): Promise<HostStatus>;
   /** The entries that the managers match to `origin`, without secrets. Never rejects. */
-  list(origin: string): Promise<Listing>;
+  list(origin: string): Promise<EntryListing>;
+  /** Like `list`, for one manager, and it names a fault of the host's own. */
+  listOne(origin: string, manager: Manager): Promise<EntryListing>;
   /**
    * Bitwarden takes its master password. KeePassXC takes none: it shows its own dialogs, to unlock
    * and to connect, and this resolves when they are done. With pass, gpg asks during `signIn`.
@@ -109,6 +137,10 @@ export interface Host {
   signIn(request: SignInRequest, hash: HashPassword): Promise<SignInResult>;
   /** Writes the record into the manager. Call it only once the site has reported `accepted`. */
   accepted(receipt: Receipt): Promise<void>;
+  /** Stores a new password before the site has it. An entry's old password stays as it is. */
+  save(request: SaveRequest): Promise<SaveResult>;
+  /** Makes a saved password the entry's own if the site has accepted it, or else removes it. */
+  settle(saved: SavedPassword, accepted: boolean): Promise<void>;
   setWriteBack(enabled: boolean): Promise<void>;
   /** Ends the host, which locks Bitwarden and voids receipts. The next call starts it again. */
   close(): void;

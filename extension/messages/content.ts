@@ -40,6 +40,8 @@ export type ContentMessage = v.InferOutput<typeof ContentMessageSchema>;
 
 export interface ContentSettings {
   fieldButton: boolean;
+  /** False where the background hashes on one thread, so that an isolated page does better. */
+  allCores: boolean;
 }
 
 /** The first and only message on a port. Closing the port cancels the hash, or ends the warming. */
@@ -104,8 +106,11 @@ export interface Fill extends Pick<
 export const FillResultSchema = v.picklist(["filled", "changed", "cross-origin-action"]);
 export type FillResult = v.InferOutput<typeof FillResultSchema>;
 
-/** Sent to one frame. `describe` is answered with a `FormDescription`, or null without a form. */
-export type FrameCommand = { type: "describe" } | Fill;
+/**
+ * Sent to one frame. `describe` is answered with a `FormDescription`, or null without a form.
+ * `forget` drops the hashes that wait in the document's forms, and has no answer.
+ */
+export type FrameCommand = { type: "describe" | "forget" } | Fill;
 
 /** Sent to every frame of a tab. One that holds a form answers, after its `form-found`. */
 export interface Scan {

@@ -1,6 +1,6 @@
 // The popup's and the options page's requests about password managers.
 import * as v from "valibot";
-import { type HostStatus, type Listing, MANAGERS, type SignInResult } from "../host/index.ts";
+import { type EntryListing, type HostStatus, MANAGERS, type SignInResult } from "../host/index.ts";
 import { Index, Password, upTo } from "./fields.ts";
 import { TargetSchema } from "./target.ts";
 
@@ -55,7 +55,7 @@ export interface ManagerReplies {
    * Empty without the permission, and for a page that is refused private sign-in. Null
    * until the browser has applied the permission.
    */
-  "manager-entries": Listing | null;
+  "manager-entries": EntryListing | null;
   /** Null once the form is filled. */
   "manager-sign-in": ManagerQuestion | null;
   "answer-manager": ManagerQuestion | null;

@@ -1,9 +1,17 @@
 // What the popup and the options page show. None of it holds a hash or a password.
 import type { ErrorCode, Level } from "../../lib/scheme/index.ts";
 import type { HostErrorCode, Manager } from "../host/index.ts";
-import type { Listing, Settings, VaultErrorCode, VaultStatus } from "../vault/index.ts";
+import type {
+  PasskeyPrompt,
+  Settings,
+  VaultErrorCode,
+  VaultListing,
+  VaultStatus,
+} from "../vault/index.ts";
 import type { ChosenEntry, ManagerQuestion } from "./manager.ts";
 import type { Target } from "./target.ts";
+
+export type { PasskeyPrompt };
 
 /** Why a page may not have a private sign-in, whatever the user answers. */
 export type Refusal =
@@ -80,14 +88,9 @@ export interface LastLogin {
   newPassword?: boolean;
   /** The manager that was given the new password. */
   manager?: Manager;
+  /** How many more questions come after this one. */
+  waiting: number;
   source: "typed" | "account" | "private" | "manager";
-}
-
-/** What WebAuthn needs to ask the authenticator for the secret that unlocks the vault, in hex. */
-export interface PasskeyPrompt {
-  credentialId: string;
-  /** The input of the PRF. */
-  salt: string;
 }
 
 /** An account in the popup's list for a page with no form. */
@@ -124,7 +127,7 @@ export interface OptionsState {
   passkey: PasskeyPrompt | null;
   settings: Settings;
   /** Null while the vault is locked or unreadable. */
-  listing: Listing | null;
+  listing: VaultListing | null;
 }
 
 export type FailureCode =

@@ -9,7 +9,7 @@ export function sameName(a: AccountRef, b: AccountRef): boolean {
   return samePairing(a, b) && a.text === b.text && a.username === b.username;
 }
 
-/** A hash is of use at its own level only: after a site raises its level, nothing is found. */
+/** Looks an account up by all that its hash depends on. Who may have it is decided elsewhere. */
 export function findAccount(accounts: Account[], wanted: Omit<NewAccount, "hash">) {
   return accounts.find((account) => sameName(account, wanted) && account.level === wanted.level);
 }
@@ -19,13 +19,15 @@ export function compare(saved: NewAccount | undefined, account: NewAccount): Com
   return saved.level === account.level && saved.hash === account.hash ? "same" : "different";
 }
 
+/** Adds or replaces. A change of password does not tell the sign-in page, so the known one stays. */
 export function withAccount(accounts: Account[], account: Account): Account[] {
-  return [...accounts.filter((other) => !sameName(other, account)), account];
+  const path = account.path ?? accounts.find((other) => sameName(other, account))?.path;
+  return [...accounts.filter((other) => !sameName(other, account)), { ...account, path }];
 }
 
 export function summaryOf(account: Account): AccountSummary {
-  const { origin, id, text, username, level, savedAt, usedAt } = account;
-  return { origin, id, text, username, level, savedAt, usedAt };
+  const { origin, id, text, username, level, path, savedAt, usedAt } = account;
+  return { origin, id, text, username, level, path, savedAt, usedAt };
 }
 
 /** Adds `incoming` to `saved`. Where the two differ, `saved` wins unless `replace` names it. */

@@ -1,5 +1,7 @@
 // All of the vault's cryptography: Argon2id wraps a random key, and AES-256-GCM does the rest.
 
+import { hkdf } from "@noble/hashes/hkdf.js";
+import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, concatBytes, hexToBytes, randomBytes } from "@noble/hashes/utils.js";
 import { LANES, LEVELS, utf8 } from "../../lib/scheme/index.ts";
 import {
@@ -52,6 +54,27 @@ export async function unwrapKey(
   return keyFor(envelope, bytes);
 }
 
+/** Wraps the data key a second time, under the secret that a passkey's PRF gives. */
+export async function wrapWithPasskey(key: OpenKey, secret: string): Promise<string> {
+  return bytesToHex(await encrypt(passkeyWrapper(secret), key.header, key.bytes));
+}
+
+/** Returns the envelope's data key. Throws `wrong-passkey`. */
+export async function unwrapWithPasskey(
+  envelope: Envelope,
+  wrappedKey: string,
+  secret: string,
+): Promise<OpenKey> {
+  const bytes = await decrypt(passkeyWrapper(secret), envelope, hexToBytes(wrappedKey));
+  if (!bytes) throw new VaultError("wrong-passkey", "This passkey does not open the vault.");
+  return keyFor(envelope, bytes);
+}
+
+/** The PRF's output is as strong as a key already, so it needs no stretching. */
+function passkeyWrapper(secret: string): Uint8Array {
+  return hkdf(sha256, hexToBytes(secret), undefined, utf8("clipaha passkey 1"), KEY_BYTES);
+}
+
 export function keyFor({ format, version, kdf, wrappedKey }: Envelope, bytes: Uint8Array): OpenKey {
   return { bytes, header: { format, version, kdf }, wrappedKey };
 }
@@ -69,6 +92,16 @@ export async function unseal(key: OpenKey, envelope: Envelope): Promise<string> 
   return new TextDecoder().decode(plaintext);
 }
 
+/** Throws `aborted`. Called just before a write, it leaves no moment at which a cancel is lost. */
+export function checkNotCancelled(signal?: AbortSignal): void {
+  if (signal?.aborted) throw new VaultError("aborted", "Cancelled. Nothing was changed.");
+}
+
+/** `argon2`, but it stops with `aborted` when `signal` fires. */
+export function cancellable(argon2: DeriveKey, signal?: AbortSignal): DeriveKey {
+  return (params) => argon2(params, signal).finally(() => checkNotCancelled(signal));
+}
+
 async function stretch(
   passphrase: string,
   { kdf }: Header,
@@ -79,6 +112,7 @@ async function stretch(
   try {
     return await argon2({ password, salt: hexToBytes(kdf.salt), passes, memoryKiB, lanes });
   } catch (cause) {
+    if (cause instanceof VaultError) throw cause;
     const message = `Argon2 failed. It needs ${memoryKiB / 1024} MiB of free memory.`;
     throw new VaultError("derivation-failed", message, { cause });
   }

@@ -28,11 +28,13 @@ const KdfSchema = v.object({
   salt: hexOf(SALT_BYTES),
 });
 
+export const WrappedKeySchema = hexOf(NONCE_BYTES + KEY_BYTES + TAG_BYTES);
+
 const EnvelopeSchema = v.object({
   format: v.string(),
   version: v.literal(VERSION),
   kdf: KdfSchema,
-  wrappedKey: hexOf(NONCE_BYTES + KEY_BYTES + TAG_BYTES),
+  wrappedKey: WrappedKeySchema,
   checksum: hexOf(32),
   data: v.instance(Uint8Array),
 });

@@ -23,10 +23,8 @@ export const VAULT_ERROR_CODES = [
   "damaged",
   /** The stored vault or the export file was written by a later release. */
   "newer-version",
-  /** The file is something other than a Clipaha export. */
+  /** The file is something other than a Clipaha export in UTF-8. */
   "not-an-export",
-  /** The file was saved again as UTF-16 and then read as UTF-8. */
-  "wrong-encoding",
   /** The file is over `LIMITS.fileBytes`. */
   "file-too-large",
   /** The change would take the vault over `LIMITS.contentsBytes`. */
@@ -35,6 +33,8 @@ export const VAULT_ERROR_CODES = [
   "derivation-failed",
   /** A record or a setting outside its schema: the caller's fault. */
   "invalid-input",
+  /** The call was cancelled, and has changed nothing. */
+  "aborted",
 ] as const;
 
 export type VaultErrorCode = (typeof VAULT_ERROR_CODES)[number];

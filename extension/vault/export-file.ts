@@ -51,10 +51,7 @@ function whyUnreadable(file: string): VaultError {
   if (file.includes(FORMAT)) {
     return new VaultError("damaged", "The export was cut short or altered: it is not valid JSON.");
   }
-  if (file.includes(Array.from(FORMAT).join("\0"))) {
-    return new VaultError("wrong-encoding", "The export was saved as UTF-16. Save it as UTF-8.");
-  }
-  return new VaultError("not-an-export", "The file is not a Clipaha export.");
+  return new VaultError("not-an-export", "The file is not a Clipaha export, or is not in UTF-8.");
 }
 
 /** Returns undefined for anything but hex, which the envelope's schema then refuses by name. */

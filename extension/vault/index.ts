@@ -5,4 +5,4 @@ export { AccountRefSchema, OriginSchema, PairingSchema } from "./records.ts";
 export type { AccountRef, AccountSummary, CachedHash, NewAccount, Pairing } from "./records.ts";
 export { DEFAULT_SETTINGS, SettingsSchema, type Settings } from "./settings.ts";
 export type * from "./types.ts";
-export { createVault } from "./vault.ts";
+export { createVault, isUsable } from "./vault.ts";

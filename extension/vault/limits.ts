@@ -12,6 +12,7 @@ export const LIMITS = {
   /** Pages can cause cache entries, so the least recently used make way instead of filling up. */
   cacheEntries: 1000,
   originLength: 300,
+  pathLength: 300,
   autoLockMinutes: 7 * 24 * 60,
   cacheDays: 365,
 } as const;

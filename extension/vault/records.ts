@@ -26,10 +26,17 @@ export const AccountRefSchema = v.object({
 /** Names one account. The level is not part of it: a raised level replaces the account. */
 export type AccountRef = v.InferOutput<typeof AccountRefSchema>;
 
+/** The path of an account's sign-in page, if it is known. One that does not fit is left out. */
+export const PathSchema = v.fallback(
+  v.optional(v.pipe(text(LIMITS.pathLength), v.startsWith("/"))),
+  undefined,
+);
+
 export const NewAccountSchema = v.object({
   ...AccountRefSchema.entries,
   level: v.picklist(LEVEL_NAMES),
   hash: hex32,
+  path: PathSchema,
 });
 export type NewAccount = v.InferOutput<typeof NewAccountSchema>;
 

@@ -6,7 +6,14 @@ import { type IDBPDatabase, openDB } from "idb";
 import * as v from "valibot";
 import { utf8 } from "../../lib/scheme/index.ts";
 import { keyFor, type OpenKey, seal, unseal } from "./cipher.ts";
-import { type Envelope, hexOf, KEY_BYTES, parseEnvelope, SALT_BYTES } from "./envelope.ts";
+import {
+  type Envelope,
+  hexOf,
+  KEY_BYTES,
+  parseEnvelope,
+  SALT_BYTES,
+  WrappedKeySchema,
+} from "./envelope.ts";
 import { parse, parseJson, VaultError } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 import { type Contents, ContentsSchema } from "./records.ts";
@@ -15,12 +22,12 @@ import type { Store, VaultPlatform } from "./types.ts";
 
 export const FORMAT = "clipaha-vault";
 
-export type State =
+export type VaultState =
   | { name: "session"; contents: Contents }
   | { name: "open"; contents: Contents; key: OpenKey; activeAt: number }
   | { name: "locked" };
 
-export type Usable = Exclude<State, { name: "locked" }>;
+export type UsableState = Exclude<VaultState, { name: "locked" }>;
 
 // The session store holds one of these two under one key, so either replaces the other at a stroke.
 const SessionContentsSchema = v.object({ contents: v.string() });
@@ -31,12 +38,23 @@ const SessionKeySchema = v.object({
   activeAt: v.number(),
 });
 
+const PasskeySchema = v.object({
+  version: v.literal(1),
+  credentialId: v.string(),
+  salt: v.string(),
+  /** Of the envelope whose key is wrapped here. */
+  vaultSalt: hexOf(SALT_BYTES),
+  wrappedKey: WrappedKeySchema,
+});
+type PasskeyRecord = v.InferOutput<typeof PasskeySchema>;
+
 export type VaultStorage = ReturnType<typeof createStorage>;
 
 export function createStorage(platform: VaultPlatform) {
-  const session = slot(platform.session, "vault");
-  const disk = slot(platform.disk, "vault");
-  const preferences = slot(platform.disk, "settings");
+  const session = storeKey(platform.session, "vault");
+  const disk = storeKey(platform.disk, "vault");
+  const preferences = storeKey(platform.disk, "settings");
+  const passkey = storeKey(platform.disk, "passkey");
 
   async function loadEnvelope(): Promise<Envelope | undefined> {
     const stored = await disk.read();
@@ -47,7 +65,7 @@ export function createStorage(platform: VaultPlatform) {
   const discard = () => session.clear().catch(() => undefined);
 
   /** Throws `read-failed`, `damaged` or `newer-version`, and then has changed no contents. */
-  async function load(settings: Settings): Promise<State> {
+  async function load(settings: Settings): Promise<VaultState> {
     let held = await session.read();
     // Before the disk is read, so that no fault there keeps the key past its deadline.
     if (v.is(SessionKeySchema, held) && isOverdue(held.activeAt, settings, platform.now())) {
@@ -86,8 +104,18 @@ export function createStorage(platform: VaultPlatform) {
     },
     async erase() {
       await session.clear();
+      await passkey.clear();
       await disk.clear();
     },
+    /** A record that is damaged, or left from an earlier passphrase, counts as none. */
+    async loadPasskey(): Promise<(PasskeyRecord & { envelope: Envelope }) | undefined> {
+      const { success, output: record } = v.safeParse(PasskeySchema, await passkey.read());
+      if (!success) return undefined;
+      const envelope = await loadEnvelope();
+      return envelope?.kdf.salt === record.vaultSalt ? { ...record, envelope } : undefined;
+    },
+    savePasskey: (record: PasskeyRecord) => passkey.write(record),
+    removePasskey: () => passkey.clear(),
     loadSettings: async () => settingsFrom(await preferences.read()),
     saveSettings: (settings: Settings) => preferences.write(settings),
   };
@@ -132,14 +160,14 @@ export function isOverdue(activeAt: number, settings: Settings, now: number): bo
 }
 
 /** One key of one store. Its methods reject with `read-failed` or `write-failed`. */
-interface Slot {
+interface StoreKey {
   /** Resolves with undefined only if the store answered and holds nothing. */
   read(): Promise<unknown>;
   write(value: unknown): Promise<void>;
   clear(): Promise<void>;
 }
 
-function slot(store: Store, key: string): Slot {
+function storeKey(store: Store, key: string): StoreKey {
   const failed = (verb: "read" | "write") => (cause: unknown) => {
     throw new VaultError(`${verb}-failed`, `The browser could not ${verb} "${key}".`, { cause });
   };

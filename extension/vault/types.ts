@@ -10,7 +10,7 @@ export interface Store {
 }
 
 /** Resolves with the 32 bytes of Argon2id. */
-export type DeriveKey = (params: Argon2Params) => Promise<Uint8Array>;
+export type DeriveKey = (params: Argon2Params, signal?: AbortSignal) => Promise<Uint8Array>;
 
 export interface VaultPlatform {
   /** Outlives the background, ends with the browser, never reaches the disk. */
@@ -33,8 +33,15 @@ export type VaultStatus =
   /** Something is stored that cannot be read. Only `reset` writes over it. */
   | { state: "unreadable"; problem: Unreadable };
 
+/** What WebAuthn needs to ask the authenticator for the secret that unlocks the vault, in hex. */
+export interface PasskeyPrompt {
+  credentialId: string;
+  /** The input of the PRF. */
+  salt: string;
+}
+
 /** What the vault holds, without any hash. */
-export interface Listing {
+export interface VaultListing {
   accounts: AccountSummary[];
   pairings: Pairing[];
   never: string[];
@@ -66,7 +73,8 @@ export interface ImportResult {
 /**
  * Calls take effect one at a time, and a change is stored before its promise resolves. Each rejects
  * with a `VaultError`. Unless its comment says otherwise, a method needs the state `session` or
- * `open`, and rejects with `locked` or the unreadable vault's problem in the other two.
+ * `open`, and rejects with `locked` or the unreadable vault's problem in the other two. One that
+ * takes a `signal` either rejects with `aborted` and has changed nothing, or completes.
  */
 export interface Vault {
   /** Never rejects. Like every call, it first locks a vault whose deadline has passed. */
@@ -79,10 +87,17 @@ export interface Vault {
   tidy(): Promise<void>;
 
   /** Makes a session vault last, with all that it holds. */
-  setPassphrase(passphrase: string): Promise<void>;
-  /** Encrypts everything under a fresh key and leaves the vault open. Works while locked. */
-  changePassphrase(current: string, next: string): Promise<void>;
-  unlock(passphrase: string): Promise<void>;
+  setPassphrase(passphrase: string, signal?: AbortSignal): Promise<void>;
+  /** Encrypts everything under a fresh key, which no passkey opens. Works while locked, and unlocks. */
+  changePassphrase(current: string, next: string, signal?: AbortSignal): Promise<void>;
+  unlock(passphrase: string, signal?: AbortSignal): Promise<void>;
+  /** Null unless a passkey opens the vault under its present passphrase. Any state. Never rejects. */
+  passkey(): Promise<PasskeyPrompt | null>;
+  /** Lets `secret`, the PRF's output in hex, unlock the vault too. Needs the state `open`. */
+  addPasskey(prompt: PasskeyPrompt, secret: string): Promise<void>;
+  unlockWithPasskey(secret: string): Promise<void>;
+  /** Any state. */
+  removePasskey(): Promise<void>;
   /** Does nothing to a vault without a passphrase. Any state. */
   lock(): Promise<void>;
   /** Erases the passphrase and all contents, readable or not, and keeps the settings. Any state. */
@@ -92,24 +107,27 @@ export interface Vault {
   settings(): Promise<Settings>;
   updateSettings(changes: Partial<Settings>): Promise<Settings>;
 
-  /** Finds an entry and marks it used. A locked, unreadable or failing vault is only a miss. */
-  cached(query: CacheQuery): Promise<CachedHash | undefined>;
+  /**
+   * Finds an entry and marks it used, unless `mark` is false. A locked, unreadable or failing vault
+   * is only a miss.
+   */
+  cached(query: CacheQuery, options?: { mark: boolean }): Promise<CachedHash | undefined>;
   /** Keeps a computed hash if the vault can take it. Storage never makes it reject. */
   cache(query: CacheQuery, result: CachedHash): Promise<void>;
   /** Whether any entry is from this scope. Never rejects: false when `cached` could only miss. */
   mayAnswer(scope: CacheScope): Promise<boolean>;
   clearCache(): Promise<void>;
 
-  list(): Promise<Listing>;
+  list(): Promise<VaultListing>;
   /** The accounts of exactly this origin, the most recently used first. */
   accountsAt(origin: string): Promise<AccountSummary[]>;
   /**
    * The hash saved for exactly this origin, id, text, username and level. Marks the account used,
-   * unless `mark` is false.
+   * on the page at `path`, unless `mark` is false.
    */
   useAccount(
     account: Omit<NewAccount, "hash">,
-    options?: { mark: boolean },
+    options?: { mark: boolean; path?: string },
   ): Promise<string | undefined>;
   /** Tells which question to ask before `saveAccount`: save, none, or replace. */
   compareAccount(account: NewAccount): Promise<Comparison>;
@@ -126,10 +144,15 @@ export interface Vault {
   setNever(origin: string, never: boolean): Promise<void>;
 
   /** The text of a file that holds every account, encrypted under `passphrase`. */
-  exportFile(passphrase: string): Promise<string>;
+  exportFile(passphrase: string, signal?: AbortSignal): Promise<string>;
   /**
    * Adds the file's accounts, all or none. A saved account that differs from the file's is kept and
    * listed as a conflict, unless `replace` names it.
    */
-  importFile(file: string, passphrase: string, replace?: AccountRef[]): Promise<ImportResult>;
+  importFile(
+    file: string,
+    passphrase: string,
+    replace?: AccountRef[],
+    signal?: AbortSignal,
+  ): Promise<ImportResult>;
 }

@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import {
   compare,
   findAccount,
@@ -8,9 +9,10 @@ import {
   withAccount,
 } from "./accounts.ts";
 import { digestOf, scopeOf, unexpired, withEntry } from "./cache.ts";
+import { cancellable, checkNotCancelled } from "./cipher.ts";
 import { readExport, writeExport } from "./export-file.ts";
-import { createKeeper, type Turn } from "./transactions.ts";
-import { createLocking } from "./unlocking.ts";
+import { type Transaction, Transactions } from "./transactions.ts";
+import { unlockingMethods } from "./unlocking.ts";
 import { parse } from "./errors.ts";
 import {
   CachedHashSchema,
@@ -18,26 +20,32 @@ import {
   NewAccountSchema,
   OriginSchema,
   PairingSchema,
+  PathSchema,
 } from "./records.ts";
 import { DEFAULT_SETTINGS, SettingsSchema } from "./settings.ts";
 import { createStorage } from "./storage.ts";
-import type { Vault, VaultPlatform } from "./types.ts";
+import type { Vault, VaultPlatform, VaultStatus } from "./types.ts";
 
 const ignore = () => undefined;
+
+export const isUsable = ({ state }: VaultStatus) => state === "session" || state === "open";
 
 /** Returns the vault in the platform's stores. Only one at a time may use them: the background's. */
 export function createVault(platform: VaultPlatform): Vault {
   const { now, argon2 } = platform;
   const storage = createStorage(platform);
-  const keeper = createKeeper(storage, now);
-  const { run, status, onChange } = keeper;
+  const transactions = new Transactions(storage, now);
 
-  function read<T>(view: (contents: Contents, turn: Turn) => T | Promise<T>): Promise<T> {
-    return run(async (turn) => view((await turn.usable()).contents, turn));
+  function read<T>(
+    view: (contents: Contents, transaction: Transaction) => T | Promise<T>,
+  ): Promise<T> {
+    return transactions.run(async (transaction) =>
+      view((await transaction.usable()).contents, transaction),
+    );
   }
 
   function change(edit: (contents: Contents) => Partial<Contents>): Promise<void> {
-    return read((contents, turn) => turn.save(edit(contents)));
+    return read((contents, transaction) => transaction.save(edit(contents)));
   }
 
   /** For a time of last use: nobody waits for it to be stored, and losing it does no harm. */
@@ -45,47 +53,52 @@ export function createVault(platform: VaultPlatform): Vault {
     change(edit).catch(ignore);
   }
 
-  async function liveCache({ cache }: Contents, turn: Turn) {
-    return unexpired(cache, (await turn.settings()).cacheDays, now());
+  async function liveCache({ cache }: Contents, transaction: Transaction) {
+    return unexpired(cache, (await transaction.settings()).cacheDays, now());
   }
 
   function tidy(): Promise<void> {
-    return read(async (contents, turn) => {
-      const cache = await liveCache(contents, turn);
-      if (cache.length < contents.cache.length) await turn.save({ cache });
+    return read(async (contents, transaction) => {
+      const cache = await liveCache(contents, transaction);
+      if (cache.length < contents.cache.length) await transaction.save({ cache });
     }).catch(ignore);
   }
 
-  const locking = createLocking(keeper, storage, platform);
+  const unlocking = unlockingMethods(transactions, storage, platform);
 
   return {
-    ...locking,
-    status,
-    onChange,
+    ...unlocking,
+    status: () => transactions.status(),
+    onChange: (listener) => transactions.onChange(listener),
     tidy,
     // Nothing can be removed while the vault is locked, so this is the first chance.
-    unlock: (passphrase) => locking.unlock(passphrase).then(tidy),
+    unlock: (passphrase, signal) => unlocking.unlock(passphrase, signal).then(tidy),
+    unlockWithPasskey: (secret) => unlocking.unlockWithPasskey(secret).then(tidy),
 
-    settings: () => keeper.settings().catch(() => DEFAULT_SETTINGS),
+    settings: () => transactions.settings().catch(() => DEFAULT_SETTINGS),
     async updateSettings(changes) {
-      const updated = await read(async (_, turn) => {
-        const wanted = { ...(await turn.settings()), ...changes };
+      const updated = await read(async (_, transaction) => {
+        const wanted = { ...(await transaction.settings()), ...changes };
         const settings = parse(SettingsSchema, wanted, "invalid-input");
-        await turn.commit(() => storage.saveSettings(settings));
+        await transaction.commit(() => storage.saveSettings(settings));
         return settings;
       });
       await tidy();
       return updated;
     },
 
-    cached: (query) =>
-      read(async (contents, turn) => {
+    cached: (query, { mark } = { mark: true }) =>
+      read(async (contents, transaction) => {
         const digest = digestOf(contents.cacheKey, query);
-        const entry = (await liveCache(contents, turn)).find((other) => other.digest === digest);
-        if (!entry) return undefined;
-        changeLater(({ cache }) =>
-          cache.includes(entry) ? { cache: withEntry(cache, { ...entry, usedAt: now() }) } : {},
+        const entry = (await liveCache(contents, transaction)).find(
+          (other) => other.digest === digest,
         );
+        if (!entry) return undefined;
+        const renewed = { ...entry, usedAt: now() };
+        if (mark)
+          changeLater(({ cache }) =>
+            cache.includes(entry) ? { cache: withEntry(cache, renewed) } : {},
+          );
         return { hash: entry.hash, milliseconds: entry.milliseconds };
       }).catch(ignore),
     async cache(query, result) {
@@ -96,18 +109,18 @@ export function createVault(platform: VaultPlatform): Vault {
       }).catch(ignore);
     },
     mayAnswer: (where) =>
-      read(async (contents, turn) => {
+      read(async (contents, transaction) => {
         const scope = scopeOf(contents.cacheKey, where);
-        return (await liveCache(contents, turn)).some((entry) => entry.scope === scope);
+        return (await liveCache(contents, transaction)).some((entry) => entry.scope === scope);
       }).catch(() => false),
     clearCache: () => change(() => ({ cache: [] })),
 
     list: () =>
-      read(async (contents, turn) => ({
+      read(async (contents, transaction) => ({
         accounts: contents.accounts.map(summaryOf),
         pairings: contents.pairings.map((pairing) => ({ ...pairing })),
         never: [...contents.never],
-        cacheEntries: (await liveCache(contents, turn)).length,
+        cacheEntries: (await liveCache(contents, transaction)).length,
       })),
     accountsAt: (origin) =>
       read(({ accounts }) =>
@@ -116,14 +129,13 @@ export function createVault(platform: VaultPlatform): Vault {
           .sort((a, b) => b.usedAt - a.usedAt)
           .map(summaryOf),
       ),
-    useAccount: (wanted, { mark } = { mark: true }) =>
+    useAccount: (wanted, { mark, path } = { mark: true }) =>
       read((contents) => {
         const found = findAccount(contents.accounts, wanted);
         if (!found || !mark) return found?.hash;
+        const used = { ...found, path: v.parse(PathSchema, path) ?? found.path, usedAt: now() };
         changeLater(({ accounts }) => ({
-          accounts: accounts.map((other) =>
-            other === found ? { ...found, usedAt: now() } : other,
-          ),
+          accounts: accounts.map((other) => (other === found ? used : other)),
         }));
         return found.hash;
       }),
@@ -166,14 +178,15 @@ export function createVault(platform: VaultPlatform): Vault {
         };
       }),
 
-    exportFile: async (passphrase) =>
-      writeExport(await read(({ accounts }) => accounts), passphrase, argon2),
-    async importFile(file, passphrase, replace = []) {
-      await run((turn) => turn.usable());
-      const incoming = await readExport(file, passphrase, argon2);
-      return read(async (contents, turn) => {
+    exportFile: async (passphrase, signal) =>
+      writeExport(await read(({ accounts }) => accounts), passphrase, cancellable(argon2, signal)),
+    async importFile(file, passphrase, replace = [], signal) {
+      await transactions.run((transaction) => transaction.usable());
+      const incoming = await readExport(file, passphrase, cancellable(argon2, signal));
+      return read(async (contents, transaction) => {
+        checkNotCancelled(signal);
         const { accounts, result } = merge(contents.accounts, incoming, replace);
-        if (result.added + result.replaced > 0) await turn.save({ accounts });
+        if (result.added + result.replaced > 0) await transaction.save({ accounts });
         return result;
       });
     },

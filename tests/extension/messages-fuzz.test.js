@@ -29,6 +29,8 @@ async function prepare() {
       changes: { cacheDays: 0 },
     },
     ...{ passphrase, current: passphrase, next: passphrase, file: "{}", never: true },
+    ...{ newPassword: "new", generated: false, job: "job", credentialId: "00" },
+    ...{ salt: "0".repeat(64), secret: "0".repeat(64) },
     ...{ manager: "pass", entry: { manager: "pass", key: "a" }, enabled: true, accepted: true },
   };
   const contents = async () => [await world.vault.list(), await world.vault.settings()];
@@ -77,7 +79,11 @@ test.each(UI_TYPES)("a content script cannot call %s", async (type) => {
   expect(page.fills).toEqual([]);
 
   // The message itself was sound: only its sender was at fault.
-  const outcome = world.ui({ ...fields, type });
+  const outcome = world.ui({
+    ...fields,
+    type,
+    ...(type === "new-password" && { current: undefined }),
+  });
   await world.clock.advance(2000);
   expect((await outcome).error?.code).not.toBe("invalid-input");
 });

@@ -7,7 +7,7 @@ import {
   privateAccess,
   releaseFault,
   shortcutChoice,
-} from "../../extension/background/decision.ts";
+} from "../../extension/decision.ts";
 
 const DEVICE = `device:${"0123456789abcdef".repeat(2)}`;
 const NOTHING = { paired: [], saved: [], unchecked: null };

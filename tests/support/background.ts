@@ -1,10 +1,15 @@
 // The real background and the real vault, in Node, on a clock that only the test moves.
 import { createHash } from "node:crypto";
 import { setImmediate as settle } from "node:timers/promises";
-import { createBackground } from "../../extension/background/background.ts";
-import type { Clock, Engine, Platform, Shell } from "../../extension/background/platform.ts";
-import type { Sender } from "../../extension/background/decision.ts";
-import type { Host } from "../../extension/host/index.ts";
+import { Background } from "../../extension/background/background.ts";
+import type {
+  BackgroundPlatform,
+  BrowserApi,
+  Clock,
+  HashEngine,
+} from "../../extension/background/platform.ts";
+import type { Sender } from "../../extension/decision.ts";
+import type { NativeHost } from "../../extension/host/index.ts";
 import type {
   Fill,
   FormDescription,
@@ -65,12 +70,16 @@ function timedEngine(clock: Clock) {
     runs: [] as (HashInput & { warm: boolean; cancelled: boolean })[],
     warmings: 0,
     failure: undefined as Error | undefined,
+    allCores: true,
     ready: () => Promise.resolve(),
     warm() {
       engine.warmings++;
       return () => engine.warmings--;
     },
-    hash: ({ signal, ...input }: Parameters<Engine["hash"]>[0]): ReturnType<Engine["hash"]> =>
+    hash: ({
+      signal,
+      ...input
+    }: Parameters<HashEngine["hash"]>[0]): ReturnType<HashEngine["hash"]> =>
       new Promise((resolve, reject) => {
         const run = { ...input, warm: engine.warmings > 0, cancelled: false };
         engine.runs.push(run);
@@ -101,8 +110,8 @@ interface VisitOptions extends Partial<FormDescription> {
 
 interface Surroundings {
   random?: () => number;
-  host?: Partial<Host>;
-  hostAccess?: Awaited<ReturnType<Shell["hostAccess"]>>;
+  host?: Partial<NativeHost>;
+  hostAccess?: Awaited<ReturnType<BrowserApi["hostAccess"]>>;
 }
 
 export function testBackground(surroundings: Surroundings = {}) {
@@ -116,10 +125,13 @@ export function testBackground(surroundings: Surroundings = {}) {
     badges: new Map<number, string | null>(),
     alarms: new Map<string, number>(),
     popups: [] as number[],
+    notices: [] as string[],
+    /** The documents that were told to drop their fills. */
+    forgotten: [] as string[],
     awake: 0,
   };
 
-  const shell: Shell = {
+  const browser: BrowserApi = {
     extensionOrigin: EXTENSION,
     tab: (tabId = 1) =>
       Promise.resolve({ tabId, private: !!documents.get(`${tabId}/0`)?.sender.tab?.incognito }),
@@ -127,13 +139,15 @@ export function testBackground(surroundings: Surroundings = {}) {
     ask({ tabId, frameId }, command) {
       const document = documents.get(`${tabId}/${frameId}`);
       if (command.type === "describe") return Promise.resolve(document?.form);
-      document?.fills.push(command);
+      if (command.type === "fill") document?.fills.push(command);
+      else if (document) seen.forgotten.push(document.form.document);
       return Promise.resolve("filled");
     },
+    nextPage: () => new Promise((resolve) => clock.after(1000, resolve)),
     scan: () => Promise.resolve(),
     setBadge: (tabId, badge) => seen.badges.set(tabId, badge),
     openPopup: (tabId) => seen.popups.push(tabId),
-    notify: () => undefined,
+    notify: ({ type }) => void seen.notices.push(type),
     notePage: () => undefined,
     setAlarm: (name, when) => seen.alarms.set(name, when),
     stayAwake(work) {
@@ -143,9 +157,9 @@ export function testBackground(surroundings: Surroundings = {}) {
     hostAccess: () => Promise.resolve(hostAccess),
   };
 
-  const platform: Omit<Platform, "vault"> = {
-    ...{ shell, clock, engine, random, session: store.session },
-    host: { close: () => undefined, ...host } as Host,
+  const platform: Omit<BackgroundPlatform, "vault"> = {
+    ...{ browser, clock, engine, random, session: store.session },
+    host: { close: () => undefined, ...host } as NativeHost,
   };
 
   function connect(sender: Sender, request: unknown) {
@@ -198,7 +212,7 @@ export function testBackground(surroundings: Surroundings = {}) {
   const world = {
     ...{ clock, engine, seen, load, session: store.session, disk: store.disk },
     vault: store.vault,
-    background: createBackground({ ...platform, vault: store.vault }),
+    background: new Background({ ...platform, vault: store.vault }),
     /** Loads a document and lets it announce its form. */
     async visit(origin: string, options?: VisitOptions) {
       const page = load(origin, options);
@@ -214,7 +228,7 @@ export function testBackground(surroundings: Surroundings = {}) {
     },
     restart() {
       world.vault = store.restartBackground();
-      world.background = createBackground({ ...platform, vault: world.vault });
+      world.background = new Background({ ...platform, vault: world.vault });
     },
   };
   return world;

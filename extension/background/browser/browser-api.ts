@@ -2,12 +2,14 @@
 import browser from "webextension-polyfill";
 import type { FrameCommand, Scan } from "../../messages/index.ts";
 import { createNotices } from "./notices.ts";
-import type { Badge, Shell } from "../platform.ts";
+import type { Badge, BrowserApi } from "../platform.ts";
 
 /** Both browsers stop a background that has called nothing for 30 seconds. */
 const HEARTBEAT = 20_000;
 /** A frame that is stuck, or shows an `alert`, must not hang the popup. */
 const ANSWER_LIMIT = 10_000;
+/** A form that is sent by script loads no next page. */
+const NEXT_PAGE_LIMIT = 10_000;
 const POPUP = "ui/popup.html";
 
 const BADGES: Record<Badge, { text: string; color: string; title: string }> = {
@@ -52,40 +54,63 @@ async function openPopup(tabId: number, asked: boolean): Promise<void> {
   }
 }
 
-export function createShell(): Shell {
-  return {
-    ...createNotices((notice) => browser.runtime.sendMessage(notice)),
-    extensionOrigin: location.origin,
-
-    async tab(tabId) {
-      const [tab] = await (tabId === undefined
-        ? browser.tabs.query({ active: true, lastFocusedWindow: true })
-        : Promise.all([browser.tabs.get(tabId)]));
-      if (tab?.id === undefined) throw new Error("There is no such tab.");
-      return { tabId: tab.id, url: tab.url, private: tab.incognito };
-    },
-
-    ask({ tabId, frameId, documentId }, command) {
-      // With a document id, the browser itself keeps a hash from the frame's next document. But it
-      // never answers for a document in the back/forward cache, so questions go to the frame.
-      const exact = command.type === "fill" && documentId;
-      return sendToTab(tabId, command, exact ? { documentId } : { frameId });
-    },
-    scan: (tabId) => sendToTab(tabId, { type: "scan" }, {}),
-
-    setBadge: (tabId, badge) => attempt(showBadge(tabId, badge)),
-    openPopup: (tabId, { asked }) => attempt(openPopup(tabId, asked)),
-    setAlarm: (name, when) => void browser.alarms.create(name, { when }),
-
-    stayAwake(work) {
-      const heartbeat = setInterval(() => void browser.runtime.getPlatformInfo(), HEARTBEAT);
-      return work.finally(() => clearInterval(heartbeat));
-    },
-
-    async hostAccess() {
-      const granted = await browser.permissions.contains({ permissions: ["nativeMessaging"] });
-      if (!granted) return "denied";
-      return "connectNative" in browser.runtime ? "granted" : "after-restart";
-    },
-  };
+function nextPage(tabId: number): Promise<void> {
+  return new Promise((resolve) => {
+    // Listening for good would wake the background for every page that any tab loads.
+    const end = () => {
+      browser.tabs.onUpdated.removeListener(onUpdated);
+      resolve();
+    };
+    const onUpdated = (updated: number, { status }: { status?: string }) => {
+      if (updated === tabId && status === "complete") end();
+    };
+    browser.tabs.onUpdated.addListener(onUpdated);
+    setTimeout(end, NEXT_PAGE_LIMIT);
+  });
 }
+
+/** Mozilla counts what goes to the native host as collected data, which needs consent of its own. */
+async function hasHostPermissions(): Promise<boolean> {
+  const { permissions = [], data_collection: granted } = await browser.permissions.getAll();
+  const { gecko } = browser.runtime.getManifest().browser_specific_settings ?? {};
+  const needed = gecko?.data_collection_permissions?.optional ?? [];
+  const mayCollect = !granted || needed.every((kind) => granted.includes(kind));
+  return permissions.includes("nativeMessaging") && mayCollect;
+}
+
+export const browserApi: BrowserApi = {
+  ...createNotices((notice) => browser.runtime.sendMessage(notice)),
+  extensionOrigin: location.origin,
+
+  async tab(tabId) {
+    const [tab] = await (tabId === undefined
+      ? browser.tabs.query({ active: true, lastFocusedWindow: true })
+      : Promise.all([browser.tabs.get(tabId)]));
+    if (tab?.id === undefined) throw new Error("There is no such tab.");
+    return { tabId: tab.id, url: tab.url, private: tab.incognito };
+  },
+
+  nextPage,
+
+  ask({ tabId, frameId, documentId }, command) {
+    // With a document id, the browser itself keeps a hash from the frame's next document. But it
+    // never answers for a document in the back/forward cache, so questions go to the frame.
+    const exact = command.type === "fill" && documentId;
+    return sendToTab(tabId, command, exact ? { documentId } : { frameId });
+  },
+  scan: (tabId) => sendToTab(tabId, { type: "scan" }, {}),
+
+  setBadge: (tabId, badge) => attempt(showBadge(tabId, badge)),
+  openPopup: (tabId, { asked }) => attempt(openPopup(tabId, asked)),
+  setAlarm: (name, when) => void browser.alarms.create(name, { when }),
+
+  stayAwake(work) {
+    const heartbeat = setInterval(() => void browser.runtime.getPlatformInfo(), HEARTBEAT);
+    return work.finally(() => clearInterval(heartbeat));
+  },
+
+  async hostAccess() {
+    if (!(await hasHostPermissions())) return "denied";
+    return "connectNative" in browser.runtime ? "granted" : "after-restart";
+  },
+};

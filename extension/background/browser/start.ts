@@ -4,9 +4,9 @@ import { createHasher } from "../../../lib/hash.ts";
 import { createHost, HOST_NAME } from "../../host/index.ts";
 import { ENGINE_PORT } from "../../messages/index.ts";
 import { createVault, openDisk } from "../../vault/index.ts";
-import { type Background, createBackground } from "../background.ts";
-import type { Clock } from "../platform.ts";
-import { createShell } from "./browser-api.ts";
+import { Background } from "../background.ts";
+import type { Clock, HashEngine } from "../platform.ts";
+import { browserApi } from "./browser-api.ts";
 
 const clock: Clock = {
   now: () => Date.now(),
@@ -23,24 +23,24 @@ function random(): number {
 }
 
 /** Must run at once: a browser wakes the background only for listeners added as it starts. */
-export function start(argon2: Argon2, ready: () => Promise<void>): Background {
+export function start(argon2: Argon2, traits: Pick<HashEngine, "allCores" | "ready">): Background {
   const { runtime, storage } = browser;
   const host = createHost({
     connect: () => runtime.connectNative(HOST_NAME),
     lastError: () => runtime.lastError?.message,
   });
-  const background = createBackground({
-    shell: createShell(),
+  const background = new Background({
+    browser: browserApi,
     session: storage.session,
     clock,
     random,
-    engine: { ...createHasher(argon2), ready },
+    engine: { ...createHasher(argon2), ...traits },
     vault: createVault({
       session: storage.session,
       disk: openDisk(),
       now: () => clock.now(),
-      // Past the pages' queue, whose turns wait for the vault.
-      argon2: async (params) => (await argon2.run(params)).tag,
+      // Unlocking skips the hash queue: a queued hash may be waiting for the vault, and would deadlock.
+      argon2: async (params, signal) => (await argon2.run(params, { signal })).tag,
     }),
     host,
   });
@@ -54,7 +54,8 @@ export function start(argon2: Argon2, ready: () => Promise<void>): Background {
   runtime.onInstalled.addListener(({ reason }) => {
     if (reason === "install") void browser.tabs.create({ url: "ui/welcome.html" });
   });
-  browser.commands.onCommand.addListener((_, tab) => {
+  // Firefox for Android has no keyboard shortcuts.
+  (browser.commands as typeof browser.commands | undefined)?.onCommand.addListener((_, tab) => {
     if (tab?.id !== undefined) void background.onShortcut(tab.id);
   });
   browser.tabs.onRemoved.addListener((tabId) => void background.onTabClosed(tabId));

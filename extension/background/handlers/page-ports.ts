@@ -1,11 +1,11 @@
 // A page's requests to hash or to warm: one to a port, and cancelled when the port closes.
 import * as v from "valibot";
 import { canonicalInput } from "../../../lib/scheme/index.ts";
+import { cacheScope, type Frame, frameOf, type Sender } from "../../decision.ts";
 import { type HashEvent, type PortRequest, PortRequestSchema } from "../../messages/index.ts";
+import type { Services } from "../background.ts";
 import { hashFailure } from "../failure.ts";
-import type { Hashing } from "../hashing/padded-cache.ts";
-import type { Progress } from "../hashing/running-hashes.ts";
-import { cacheScope, type Frame, frameOf, type Sender } from "../decision.ts";
+import type { HashControl } from "../hashing/padded-cache.ts";
 
 /** Open ports. A refused page hashes by itself, at its own cost. */
 export const PORTS_PER_TAB = 8;
@@ -20,42 +20,26 @@ export interface PagePort {
   onDisconnect: { addListener(listener: () => void): void };
 }
 
-export function servePagePorts(hashing: Hashing, progress: Progress): (port: PagePort) => void {
-  const open = new Set<Frame>();
+type PortNeeds = Pick<Services, "browser" | "cache" | "runningHashes">;
 
-  function hasRoom({ tabId }: Frame): boolean {
-    const inTab = [...open].filter((frame) => frame.tabId === tabId);
-    return inTab.length < PORTS_PER_TAB && open.size < PORTS_IN_ALL;
+export class PagePorts {
+  readonly #needs: PortNeeds;
+  readonly #open = new Set<Frame>();
+
+  constructor(needs: PortNeeds) {
+    this.#needs = needs;
   }
 
-  async function hash(
-    request: PortRequest & { type: "hash" },
-    frame: Frame,
-    signal: AbortSignal,
-    post: (event: HashEvent) => void,
-  ): Promise<void> {
-    try {
-      const input = canonicalInput(request);
-      const onProgress = (fraction: number) => post({ type: "progress", fraction });
-      const result = await progress.track(frame.tabId, { signal, onProgress }, (job) =>
-        hashing.hash(frame.tabId, input, cacheScope(frame), job),
-      );
-      post({ type: "done", hash: result });
-    } catch (error) {
-      post({ type: "error", ...hashFailure(error) });
-    }
-  }
-
-  return (port) => {
+  serve(port: PagePort): void {
     const frame = frameOf(port.sender ?? {});
-    if (!frame || !hasRoom(frame)) {
+    if (!frame || !this.#hasRoom(frame)) {
       port.disconnect();
       return;
     }
     const closing = new AbortController();
     const { signal } = closing;
     const close = () => {
-      open.delete(frame);
+      this.#open.delete(frame);
       closing.abort();
       port.disconnect();
     };
@@ -63,20 +47,43 @@ export function servePagePorts(hashing: Hashing, progress: Progress): (port: Pag
       try {
         if (!signal.aborted) port.postMessage(event);
       } catch {
-        // The page has gone, and the news is still on its way.
+        // The page has gone, and the port has not yet been told.
         close();
       }
     };
+    const onProgress = (fraction: number) => post({ type: "progress", fraction });
 
     let used = false;
-    open.add(frame);
+    this.#open.add(frame);
     port.onDisconnect.addListener(close);
     port.onMessage.addListener((message) => {
       const { success, output: request } = v.safeParse(PortRequestSchema, message);
-      if (used || !success) close();
-      else if (request.type === "hash") void hash(request, frame, signal, post).then(close);
-      else hashing.warm(cacheScope(frame), request.level, signal).catch(close);
+      if (used || !success) {
+        close();
+      } else if (request.type === "warm") {
+        this.#needs.cache.warm(cacheScope(frame), request.level, signal).catch(close);
+      } else {
+        void this.#hash(request, frame, { signal, onProgress })
+          .then((hash) => post({ type: "done", hash }))
+          .catch((error: unknown) => post({ type: "error", ...hashFailure(error) }))
+          .finally(close);
+      }
       used = true;
     });
-  };
+  }
+
+  #hasRoom({ tabId }: Frame): boolean {
+    const inTab = [...this.#open].filter((frame) => frame.tabId === tabId);
+    return inTab.length < PORTS_PER_TAB && this.#open.size < PORTS_IN_ALL;
+  }
+
+  async #hash(request: PortRequest & { type: "hash" }, frame: Frame, control: HashControl) {
+    const { browser, cache, runningHashes } = this.#needs;
+    const { tabId } = frame;
+    const [input, scope] = [canonicalInput(request), cacheScope(frame)];
+    // Nothing is shown of an early hash, in the popup either.
+    return request.early
+      ? browser.stayAwake(cache.hashEarly(tabId, input, scope, control))
+      : runningHashes.track(tabId, control, (tracked) => cache.hash(tabId, input, scope, tracked));
+  }
 }

@@ -1,11 +1,66 @@
-import { LEVEL_NAMES, type Level } from "../../../lib/scheme/index.ts";
+import type { Level } from "../../../lib/scheme/index.ts";
+import {
+  belongsTo,
+  isBelow,
+  type LiveForm,
+  obstacle,
+  purposeOf,
+  servesUser,
+  targetOf,
+  webOrigin,
+} from "../../decision.ts";
 import type { AccountChoice, FormState, PopupState } from "../../messages/index.ts";
-import type { Found } from "../logins/form-registry.ts";
-import { isUsable } from "../logins/gate.ts";
-import type { Parts } from "../parts.ts";
-import { belongsTo, obstacle, targetOf, webOrigin } from "../decision.ts";
+import { isUsable } from "../../vault/index.ts";
+import type { Services } from "../background.ts";
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
+
+/** For the active tab, unless `wanted` names another. */
+export async function popupState(services: Services, wanted?: number): Promise<PopupState> {
+  const { browser, vault, forms, submissions, runningHashes, signIns } = services;
+  const tab = await browser.tab(wanted);
+  const { tabId } = tab;
+  const [live, status, passkey, settings] = await Promise.all([
+    forms.inTab(tabId),
+    vault.status(),
+    vault.passkey(),
+    vault.settings(),
+  ]);
+  return {
+    tabId,
+    site: live?.frame.topOrigin ?? webOrigin(tab.url),
+    private: tab.private,
+    vault: status,
+    passkey,
+    settings,
+    form: live ? await formState(services, live) : null,
+    lastLogin: await submissions.shown(tab),
+    progress: runningHashes.progress(tabId),
+    ...signIns.stateOf(tabId),
+  };
+}
+
+export async function formState(
+  { vault, gate }: Pick<Services, "vault" | "gate">,
+  live: LiveForm,
+): Promise<FormState> {
+  const { frame, form } = live;
+  const target = targetOf(frame, form);
+  const saved = isUsable(await vault.status()) ? await vault.accountsAt(frame.origin) : [];
+  return {
+    purpose: purposeOf(form),
+    target,
+    framed: frame.origin !== frame.topOrigin,
+    insecure: isInsecure(frame.origin),
+    username: form.username,
+    fixedUsername: Boolean(form.fixedUsername),
+    obstacle: obstacle(form),
+    access: await gate.access(live),
+    accounts: saved
+      .filter((account) => belongsTo(account, target) && servesUser(form, account.username))
+      .map(({ username, level }) => ({ username, level, status: statusAt(level, form.level) })),
+  };
+}
 
 function isInsecure(origin: string): boolean {
   const { protocol, hostname } = new URL(origin);
@@ -14,44 +69,5 @@ function isInsecure(origin: string): boolean {
 
 function statusAt(saved: Level, asked: Level): AccountChoice["status"] {
   if (saved === asked) return "ready";
-  return LEVEL_NAMES.indexOf(saved) < LEVEL_NAMES.indexOf(asked) ? "level-raised" : "level-lowered";
-}
-
-async function formState({ vault, pairings }: Parts, found: Found): Promise<FormState> {
-  const { frame, form } = found;
-  const target = targetOf(frame, form);
-  const saved = isUsable(await vault.status()) ? await vault.accountsAt(frame.origin) : [];
-  return {
-    target,
-    framed: frame.origin !== frame.topOrigin,
-    insecure: isInsecure(frame.origin),
-    username: form.username,
-    obstacle: obstacle(form),
-    access: await pairings.access(found),
-    accounts: saved
-      .filter((account) => belongsTo(account, target))
-      .map(({ username, level }) => ({ username, level, status: statusAt(level, form.level) })),
-  };
-}
-
-/** For the active tab, unless `wanted` names another. */
-export async function popupState(parts: Parts, wanted?: number): Promise<PopupState> {
-  const { shell, vault, forms, logins, progress, signIn } = parts;
-  const { tabId, url, private: isPrivate } = await shell.tab(wanted);
-  const [found, status, settings] = await Promise.all([
-    forms.inTab(tabId),
-    vault.status(),
-    vault.settings(),
-  ]);
-  return {
-    tabId,
-    site: found?.frame.topOrigin ?? webOrigin(url),
-    private: isPrivate,
-    vault: status,
-    settings,
-    form: found ? await formState(parts, found) : null,
-    lastLogin: await logins.last(tabId),
-    progress: progress.of(tabId),
-    failure: signIn.failures.get(tabId) ?? null,
-  };
+  return isBelow(saved, asked) ? "level-raised" : "level-lowered";
 }

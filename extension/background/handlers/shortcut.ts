@@ -1,22 +1,40 @@
 import { canonicalUsername } from "../../../lib/scheme/index.ts";
-import type { Parts } from "../parts.ts";
-import { popupState } from "./popup-state.ts";
-import { shortcutChoice } from "../decision.ts";
+import { shortcutAsksManagers, shortcutChoice, shortcutEntry } from "../../decision.ts";
+import type { Services } from "../background.ts";
+import type { Choice } from "../logins/sign-ins.ts";
+import { formState } from "./popup-state.ts";
 
-/** Resolves with false if there is no account to sign in with unasked. */
-async function signInAtOnce(parts: Parts, tabId: number): Promise<boolean> {
-  const { form } = await popupState(parts, tabId);
-  if (!form) return false;
-  const typed = form.username && canonicalUsername(form.username, form.target.text);
-  const username = shortcutChoice(form, typed);
-  if (username === null) return false;
-  await parts.signIn.withAccount(form.target, username);
-  return true;
+/** Signs in with the one account or entry that fits. In any other case the popup opens. */
+export async function runShortcut(tabId: number, services: Services): Promise<void> {
+  const { browser, signIns, vault } = services;
+  const signIn = async () => {
+    const choice = await onlyChoice(tabId, services);
+    return choice !== undefined && (await signIns.start(choice)) === null;
+  };
+  const filled = await browser.stayAwake(signIn()).catch(() => false);
+  if (!filled) browser.openPopup(tabId, { asked: true });
+  await vault.touch();
 }
 
-/** Signs in with the one account that fits. In any other case the popup tells the user why not. */
-export async function runShortcut(parts: Parts, tabId: number): Promise<void> {
-  const done = await signInAtOnce(parts, tabId).catch(() => false);
-  if (!done) parts.shell.openPopup(tabId, { asked: true });
-  await parts.vault.touch();
+async function onlyChoice(tabId: number, services: Services): Promise<Choice | undefined> {
+  const { browser, forms, host } = services;
+  const live = await forms.inTab(tabId);
+  if (!live) return undefined;
+  const form = await formState(services, live);
+  const { target } = form;
+  const typed = form.username && canonicalUsername(form.username, target.text);
+  const isFirstStep = form.purpose === "username";
+
+  const username = shortcutChoice(form, typed);
+  if (username !== null) {
+    return { target, username, current: isFirstStep ? undefined : { source: "account" } };
+  }
+  if (!shortcutAsksManagers(form, typed) || (await browser.hostAccess()) !== "granted") {
+    return undefined;
+  }
+  const entry = shortcutEntry((await host.list(target.origin)).entries, typed, target.text);
+  if (!entry) return undefined;
+  return isFirstStep
+    ? { target, username: entry.username }
+    : { target, current: { source: "manager", entry } };
 }

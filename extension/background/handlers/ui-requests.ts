@@ -6,39 +6,61 @@ import {
   type UiRequest,
   UiRequestSchema,
 } from "../../messages/index.ts";
+import { isUsable } from "../../vault/index.ts";
+import type { Services } from "../background.ts";
 import { failureOf } from "../failure.ts";
-import { isUsable } from "../logins/gate.ts";
-import type { Parts } from "../parts.ts";
 import { popupState } from "./popup-state.ts";
 
-type Type = UiRequest["type"];
+type RequestType = UiRequest["type"];
+
+interface RequestContext extends Services {
+  /** Fires when this request's job is cancelled. */
+  signal: AbortSignal;
+  cancelJob: (job: string) => void;
+}
+
+type Reply<Type extends RequestType> = ReplyTo<Type> extends null ? unknown : ReplyTo<Type>;
 
 type Handlers = {
-  [T in Type]: (
-    request: Extract<UiRequest, { type: T }>,
-    parts: Parts,
-  ) => Promise<ReplyTo<T> extends null ? unknown : ReplyTo<T>>;
+  [Type in RequestType]: (
+    request: Extract<UiRequest, { type: Type }>,
+    context: RequestContext,
+  ) => Reply<Type> | Promise<Reply<Type>>;
 };
 
 const HANDLERS: Handlers = {
-  "popup-state": ({ tabId }, parts) => popupState(parts, tabId),
-  autofill: ({ target, username }, { signIn }) => signIn.withAccount(target, username),
-  "private-sign-in": ({ target, username, password }, { signIn }) =>
-    signIn.withPassword(target, username, password),
-  cancel({ tabId }, { signIn }) {
-    signIn.cancel(tabId);
-    return Promise.resolve();
+  "popup-state": ({ tabId }, services) => popupState(services, tabId),
+  "fill-username": ({ target, username }, { signIns }) => signIns.start({ target, username }),
+  autofill: ({ target, username }, { signIns }) =>
+    signIns.start({ target, username, current: { source: "account" } }),
+  "private-sign-in": ({ target, username, password }, { signIns }) =>
+    signIns.start({ target, username, current: { source: "typed", password } }),
+  "manager-sign-in": ({ target, entry, confirmed, masterPassword }, { signIns }) =>
+    signIns.start({ target, current: { source: "manager", entry }, confirmed, masterPassword }),
+  "new-password": ({ target, username, current, ...next }, { signIns }) =>
+    signIns.start({ target, username, current, next }),
+  "answer-manager": ({ tabId, ...answers }, { signIns }) => signIns.answer(tabId, answers),
+  cancel({ tabId }, { runningHashes, signIns }) {
+    runningHashes.cancel(tabId);
+    signIns.cancel(tabId);
   },
-  async pair({ target }, { pairings, shell }) {
-    await pairings.pair(target);
-    shell.notify({ type: "tab-changed" });
+  async pair({ target }, { gate, browser }) {
+    await gate.pair(target);
+    browser.notify({ type: "tab-changed" });
   },
-  "answer-save": (request, { logins }) => logins.answer(request),
+  "answer-save": (request, { submissions }) => submissions.answer(request),
+  async "list-accounts"(_, { vault }) {
+    const { accounts } = await vault.list();
+    return accounts
+      .sort((a, b) => b.usedAt - a.usedAt)
+      .map(({ origin, username, path = "/" }) => ({ origin, username, address: origin + path }));
+  },
 
   async "options-state"(_, { vault }) {
     const status = await vault.status();
     const listing = isUsable(status) ? await vault.list() : null;
-    return { vault: status, settings: await vault.settings(), listing };
+    const [passkey, settings] = await Promise.all([vault.passkey(), vault.settings()]);
+    return { vault: status, passkey, settings, listing };
   },
   async "update-settings"({ changes }, { vault }) {
     await vault.updateSettings(changes);
@@ -48,48 +70,82 @@ const HANDLERS: Handlers = {
   "set-never": ({ origin, never }, { vault }) => vault.setNever(origin, never),
   "clear-cache": (_, { vault }) => vault.clearCache(),
 
-  "set-passphrase": ({ passphrase }, { vault }) => vault.setPassphrase(passphrase),
-  "change-passphrase": ({ current, next }, { vault }) => vault.changePassphrase(current, next),
-  unlock: ({ passphrase }, { vault }) => vault.unlock(passphrase),
-  lock: (_, { locking }) => locking.lockAll(),
-  async reset(_, { vault, locking }) {
+  "set-passphrase": ({ passphrase }, { vault, signal }) => vault.setPassphrase(passphrase, signal),
+  "change-passphrase": ({ current, next }, { vault, signal }) =>
+    vault.changePassphrase(current, next, signal),
+  unlock: ({ passphrase }, { vault, signal }) => vault.unlock(passphrase, signal),
+  "add-passkey": ({ credentialId, salt, secret }, { vault }) =>
+    vault.addPasskey({ credentialId, salt }, secret),
+  "unlock-with-passkey": ({ secret }, { vault }) => vault.unlockWithPasskey(secret),
+  "remove-passkey": (_, { vault }) => vault.removePasskey(),
+  lock: (_, { lock }) => lock.lockAll(),
+  async reset(_, { vault, lock, submissions }) {
+    // Before the vault is usable again, or a question could save its hash into the empty one.
+    await Promise.all([submissions.forgetAll(), lock.lockAll().catch(() => undefined)]);
     await vault.reset();
-    await locking.lockAll();
   },
-  export: ({ passphrase }, { vault }) => vault.exportFile(passphrase),
-  import: ({ file, passphrase, replace }, { vault }) => vault.importFile(file, passphrase, replace),
+  export: ({ passphrase }, { vault, signal }) => vault.exportFile(passphrase, signal),
+  import: ({ file, passphrase, replace }, { vault, signal }) =>
+    vault.importFile(file, passphrase, replace, signal),
+  "cancel-job": ({ job }, { cancelJob }) => cancelJob(job),
 
-  async "manager-entries"({ target }, { shell, forms, pairings, host }) {
+  async "manager-entries"({ target, manager }, { browser, gate, host }) {
     const nothing = { entries: [], managers: [] };
-    const access = await shell.hostAccess();
+    const access = await browser.hostAccess();
     if (access !== "granted") return access === "denied" ? nothing : null;
-    const { kind } = await pairings.access(await forms.locate(target));
-    return kind === "refused" ? nothing : host.list(target.origin);
+    if ((await gate.access(await gate.unchanged(target))).kind === "refused") return nothing;
+    return manager ? host.listOne(target.origin, manager) : host.list(target.origin);
   },
-  "manager-sign-in": (request, { signIn }) => signIn.withManager(request),
   "manager-unlock": ({ manager, masterPassword }, { host }) => host.unlock(manager, masterPassword),
-  "host-status": async (_, { shell, host }) =>
-    (await shell.hostAccess()) === "granted" ? host.status() : null,
+  async "host-status"({ restart }, { browser, host }) {
+    if (restart) host.close();
+    return (await browser.hostAccess()) === "granted" ? host.status() : null;
+  },
   "set-write-back": ({ enabled }, { host }) => host.setWriteBack(enabled),
 };
 
 /** An open page repeats these by itself when a site acts, so they must not hold off the lock. */
-const UNPROMPTED: Type[] = ["popup-state", "options-state", "manager-entries", "host-status"];
+const UNPROMPTED: RequestType[] = [
+  "popup-state",
+  "list-accounts",
+  "options-state",
+  "manager-entries",
+  "host-status",
+];
 
-/** Never rejects. */
-export async function answerUi(message: unknown, parts: Parts): Promise<Outcome<unknown>> {
-  parts.shell.notePage();
-  const parsed = v.safeParse(UiRequestSchema, message);
-  if (!parsed.success) {
-    const field = v.getDotPath(parsed.issues[0]) ?? undefined;
-    return { ok: false, error: { code: "invalid-input", field } };
+export class UiRequests {
+  readonly #services: Services;
+  readonly #jobs = new Map<string, AbortController>();
+
+  constructor(services: Services) {
+    this.#services = services;
   }
-  const request = parsed.output;
-  const handler = HANDLERS[request.type] as (request: UiRequest, parts: Parts) => Promise<unknown>;
-  try {
-    if (!UNPROMPTED.includes(request.type)) await parts.vault.touch();
-    return { ok: true, value: (await parts.shell.stayAwake(handler(request, parts))) ?? null };
-  } catch (error) {
-    return { ok: false, error: failureOf(error) };
+
+  /** Never rejects. */
+  async answer(message: unknown): Promise<Outcome<unknown>> {
+    const { browser, vault } = this.#services;
+    browser.notePage();
+    const parsed = v.safeParse(UiRequestSchema, message);
+    if (!parsed.success) {
+      const field = v.getDotPath(parsed.issues[0]) ?? undefined;
+      return { ok: false, error: { code: "invalid-input", field } };
+    }
+    const request = parsed.output;
+    const job = request.type !== "cancel-job" && "job" in request ? request.job : undefined;
+    const controller = new AbortController();
+    if (job) this.#jobs.set(job, controller);
+
+    const handler = HANDLERS[request.type] as (request: UiRequest, on: RequestContext) => unknown;
+    const cancelJob = (name: string) => this.#jobs.get(name)?.abort();
+    const context = { ...this.#services, signal: controller.signal, cancelJob };
+    try {
+      if (!UNPROMPTED.includes(request.type)) await vault.touch();
+      const value = await browser.stayAwake(Promise.resolve(handler(request, context)));
+      return { ok: true, value: value ?? null };
+    } catch (error) {
+      return { ok: false, error: failureOf(error) };
+    } finally {
+      if (job) this.#jobs.delete(job);
+    }
   }
 }

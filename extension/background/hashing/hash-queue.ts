@@ -1,52 +1,27 @@
-import { aborted } from "../failure.ts";
+import pLimit, { type LimitFunction } from "p-limit";
+import { aborted, untilAborted } from "../failure.ts";
 
 /** Whose request it is: a tab's, or the user's own. */
-export type Owner = number | "user";
-
-/** Runs `turn` when nothing else runs. Rejects with `aborted` as soon as `signal` fires. */
-export type Queue = <Result>(
-  owner: Owner,
-  signal: AbortSignal,
-  turn: () => Promise<Result>,
-) => Promise<Result>;
+export type Requester = number | "user";
 
 /**
  * The engine has a queue of its own, but a cache hit never reaches the engine, and a page could
- * tell it by its overtaking a miss. Owners take turns, so that no tab can starve the others.
+ * tell it by its overtaking a miss. So hits and misses both wait here.
  */
-export function createQueue(): Queue {
-  /** In the order in which their owners are served. */
-  const lines = new Map<Owner, (() => Promise<unknown>)[]>();
+export class HashQueue {
+  readonly #shared = pLimit(1);
+  /** Each requester has one place in the shared queue, so that no tab can starve the others. */
+  readonly #own = new Map<Requester, LimitFunction>();
 
-  async function serve(): Promise<void> {
-    // A map's iterator also visits what is added meanwhile.
-    for (const [owner, line] of lines) {
-      await line.shift()?.();
-      lines.delete(owner);
-      if (line.length > 0) lines.set(owner, line);
-    }
+  /** Runs `task` when no other runs. Rejects with `aborted` as soon as `signal` fires. */
+  run<Result>(requester: Requester, signal: AbortSignal, task: () => Promise<Result>) {
+    const own = this.#own.get(requester) ?? pLimit(1);
+    this.#own.set(requester, own);
+    // A cancelled task gives up its place at once, however long the engine takes to stop.
+    const start = () => (signal.aborted ? Promise.reject(aborted()) : untilAborted(task(), signal));
+    const finished = own(() =>
+      this.#shared(start).finally(() => own.pendingCount === 0 && this.#own.delete(requester)),
+    );
+    return untilAborted(finished, signal);
   }
-
-  return (owner, signal, turn) =>
-    new Promise((resolve, reject) => {
-      if (signal.aborted) throw aborted();
-      const line = lines.get(owner) ?? [];
-      // A cancelled turn ends at once, however long the engine takes to stop.
-      let end: (() => void) | undefined;
-      const take = () =>
-        new Promise<void>((ended) => {
-          end = ended;
-          void turn().then(resolve, reject).then(ended);
-        });
-      signal.addEventListener("abort", () => {
-        reject(aborted());
-        if (end) end();
-        else line.splice(line.indexOf(take), 1);
-      });
-
-      const idle = lines.size === 0;
-      line.push(take);
-      lines.set(owner, line);
-      if (idle) void serve();
-    });
 }

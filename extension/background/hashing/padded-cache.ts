@@ -1,93 +1,141 @@
-// Hashing for pages, behind the cache. A hit saves the work, but nothing that a page is sent may
-// differ from a miss, or the page could test guesses at the cached password for free.
+// Hashing, behind the cache. A hit saves the work, but nothing that a page can observe may differ
+// from a miss, or the page could test guesses at the cached password for free.
 import type { CanonicalInput, Level } from "../../../lib/scheme/index.ts";
-import type { CacheScope } from "../../vault/index.ts";
-import { createBudget } from "./miss-budget.ts";
-import { aborted } from "../failure.ts";
-import { createPace, progressAt } from "./timings.ts";
-import type { Platform } from "../platform.ts";
-import { createQueue, type Owner } from "./hash-queue.ts";
-import { createWarmth } from "./warm-memory.ts";
+import type { CachedHash, CacheQuery, CacheScope } from "../../vault/index.ts";
+import { aborted, untilAborted } from "../failure.ts";
+import type { Needs } from "../platform.ts";
+import { HashQueue, type Requester } from "./hash-queue.ts";
+import { MissBudget } from "./miss-budget.ts";
+import { HashTimings, progressAt } from "./timings.ts";
+import { WarmMemory } from "./warm-memory.ts";
 
 /** Each event crosses three processes and redraws a bar, for a cache hit too. */
 const PROGRESS_INTERVAL = 500;
+/** How long an early hash, and so its password, waits for the form to be submitted. */
+export const EARLY_LIFETIME = 60_000;
 
-export interface Job {
+export interface HashControl {
   signal: AbortSignal;
   onProgress?: (fraction: number) => void;
 }
 
-export interface Hashing {
+type CacheNeeds = Needs<"engine" | "vault" | "clock" | "session" | "random">;
+
+export class PaddedCache {
+  readonly #needs: CacheNeeds;
+  readonly #queue = new HashQueue();
+  readonly #budget: MissBudget;
+  readonly #timings: HashTimings;
+  readonly #memory: WarmMemory;
+  /** Each tab's latest early hash. */
+  readonly #early = new Map<number, { query: CacheQuery; result: CachedHash }>();
+
+  constructor(needs: CacheNeeds) {
+    this.#needs = needs;
+    this.#budget = new MissBudget(needs);
+    this.#timings = new HashTimings(needs);
+    this.#memory = new WarmMemory(needs);
+  }
+
   /** With no `scope` the cache is neither read nor written. Rejects with a `ClipahaError`. */
-  hash(owner: Owner, input: CanonicalInput, scope: CacheScope | null, job: Job): Promise<string>;
-  warm(scope: CacheScope | null, level: Level, signal: AbortSignal): Promise<void>;
-}
+  async hash(
+    requester: Requester,
+    input: CanonicalInput,
+    scope: CacheScope | null,
+    control: HashControl,
+  ): Promise<string> {
+    return (await this.#enqueue(requester, input, scope, control)).hash;
+  }
 
-export function createHashing(platform: Omit<Platform, "shell" | "host">): Hashing {
-  const { clock, engine, vault } = platform;
-  const queue = createQueue();
-  const budget = createBudget(platform);
-  const pace = createPace(platform);
-  const warmth = createWarmth(platform);
+  /**
+   * Hashes a password that may be half typed. It is no guess at the cache, since it is always
+   * computed, and it enters the cache only through `submitted`.
+   */
+  async hashEarly(
+    tabId: number,
+    input: CanonicalInput,
+    scope: CacheScope | null,
+    control: HashControl,
+  ): Promise<string> {
+    const result = await this.#enqueue(tabId, input, null, control);
+    if (scope) {
+      const early = { query: { ...input, ...scope }, result };
+      this.#early.set(tabId, early);
+      this.#needs.clock.after(EARLY_LIFETIME, () => {
+        if (this.#early.get(tabId) === early) this.#early.delete(tabId);
+      });
+    }
+    return result.hash;
+  }
 
-  function wait(milliseconds: number, signal: AbortSignal): Promise<void> {
-    return new Promise((resolve, reject) => {
-      if (signal.aborted) reject(aborted());
-      signal.addEventListener("abort", () => reject(aborted()));
-      clock.after(milliseconds, resolve);
-    });
+  /** Caches the tab's early hash if it is the one that the form has sent. */
+  async submitted(tabId: number, hash: string): Promise<void> {
+    const early = this.#early.get(tabId);
+    if (early?.result.hash !== hash) return;
+    this.#early.delete(tabId);
+    await this.#needs.vault.cache(early.query, early.result);
+  }
+
+  warm(scope: CacheScope | null, level: Level, signal: AbortSignal): Promise<void> {
+    return this.#memory.offer(scope, level, signal);
+  }
+
+  #enqueue(
+    requester: Requester,
+    input: CanonicalInput,
+    scope: CacheScope | null,
+    control: HashControl,
+  ): Promise<CachedHash> {
+    return this.#queue.run(requester, control.signal, () =>
+      this.#memory.during(scope, async (warm) => {
+        // For a hit too, or the engine's start would show in the time of this request or the next.
+        await this.#needs.engine.ready();
+        const stopProgress = this.#showProgress(await this.#timings.expected(input.level), control);
+        return this.#answer(input, scope, control.signal, warm).finally(stopProgress);
+      }),
+    );
+  }
+
+  async #answer(
+    input: CanonicalInput,
+    scope: CacheScope | null,
+    signal: AbortSignal,
+    warm: boolean,
+  ): Promise<CachedHash> {
+    const { clock, engine, vault } = this.#needs;
+    const start = clock.monotonic();
+    const elapsed = () => clock.monotonic() - start;
+
+    const miss = scope && (await this.#budget.spend(scope.origin, input.username));
+    const query = scope && miss && { ...input, ...scope };
+    const entry = query && (await vault.cached(query, { mark: false }));
+    if (entry) {
+      const padding = (await this.#timings.ofHit(input.level, entry.milliseconds)) - elapsed();
+      await untilAborted(new Promise<void>((resolve) => clock.after(padding, resolve)), signal);
+    }
+    const { hash } = entry ?? (await engine.hash({ ...input, signal }));
+    if (signal.aborted) throw aborted();
+
+    // Only now is anything written, so a hit and a miss that are cancelled leave the same state.
+    // Neither waits for its writes, and a full store does not cost the user a login.
+    const result = { hash, milliseconds: elapsed() };
+    void Promise.allSettled([
+      this.#timings.note(input.level, result.milliseconds, { coldMiss: !entry && !warm }),
+      query && (entry ? vault.cached(query) : vault.cache(query, result)),
+      entry && this.#budget.refund(miss),
+    ]);
+    return result;
   }
 
   /** Progress follows the clock and not the engine, so a hit's events are those of a miss. */
-  function startProgress(expected: number, { signal, onProgress }: Job): () => void {
+  #showProgress(expected: number, { signal, onProgress }: HashControl): () => void {
     const tick = (elapsed: number) => {
       if (signal.aborted) return;
       onProgress?.(progressAt(elapsed, expected));
-      callOff = clock.after(PROGRESS_INTERVAL, () => tick(elapsed + PROGRESS_INTERVAL));
+      callOff = this.#needs.clock.after(PROGRESS_INTERVAL, () => tick(elapsed + PROGRESS_INTERVAL));
     };
     let callOff: (() => void) | undefined;
     tick(0);
     return () => callOff?.();
   }
-
-  async function answer(
-    input: CanonicalInput,
-    scope: CacheScope | null,
-    signal: AbortSignal,
-    elapsed: () => number,
-  ): Promise<{ hash: string; computed: boolean }> {
-    const refund = scope && (await budget(scope.origin, input.username));
-    const query = scope && refund && { ...input, ...scope };
-    const entry = query && (await vault.cached(query));
-    if (entry) {
-      await wait((await pace.ofHit(input.level, entry.milliseconds)) - elapsed(), signal);
-      await refund();
-      return { hash: entry.hash, computed: false };
-    }
-    const { hash } = await engine.hash({ ...input, signal });
-    if (query) await vault.cache(query, { hash, milliseconds: elapsed() });
-    return { hash, computed: true };
-  }
-
-  async function turn(input: CanonicalInput, scope: CacheScope | null, job: Job, warm: boolean) {
-    // For a hit too, or the engine's start would show in the time of this request or the next.
-    await engine.ready();
-    const stopProgress = startProgress(await pace.expected(input.level), job);
-    const start = clock.monotonic();
-    const elapsed = () => clock.monotonic() - start;
-    try {
-      const { hash, computed } = await answer(input, scope, job.signal, elapsed);
-      // A full store must not cost the user a login.
-      pace.note(input.level, elapsed(), { coldMiss: computed && !warm }).catch(() => undefined);
-      return hash;
-    } finally {
-      stopProgress();
-    }
-  }
-
-  return {
-    hash: (owner, input, scope, job) =>
-      queue(owner, job.signal, () => warmth.during(scope, (warm) => turn(input, scope, job, warm))),
-    warm: (scope, level, signal) => warmth.offer(scope, level, signal),
-  };
 }

@@ -1,41 +1,47 @@
-import type { Job } from "./padded-cache.ts";
-import type { Shell } from "../platform.ts";
+import type { BrowserApi } from "../platform.ts";
+import type { HashControl } from "./padded-cache.ts";
 
 /** The hashes under way in each tab, which the popup shows and can cancel. */
-export interface Progress {
-  of(tabId: number): number | null;
-  /** Follows `work`, and keeps the background awake, until it settles. */
-  track(tabId: number, job: Job, work: (job: Job) => Promise<string>): Promise<string>;
-  cancel(tabId: number): void;
-}
+export class RunningHashes {
+  readonly #browser: BrowserApi;
+  readonly #running = new Set<{ tabId: number; fraction: number; controller: AbortController }>();
 
-export function createProgress(shell: Shell): Progress {
-  const running = new Set<{ tabId: number; fraction: number; controller: AbortController }>();
-  const inTab = (tabId: number) => [...running].filter((each) => each.tabId === tabId);
+  constructor(browser: BrowserApi) {
+    this.#browser = browser;
+  }
 
-  return {
-    of: (tabId) => inTab(tabId)[0]?.fraction ?? null,
+  progress(tabId: number): number | null {
+    return this.#inTab(tabId)[0]?.fraction ?? null;
+  }
 
-    async track(tabId, job, work) {
-      const tracked = { tabId, fraction: 0, controller: new AbortController() };
-      const signal = AbortSignal.any([tracked.controller.signal, job.signal]);
-      function onProgress(fraction: number): void {
-        tracked.fraction = fraction;
-        job.onProgress?.(fraction);
-        shell.notify({ type: "progress", tabId, fraction });
-      }
-      running.add(tracked);
-      shell.notify({ type: "tab-changed" });
-      try {
-        return await shell.stayAwake(work({ signal, onProgress }));
-      } finally {
-        running.delete(tracked);
-        shell.notify({ type: "tab-changed" });
-      }
-    },
+  /** Follows `hash`, and keeps the background awake, until it settles. */
+  async track(
+    tabId: number,
+    control: HashControl,
+    hash: (control: HashControl) => Promise<string>,
+  ): Promise<string> {
+    const tracked = { tabId, fraction: 0, controller: new AbortController() };
+    const signal = AbortSignal.any([tracked.controller.signal, control.signal]);
+    const onProgress = (fraction: number) => {
+      tracked.fraction = fraction;
+      control.onProgress?.(fraction);
+      this.#browser.notify({ type: "progress", tabId, fraction });
+    };
+    this.#running.add(tracked);
+    this.#browser.notify({ type: "tab-changed" });
+    try {
+      return await this.#browser.stayAwake(hash({ signal, onProgress }));
+    } finally {
+      this.#running.delete(tracked);
+      this.#browser.notify({ type: "tab-changed" });
+    }
+  }
 
-    cancel(tabId) {
-      for (const { controller } of inTab(tabId)) controller.abort();
-    },
-  };
+  cancel(tabId: number): void {
+    for (const { controller } of this.#inTab(tabId)) controller.abort();
+  }
+
+  #inTab(tabId: number) {
+    return [...this.#running].filter((each) => each.tabId === tabId);
+  }
 }

@@ -1,7 +1,7 @@
 // How long hashes take on this machine, for a cache hit to imitate and a progress bar to follow.
 import { type Level, LEVELS } from "../../../lib/scheme/index.ts";
-import { kept } from "../session-value.ts";
-import type { Platform } from "../platform.ts";
+import type { Needs } from "../platform.ts";
+import { SessionValue } from "../session-value.ts";
 
 /** Enough for the machine's spread, few enough to follow a change of load or power mode. */
 const SAMPLES = 8;
@@ -12,19 +12,11 @@ const LONGEST = 2 * 60_000;
 /** A first guess, until a hash at the level has been timed. */
 const KIB_PER_MILLISECOND = 1500;
 
-interface Timings {
+interface LevelTimes {
   /** The latest computations that began with a cold engine. */
   misses: number[];
   /** The latest answer, computed or not. */
   latest: number;
-}
-
-export interface Pace {
-  /** What the progress events count towards. */
-  expected(level: Level): Promise<number>;
-  /** How long a hit must take. `recorded` is how long its own computation took. */
-  ofHit(level: Level, recorded: number): Promise<number>;
-  note(level: Level, milliseconds: number, options: { coldMiss: boolean }): Promise<void>;
 }
 
 /** Linear until the expected time is nearly up, then ever slower, so that it never reaches 1. */
@@ -41,30 +33,38 @@ function coarse(milliseconds: number): number {
   return 2 ** (Math.round(2 * Math.log2(milliseconds)) / 2);
 }
 
-export function createPace({ session, random }: Pick<Platform, "session" | "random">): Pace {
-  const levels = kept<Partial<Record<Level, Timings>>>(session, "pace", {});
-  return {
-    async expected(level) {
-      const { passes, memoryKiB } = LEVELS[level];
-      const latest = (await levels.read())[level]?.latest;
-      return coarse(latest ?? (passes * memoryKiB) / KIB_PER_MILLISECOND);
-    },
+export class HashTimings {
+  readonly #random: () => number;
+  readonly #levels: SessionValue<Partial<Record<Level, LevelTimes>>>;
 
-    // One entry's own time may have been unusually short or long, and would mark its every hit. A
-    // draw from the recent misses has their distribution.
-    async ofHit(level, recorded) {
-      const misses = (await levels.read())[level]?.misses ?? [];
-      const drawn = misses[Math.floor(random() * misses.length)] ?? Math.min(recorded, LONGEST);
-      return drawn * (1 + JITTER * (2 * random() - 1));
-    },
+  constructor({ session, random }: Needs<"session" | "random">) {
+    this.#random = random;
+    this.#levels = new SessionValue(session, "pace", {});
+  }
 
-    async note(level, milliseconds, { coldMiss }) {
-      if (milliseconds > LONGEST) return;
-      await levels.update((timings) => {
-        const misses = timings[level]?.misses ?? [];
-        if (coldMiss) misses.push(milliseconds);
-        timings[level] = { misses: misses.slice(-SAMPLES), latest: milliseconds };
-      });
-    },
-  };
+  /** The time that the progress events count towards. */
+  async expected(level: Level): Promise<number> {
+    const { passes, memoryKiB } = LEVELS[level];
+    const latest = (await this.#levels.read())[level]?.latest;
+    return coarse(latest ?? (passes * memoryKiB) / KIB_PER_MILLISECOND);
+  }
+
+  /**
+   * How long a hit must take. The time `recorded` for its own computation may have been unusual,
+   * and would mark its every hit. A draw from the recent misses has their distribution.
+   */
+  async ofHit(level: Level, recorded: number): Promise<number> {
+    const misses = (await this.#levels.read())[level]?.misses ?? [];
+    const drawn = misses[Math.floor(this.#random() * misses.length)] ?? Math.min(recorded, LONGEST);
+    return drawn * (1 + JITTER * (2 * this.#random() - 1));
+  }
+
+  async note(level: Level, milliseconds: number, { coldMiss }: { coldMiss: boolean }) {
+    if (milliseconds > LONGEST) return;
+    await this.#levels.update((timings) => {
+      const misses = timings[level]?.misses ?? [];
+      if (coldMiss) misses.push(milliseconds);
+      timings[level] = { misses: misses.slice(-SAMPLES), latest: milliseconds };
+    });
+  }
 }

@@ -1,61 +1,53 @@
-// Warming makes a miss quicker, and would be wasted on a hit. So the engine is warmed only for a
-// frame that the cache cannot answer, and is cold for every frame that it can.
+// Memory that is allocated ahead makes a miss quicker, and would be wasted on a hit. So the engine
+// is warmed only for a frame that the cache cannot answer, and is cold for every frame that it can.
 import type { Level } from "../../../lib/scheme/index.ts";
 import type { CacheScope } from "../../vault/index.ts";
-import type { Platform } from "../platform.ts";
+import type { Needs } from "../platform.ts";
 
 /** Memory is not held for longer than it takes to type a password. */
 export const WARM_LIMIT = 60_000;
 
-export interface Warmth {
-  /** Warms the engine, if that is safe, until `signal` fires or another frame warms it. */
-  offer(scope: CacheScope | null, level: Level, signal: AbortSignal): Promise<void>;
-  /** Runs one turn of the queue. `warm` tells whether the engine has been left warm for it. */
-  during<Result>(
-    scope: CacheScope | null,
-    turn: (warm: boolean) => Promise<Result>,
-  ): Promise<Result>;
-}
+export class WarmMemory {
+  readonly #needs: Needs<"engine" | "vault" | "clock">;
+  /** Frees the memory that is held now, if any is. */
+  #release: (() => void) | undefined;
+  #hashes = 0;
 
-export function createWarmth(platform: Pick<Platform, "engine" | "vault" | "clock">): Warmth {
-  const { engine, vault, clock } = platform;
-  let held: { release(): void } | undefined;
-  let turns = 0;
-
-  const mayHit = async (scope: CacheScope | null) => scope !== null && vault.mayAnswer(scope);
-
-  function hold(level: Level, signal: AbortSignal): void {
-    const cool = engine.warm(level);
-    const mine = {
-      release() {
-        if (held !== mine) return;
-        held = undefined;
-        callOff();
-        cool();
-      },
-    };
-    const callOff = clock.after(WARM_LIMIT, () => mine.release());
-    signal.addEventListener("abort", () => mine.release());
-    held = mine;
+  constructor(needs: Needs<"engine" | "vault" | "clock">) {
+    this.#needs = needs;
   }
 
-  return {
-    async offer(scope, level, signal) {
-      await engine.ready();
-      if ((await mayHit(scope)) || turns > 0 || signal.aborted) return;
-      held?.release();
-      hold(level, signal);
-    },
+  /** Warms the engine, if that is safe, until `signal` fires or another frame warms it. */
+  async offer(scope: CacheScope | null, level: Level, signal: AbortSignal): Promise<void> {
+    const { engine, clock } = this.#needs;
+    await engine.ready();
+    if ((await this.#mayHit(scope)) || this.#hashes > 0 || signal.aborted) return;
+    this.#release?.();
+    const cool = engine.warm(level);
+    const release = () => {
+      if (this.#release !== release) return;
+      this.#release = undefined;
+      callOff();
+      cool();
+    };
+    const callOff = clock.after(WARM_LIMIT, release);
+    signal.addEventListener("abort", release);
+    this.#release = release;
+  }
 
-    async during(scope, turn) {
-      turns++;
-      try {
-        if (await mayHit(scope)) held?.release();
-        return await turn(held !== undefined);
-      } finally {
-        turns--;
-        held?.release();
-      }
-    },
-  };
+  /** Runs `hash`, telling it whether the engine is warm, and frees the memory afterwards. */
+  async during<Result>(scope: CacheScope | null, hash: (warm: boolean) => Promise<Result>) {
+    this.#hashes++;
+    try {
+      if (await this.#mayHit(scope)) this.#release?.();
+      return await hash(this.#release !== undefined);
+    } finally {
+      this.#hashes--;
+      this.#release?.();
+    }
+  }
+
+  async #mayHit(scope: CacheScope | null): Promise<boolean> {
+    return scope !== null && this.#needs.vault.mayAnswer(scope);
+  }
 }

@@ -1,43 +1,54 @@
-// Besides the vault, two things give a hash without a password: an unlocked password manager, and
-// a login that waits to be saved. They close when the vault does.
-import { kept } from "../session-value.ts";
-import type { Logins } from "./submissions.ts";
-import type { Platform } from "../platform.ts";
+// Besides the vault, four things give a hash without a password: an unlocked password manager, a
+// sign-in that is under way, a filled form, and a submitted login. They end when the vault locks.
+import type { Needs } from "../platform.ts";
+import { SessionValue } from "../session-value.ts";
+import type { FormRegistry } from "./form-registry.ts";
+import type { SignIns } from "./sign-ins.ts";
+import type { Submissions } from "./submissions.ts";
 
 const DAY = 24 * 60 * 60_000;
 
-export interface Locking {
-  /** Also when the vault has no passphrase, and so cannot lock. */
-  lockAll(): Promise<void>;
-  /** To be called after each change of the vault, and at each alarm. */
-  follow(): Promise<void>;
+interface LockNeeds extends Needs<"browser" | "session" | "clock" | "vault" | "host"> {
+  forms: FormRegistry;
+  signIns: SignIns;
+  submissions: Submissions;
 }
 
-export function createLocking(platform: Platform, logins: Logins): Locking {
-  const { vault, host, shell, session, clock } = platform;
-  const last = kept(session, "locking", { open: false });
+export class AutoLock {
+  readonly #needs: LockNeeds;
+  readonly #lastSeen: SessionValue<{ open: boolean }>;
 
-  async function closeTheRest(): Promise<void> {
-    host.close();
-    await logins.forget(() => true);
+  constructor(needs: LockNeeds) {
+    this.#needs = needs;
+    this.#lastSeen = new SessionValue(needs.session, "locking", { open: false as boolean });
   }
 
-  return {
-    async lockAll() {
-      await Promise.all([vault.lock(), closeTheRest()]);
-    },
+  /** Also when the vault has no passphrase, and so cannot lock. */
+  async lockAll(): Promise<void> {
+    await Promise.all([this.#needs.vault.lock(), this.#endTheRest()]);
+  }
 
-    async follow() {
-      const status = await vault.status();
-      const open = status.state === "open";
-      // The vault checks its own deadline at every call. The alarm only makes sure that there is a
-      // call, so that the key and expired cache entries do not linger unused.
-      const locksAt = open ? status.locksAt : null;
-      shell.setAlarm("vault", Math.min(locksAt ?? Infinity, clock.now() + DAY));
+  /** To be called after each change of the vault, and at each alarm. */
+  async followVault(): Promise<void> {
+    const { vault, browser, clock, submissions } = this.#needs;
+    const status = await vault.status();
+    const open = status.state === "open";
+    // The vault checks its own deadline at every call. The alarm only makes sure that there is a
+    // call, so that the key and expired cache entries do not linger unused.
+    const locksAt = open ? status.locksAt : null;
+    browser.setAlarm("vault", Math.min(locksAt ?? Infinity, clock.now() + DAY));
 
-      if ((await last.read()).open === open) return;
-      if (!open) await closeTheRest();
-      await last.update((state) => (state.open = open));
-    },
-  };
+    if ((await this.#lastSeen.read()).open === open) return;
+    await (open ? submissions.tidy() : this.#endTheRest());
+    await this.#lastSeen.update((state) => (state.open = open));
+    // A background that starts after the deadline finds the vault locked, and sees no change in it.
+    browser.notify({ type: "vault-changed" });
+  }
+
+  async #endTheRest(): Promise<void> {
+    const { signIns, host, forms, submissions } = this.#needs;
+    signIns.cancelAll();
+    host.close();
+    await Promise.all([forms.takeBackFills(), submissions.forgetAllButQuestions()]);
+  }
 }

@@ -1,52 +1,93 @@
 // The documents that hold an opted-in form. A frame's answer carries no origin, so each document
 // first sends a message, which does, with a random token that its later answers must repeat.
 import * as v from "valibot";
-import { type FormDescription, FormDescriptionSchema, type Target } from "../../messages/index.ts";
-import { Refused } from "../failure.ts";
-import { kept } from "../session-value.ts";
-import type { Platform } from "../platform.ts";
-import { type Frame, releaseFault } from "../decision.ts";
+import type { Frame, LiveForm } from "../../decision.ts";
+import { FormDescriptionSchema, type Target } from "../../messages/index.ts";
+import type { BrowserApi, Needs } from "../platform.ts";
+import { SessionValue } from "../session-value.ts";
 
 export const FRAMES_PER_TAB = 16;
 
-export interface FormFrame extends Frame {
+interface FormFrame extends Frame {
   document: string;
-  /** A pairing that the vault could not keep, and that ends with the document. */
-  pairedId?: string;
 }
 
-export interface Found {
-  frame: FormFrame;
-  form: FormDescription;
-}
-
-export interface Forms {
-  /** Resolves with true if the document is new. */
-  add(frame: Frame, document: string): Promise<boolean>;
-  /** The form that the user most likely means, as it is now. */
-  inTab(tabId: number): Promise<Found | undefined>;
-  /** The chosen form as it is now. Throws `Refused` if it may no longer have a secret. */
-  locate(target: Target): Promise<Found>;
-  pairForNow(frame: FormFrame, id: string): Promise<void>;
-  forgetTab(tabId: number): Promise<void>;
-}
-
-export function createForms({ shell, session }: Pick<Platform, "shell" | "session">): Forms {
+export class FormRegistry {
+  readonly #browser: BrowserApi;
   /** The latest to be found or focused comes first. */
-  const known = kept(session, "forms", { frames: [] as FormFrame[] });
+  readonly #known: SessionValue<{ frames: FormFrame[] }>;
 
-  async function framesOf(tabId: number): Promise<FormFrame[]> {
-    return (await known.read()).frames.filter((frame) => frame.tabId === tabId);
+  constructor({ browser, session }: Needs<"browser" | "session">) {
+    this.#browser = browser;
+    this.#known = new SessionValue(session, "forms", { frames: [] as FormFrame[] });
   }
 
-  async function describe(frame: FormFrame): Promise<Found | undefined> {
-    const answer = await shell.ask(frame, { type: "describe" });
+  /** Resolves with true if the document is new. */
+  add(frame: Frame, document: string): Promise<boolean> {
+    return this.#known.update((state) => {
+      const inTab = state.frames.filter(({ tabId }) => tabId === frame.tabId);
+      const before = inTab.find(({ frameId }) => frameId === frame.frameId);
+      // Subframes make way for each other, never for the tab's own page.
+      const surplus = inTab.filter(({ frameId }) => frameId !== 0)[FRAMES_PER_TAB - 2];
+      const same = before?.document === document && before.origin === frame.origin;
+      const others = state.frames.filter((other) => other !== (before ?? surplus));
+      const pairedId = same ? before.pairedId : undefined;
+      state.frames = [{ ...frame, document, pairedId }, ...others];
+      return !same;
+    });
+  }
+
+  /** The form that the user most likely means, as it is now. */
+  async inTab(tabId: number): Promise<LiveForm | undefined> {
+    const found = await this.#likeliest(tabId);
+    if (found) return found;
+    await this.#browser.scan(tabId);
+    return this.#likeliest(tabId);
+  }
+
+  /** The form that the frame shows now, which need not be the one that it showed before. */
+  async inFrame(where: Pick<Target, "tabId" | "frameId">): Promise<LiveForm | undefined> {
+    const frames = await this.#framesOf(where.tabId);
+    const frame = frames.find(({ frameId }) => frameId === where.frameId);
+    return frame && this.#describe(frame);
+  }
+
+  /** Pairs the id with the target's document for as long as that lasts. */
+  pairForNow({ tabId, document, origin, id }: Target): Promise<void> {
+    return this.#known.update(({ frames }) => {
+      const frame = frames.find(
+        (each) => each.tabId === tabId && each.document === document && each.origin === origin,
+      );
+      if (frame) frame.pairedId = id;
+    });
+  }
+
+  /** Has every frame drop the hashes that wait in its forms. It does not wait for the frames. */
+  async takeBackFills(): Promise<void> {
+    const { frames } = await this.#known.read();
+    for (const frame of frames) void this.#browser.ask(frame, { type: "forget" });
+  }
+
+  async forgetTab(tabId: number): Promise<void> {
+    if ((await this.#framesOf(tabId)).length === 0) return;
+    await this.#known.update((state) => {
+      state.frames = state.frames.filter((frame) => frame.tabId !== tabId);
+    });
+  }
+
+  async #framesOf(tabId: number): Promise<FormFrame[]> {
+    return (await this.#known.read()).frames.filter((frame) => frame.tabId === tabId);
+  }
+
+  async #describe(frame: FormFrame): Promise<LiveForm | undefined> {
+    const answer = await this.#browser.ask(frame, { type: "describe" });
     const { success, output: form } = v.safeParse(FormDescriptionSchema, answer);
     return success && form.document === frame.document ? { frame, form } : undefined;
   }
 
-  async function likeliest(tabId: number): Promise<Found | undefined> {
-    const answers = await Promise.all((await framesOf(tabId)).map(describe));
+  async #likeliest(tabId: number): Promise<LiveForm | undefined> {
+    const frames = await this.#framesOf(tabId);
+    const answers = await Promise.all(frames.map((frame) => this.#describe(frame)));
     const found = answers.filter((answer) => answer !== undefined);
     return (
       found.find(({ form }) => form.focused) ??
@@ -54,46 +95,4 @@ export function createForms({ shell, session }: Pick<Platform, "shell" | "sessio
       found[0]
     );
   }
-
-  return {
-    add: (frame, document) =>
-      known.update((state) => {
-        const inTab = state.frames.filter(({ tabId }) => tabId === frame.tabId);
-        const before = inTab.find(({ frameId }) => frameId === frame.frameId);
-        // Subframes make way for each other, never for the tab's own page.
-        const surplus = inTab.filter(({ frameId }) => frameId !== 0)[FRAMES_PER_TAB - 2];
-        const same = before?.document === document && before.origin === frame.origin;
-        const others = state.frames.filter((other) => other !== (before ?? surplus));
-        state.frames = [same ? before : { ...frame, document }, ...others];
-        return !same;
-      }),
-
-    async inTab(tabId) {
-      const found = await likeliest(tabId);
-      if (found) return found;
-      await shell.scan(tabId);
-      return likeliest(tabId);
-    },
-
-    async locate(target) {
-      const frame = (await framesOf(target.tabId)).find((each) => each.frameId === target.frameId);
-      const found = frame && (await describe(frame));
-      if (!found) throw new Refused("changed");
-      const fault = releaseFault(target, found.frame, found.form);
-      if (fault) throw new Refused(fault);
-      return found;
-    },
-
-    pairForNow: (frame, id) =>
-      known.update(() => {
-        frame.pairedId = id;
-      }),
-
-    async forgetTab(tabId) {
-      if ((await framesOf(tabId)).length === 0) return;
-      await known.update((state) => {
-        state.frames = state.frames.filter((frame) => frame.tabId !== tabId);
-      });
-    },
-  };
 }

@@ -1,57 +1,76 @@
-// Gives the rules on private sign-in what the vault knows of an id, and keeps the user's answer.
+// Gathers what the decision needs from the frame and from the vault, and turns a no into an error.
+import type { Level } from "../../../lib/scheme/index.ts";
+import {
+  decide,
+  type Knowledge,
+  type LiveForm,
+  privateAccess,
+  releaseFault,
+  type ReleaseRequest,
+} from "../../decision.ts";
 import type { Access, Target } from "../../messages/index.ts";
-import type { Vault, VaultStatus } from "../../vault/index.ts";
+import { isUsable, type Vault } from "../../vault/index.ts";
 import { Refused } from "../failure.ts";
-import type { Forms, Found } from "./form-registry.ts";
-import { type Knowledge, privateAccess } from "../decision.ts";
+import type { FormRegistry } from "./form-registry.ts";
 
-export interface Pairings {
-  access(found: Found): Promise<Access>;
-  /** The chosen form as it is now. Throws `Refused` unless it may have a private sign-in. */
-  require(target: Target): Promise<Found>;
-  /** Throws `Refused` for an id that may not be paired with the origin. */
-  pair(target: Target): Promise<void>;
+/** The decision's yes. A fill can be sent only with one. */
+export interface Permit extends LiveForm {
+  previousLevels: Level[];
 }
 
-export const isUsable = ({ state }: VaultStatus) => state === "session" || state === "open";
+export class Gate {
+  readonly #vault: Vault;
+  readonly #forms: FormRegistry;
 
-export function createPairings(vault: Vault, forms: Forms): Pairings {
-  async function knowledge(id: string): Promise<Knowledge> {
+  constructor(vault: Vault, forms: FormRegistry) {
+    this.#vault = vault;
+    this.#forms = forms;
+  }
+
+  /** Asks the decision about the form as it is now. Throws `Refused`. */
+  async permit(request: ReleaseRequest): Promise<Permit> {
+    const known = await this.#knowledge(request.target.id);
+    const live = await this.#locate(request.target);
+    const decision = decide(request, live, known);
+    if (!decision.allowed) throw new Refused(decision.code);
+    return { ...live, previousLevels: decision.previousLevels };
+  }
+
+  /** Whether the form may have a private sign-in, for the popup to say before the user tries. */
+  async access({ frame, form }: LiveForm): Promise<Access> {
+    return privateAccess(frame.origin, form.id, await this.#knowledge(form.id), frame.pairedId);
+  }
+
+  /** The form that the user saw. Throws `Refused` if it has changed or can take nothing. */
+  async unchanged(target: Target): Promise<LiveForm> {
+    const live = await this.#locate(target);
+    const fault = releaseFault(target, live.frame, live.form);
+    if (fault) throw new Refused(fault);
+    return live;
+  }
+
+  /** Throws `Refused` for an id that may not be paired with the origin. */
+  async pair(target: Target): Promise<void> {
+    const live = await this.unchanged(target);
+    const access = await this.access(live);
+    if (access.kind === "refused") throw new Refused(access.reason);
+    if (access.kind === "allowed") return;
+    const lasts = !live.frame.private && isUsable(await this.#vault.status());
+    if (lasts) await this.#vault.pair({ origin: target.origin, id: target.id });
+    else await this.#forms.pairForNow(target);
+  }
+
+  async #locate(target: Target): Promise<LiveForm> {
+    const live = await this.#forms.inFrame(target);
+    if (!live) throw new Refused("changed");
+    return live;
+  }
+
+  async #knowledge(id: string): Promise<Knowledge> {
+    const vault = this.#vault;
     if (!isUsable(await vault.status())) return { paired: [], saved: [], unchecked: "locked" };
-    const known = await vault.originsOf(id);
-    if (known.paired.length + known.saved.length > 0) return { ...known, unchecked: null };
-    const { accounts, pairings } = await vault.list();
-    return { ...known, unchecked: accounts.length + pairings.length === 0 ? "empty" : null };
+    const [ofId, { accounts, pairings }] = await Promise.all([vault.originsOf(id), vault.list()]);
+    const origins = [...accounts, ...pairings].map(({ origin }) => origin);
+    return { ...ofId, origins, accounts, unchecked: origins.length === 0 ? "empty" : null };
   }
-
-  async function access({ frame, form }: Found): Promise<Access> {
-    const known = await knowledge(form.id);
-    const forNow = frame.pairedId === form.id ? [frame.origin] : [];
-    return privateAccess(frame.origin, form.id, { ...known, paired: [...known.paired, ...forNow] });
-  }
-
-  async function unlessRefused(target: Target): Promise<{ found: Found; allowed: boolean }> {
-    const found = await forms.locate(target);
-    const answer = await access(found);
-    if (answer.kind === "refused") throw new Refused(answer.reason);
-    return { found, allowed: answer.kind === "allowed" };
-  }
-
-  return {
-    access,
-
-    async require(target) {
-      const { found, allowed } = await unlessRefused(target);
-      if (!allowed) throw new Refused("pairing-needed");
-      return found;
-    },
-
-    async pair(target) {
-      const { found, allowed } = await unlessRefused(target);
-      if (allowed) return;
-      const lasts = !found.frame.private && isUsable(await vault.status());
-      if (lasts) await vault.pair({ origin: target.origin, id: target.id });
-      else await forms.pairForNow(found.frame, target.id);
-    },
-  };
 }

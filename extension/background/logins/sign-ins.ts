@@ -1,141 +1,326 @@
-// The three ways in which a form gets a hash without the page seeing a password. Each starts with
-// the user's choice in the extension's own interface, and ends in `release`.
+// The ways in which a form gets a hash without the page seeing a password. Each starts with the
+// user's choice in the extension's own interface, and ends in `#fill` with the decision's permit.
 import * as v from "valibot";
-import { canonicalInput, type CanonicalInput } from "../../../lib/scheme/index.ts";
 import {
+  canonicalPassword,
+  canonicalUsername,
+  type CanonicalInput,
+  ClipahaError,
+  type TextMode,
+} from "../../../lib/scheme/index.ts";
+import { needsLevelWarning, type ReleaseRequest } from "../../decision.ts";
+import { HostError } from "../../host/index.ts";
+import {
+  type ChosenEntry,
   type Failure,
   type Fill,
   FillResultSchema,
   type ManagerQuestion,
+  type PopupState,
   type Target,
   type UiRequest,
 } from "../../messages/index.ts";
-import { aborted, failureOf, Refused } from "../failure.ts";
-import type { Forms, Found } from "./form-registry.ts";
-import type { Hashing } from "../hashing/padded-cache.ts";
-import type { Logins, Source } from "./submissions.ts";
-import type { Pairings } from "./gate.ts";
-import type { Platform } from "../platform.ts";
-import type { Progress } from "../hashing/running-hashes.ts";
+import { isUsable } from "../../vault/index.ts";
+import { aborted, failureOf, Refused, untilAborted } from "../failure.ts";
+import type { PaddedCache } from "../hashing/padded-cache.ts";
+import type { RunningHashes } from "../hashing/running-hashes.ts";
+import type { Needs } from "../platform.ts";
+import type { Gate, Permit } from "./gate.ts";
+import type { HashSource, Submissions } from "./submissions.ts";
 
-type Credential = Pick<Fill, "username" | "hash" | "previous">;
+type NewPasswordRequest = Extract<UiRequest, { type: "new-password" }>;
+type CurrentPassword = NonNullable<NewPasswordRequest["current"]>;
+type Answers = Pick<Extract<UiRequest, { type: "answer-manager" }>, "confirmed" | "masterPassword">;
 
-/** Each way rejects with the reason why nothing was released. */
-export interface SignIn {
-  withAccount(target: Target, username: string): Promise<void>;
-  withPassword(target: Target, username: string, password: string): Promise<void>;
-  withManager(request: UiRequest & { type: "manager-sign-in" }): Promise<ManagerQuestion | null>;
-  cancel(tabId: number): void;
-  /** The tab's last failure, kept for a popup that was closed when it happened. */
-  readonly failures: Map<number, Failure>;
+/** The user's choice for one form. With no password at all, it fills just the username. */
+export interface Choice extends Answers {
+  target: Target;
+  /** Missing for a manager's entry, which has its own. */
+  username?: string;
+  current?: CurrentPassword;
+  next?: Pick<NewPasswordRequest, "newPassword" | "saveIn" | "generated" | "writtenDown">;
 }
 
-interface Parts {
-  forms: Forms;
-  pairings: Pairings;
-  logins: Logins;
-  hashing: Hashing;
-  progress: Progress;
+/** The hashes for a form, and where they came from. */
+type Credential = Pick<Fill, "username" | "hash" | "newHash" | "previous"> & HashSource;
+
+interface SignInNeeds extends Needs<"browser" | "vault" | "host"> {
+  gate: Gate;
+  submissions: Submissions;
+  cache: PaddedCache;
+  runningHashes: RunningHashes;
 }
 
-export function createSignIn({ shell, vault, host }: Platform, parts: Parts): SignIn {
-  const { forms, pairings, logins, hashing, progress } = parts;
-  const running = new Map<number, AbortController>();
-  const failures = new Map<number, Failure>();
+/** A manager has released nothing, and waits for the user's answer. */
+class Asked extends Error {
+  readonly question: ManagerQuestion;
+  readonly entry: ChosenEntry;
 
-  /** Runs one sign-in at a time in each tab. */
-  async function attempt<Result>(
-    { tabId }: Target,
-    work: (signal: AbortSignal) => Promise<Result>,
-  ): Promise<Result> {
-    if (running.has(tabId)) throw new Refused("busy");
+  constructor(question: ManagerQuestion, entry: ChosenEntry) {
+    super(question.kind);
+    this.question = question;
+    this.entry = entry;
+  }
+}
+
+/** A tab's latest sign-in. It belongs to the tab, since a manager's own dialog closes the popup. */
+type Attempt =
+  | { state: "running"; controller: AbortController }
+  | { state: "asking"; choice: Choice; asked: Asked }
+  | { state: "failed"; failure: Failure };
+
+export class SignIns {
+  readonly #needs: SignInNeeds;
+  readonly #attempts = new Map<number, Attempt>();
+
+  constructor(needs: SignInNeeds) {
+    this.#needs = needs;
+  }
+
+  /**
+   * Resolves with null once the form is filled, or with a manager's question. Rejects with the
+   * reason why nothing was released. A tab runs one at a time.
+   */
+  async start(choice: Choice): Promise<ManagerQuestion | null> {
+    const { tabId } = choice.target;
+    if (this.#attempts.get(tabId)?.state === "running") throw new Refused("busy");
     const controller = new AbortController();
-    running.set(tabId, controller);
-    failures.delete(tabId);
+    const { signal } = controller;
+    this.#set(tabId, { state: "running", controller });
     try {
-      return await work(controller.signal);
+      await untilAborted(this.#run(choice, signal), signal);
+      this.#set(tabId);
+      return null;
     } catch (error) {
-      if (!controller.signal.aborted) failures.set(tabId, failureOf(error));
+      if (signal.aborted) throw error;
+      if (error instanceof Asked || error instanceof HostError) {
+        this.#needs.browser.openPopup(tabId, { asked: true });
+      }
+      if (error instanceof Asked) {
+        this.#set(tabId, { state: "asking", choice, asked: error });
+        return error.question;
+      }
+      this.#set(tabId, { state: "failed", failure: failureOf(error) });
       throw error;
-    } finally {
-      if (running.get(tabId) === controller) running.delete(tabId);
-      shell.notify({ type: "tab-changed" });
     }
   }
 
-  /** The only place where a hash goes to a frame that has not sent the password. */
-  async function release(
-    { frame, form }: Found,
-    credential: Credential,
-    source: Source,
+  /** Goes on with the sign-in that a manager's question has held up. */
+  async answer(tabId: number, answers: Answers): Promise<ManagerQuestion | null> {
+    const { confirmed, masterPassword } = answers;
+    const attempt = this.#attempts.get(tabId);
+    if (attempt?.state !== "asking") throw new Refused("changed");
+    const { choice, asked } = attempt;
+    const answer = asked.question.kind === "confirm" ? { confirmed } : { masterPassword };
+    return this.start({ ...choice, ...answer }).catch((error: unknown) => {
+      // The question stands until the master password is typed right.
+      if (failureOf(error).code === "host-wrong-password") this.#set(tabId, attempt);
+      throw error;
+    });
+  }
+
+  stateOf(tabId: number): Pick<PopupState, "busy" | "managerQuestion" | "failure"> {
+    const attempt = this.#attempts.get(tabId);
+    const asking = attempt?.state === "asking" ? attempt : null;
+    return {
+      busy: attempt?.state === "running",
+      managerQuestion: asking && {
+        ...asking.asked.question,
+        entry: asking.asked.entry,
+        origin: asking.choice.target.origin,
+      },
+      failure: attempt?.state === "failed" ? attempt.failure : null,
+    };
+  }
+
+  /** Keeps a failure that came after the sign-in itself, for the popup to show. */
+  noteFailure(tabId: number, error: unknown): void {
+    if (this.stateOf(tabId).busy) return;
+    this.#set(tabId, { state: "failed", failure: failureOf(error) });
+  }
+
+  /** For a new document: drops a question or a failure that was about the last one. */
+  forgetOutcome(tabId: number): void {
+    if (!this.stateOf(tabId).busy) this.#attempts.delete(tabId);
+  }
+
+  cancel(tabId: number): void {
+    const attempt = this.#attempts.get(tabId);
+    if (attempt?.state === "running") attempt.controller.abort();
+    if (attempt) this.#set(tabId);
+  }
+
+  cancelAll(): void {
+    for (const tabId of this.#attempts.keys()) this.cancel(tabId);
+  }
+
+  #set(tabId: number, attempt?: Attempt): void {
+    if (attempt) this.#attempts.set(tabId, attempt);
+    else this.#attempts.delete(tabId);
+    this.#needs.browser.notify({ type: "tab-changed" });
+  }
+
+  async #run(choice: Choice, signal: AbortSignal): Promise<void> {
+    const { gate, vault, host } = this.#needs;
+    const { target, current, next } = choice;
+    const { submitAtOnce } = await vault.settings();
+    const wasUsable = isUsable(await vault.status());
+    const request = releaseRequest(choice);
+    const newPassword = next && canonicalNewPassword(next.newPassword, target.text);
+
+    let permit = await gate.permit(request);
+    const credential = await this.#currentPassword(choice, request.username ?? "", permit, signal);
+    const { username } = credential;
+    try {
+      if (newPassword) {
+        const { id, text, level } = target;
+        const input = { id, text, level, username, password: newPassword };
+        credential.newHash = await this.#hash(target, input, signal);
+        await this.#saveInManager(choice, credential, credential.newHash);
+      }
+      // Hashing and managers take seconds, in which the page may have become another.
+      if (next || (current && current.source !== "account")) {
+        permit = await gate.permit({ ...request, username });
+        // The deadline may have passed without its alarm having come yet.
+        if (wasUsable && !isUsable(await vault.status())) throw new Refused("locked");
+      }
+      await this.#needs.submissions.filling(permit, credential);
+      if (signal.aborted) throw aborted();
+    } catch (error) {
+      // No page has had this password's hash, so no site can accept it.
+      const { savedPassword } = credential;
+      if (savedPassword) await host.settle(savedPassword, false).catch(() => undefined);
+      throw error;
+    }
+    await this.#fill(permit, credential, submitAtOnce);
+  }
+
+  async #currentPassword(
+    choice: Choice,
+    username: string,
+    permit: Permit,
     signal: AbortSignal,
-  ): Promise<void> {
-    const { submitAtOnce: submit } = await vault.settings();
-    await logins.filling(frame, credential.hash, source);
-    if (signal.aborted) throw aborted();
-    const { document, id, level, text } = form;
-    const fill = { document, form: form.form, id, level, text, ...credential, submit };
-    const answer = await shell.ask(frame, { type: "fill", ...fill });
-    const result = v.is(FillResultSchema, answer) ? answer : "changed";
-    if (result !== "filled") throw new Refused(result);
+  ): Promise<Credential> {
+    const { target, current, next } = choice;
+    const { origin, id, text, level } = target;
+    switch (current?.source) {
+      case undefined:
+        return { source: "private", username, previous: {} };
+
+      case "account": {
+        const { frame, form } = permit;
+        const use = { mark: !frame.private, path: form.newPassword ? undefined : frame.path };
+        const hash = await this.#needs.vault.useAccount({ origin, id, text, level, username }, use);
+        if (!hash) throw new Refused("no-account");
+        // A new password makes a new account, whatever the old one came from.
+        return { source: next ? "private" : "account", username, hash, previous: {} };
+      }
+
+      case "typed": {
+        const input = { id, text, username, password: canonicalPassword(current.password, text) };
+        const hash = await this.#hash(target, { ...input, level }, signal);
+        const previous: Fill["previous"] = {};
+        for (const lower of permit.previousLevels) {
+          previous[lower] = await this.#hash(target, { ...input, level: lower }, signal);
+        }
+        return { source: "private", username, hash, previous };
+      }
+
+      case "manager": {
+        const { entry } = current;
+        const { confirmed, masterPassword } = choice;
+        const result = await this.#needs.host.signIn(
+          {
+            ...{ entry, origin, id, text, level, confirmed, masterPassword },
+            previousLevels: permit.previousLevels,
+            username: username || permit.form.username,
+          },
+          (input) => this.#hash(target, input, signal),
+        );
+        if (result.kind !== "hash") throw new Asked(result, entry);
+        const { username: owner, hash, previous, receipt } = result;
+        if (needsLevelWarning(result, confirmed)) {
+          throw new Asked({ kind: "confirm", reason: "lower-level", username: owner }, entry);
+        }
+        // At a change, the old password's record is not worth writing.
+        return {
+          source: "manager",
+          username: owner,
+          hash,
+          previous,
+          receipt: next ? null : receipt,
+        };
+      }
+    }
+  }
+
+  /** Gives the chosen manager the new password before the page has its hash, and notes that. */
+  async #saveInManager(choice: Choice, credential: Credential, hash: string): Promise<void> {
+    const { target, masterPassword } = choice;
+    const place = managerFor(choice);
+    if (!place || !choice.next) return;
+    const { origin, id, text, level } = target;
+    const { username } = credential;
+    const result = await this.#needs.host.save({
+      ...{ manager: place.manager, key: place.key, origin, id, text, level, username },
+      ...{ password: choice.next.newPassword, masterPassword },
+    });
+    if (result.kind === "reprompt") throw new Asked(result, { key: "", ...place });
+    const { key, ticket } = result;
+    credential.source = "manager";
+    credential.savedPassword = { manager: place.manager, key, origin, ticket, hash };
+    if (result.username !== username) throw new Refused("other-username");
   }
 
   /** Never through the cache, which is for passwords that the page has seen. */
-  function compute({ tabId }: Target, input: CanonicalInput, signal: AbortSignal) {
-    return progress.track(tabId, { signal }, (job) => hashing.hash("user", input, null, job));
+  #hash({ tabId }: Target, input: CanonicalInput, signal: AbortSignal): Promise<string> {
+    const { runningHashes, cache } = this.#needs;
+    return runningHashes.track(tabId, { signal }, (control) =>
+      cache.hash("user", input, null, control),
+    );
   }
 
+  /** The only place where a hash goes to a frame that has not sent the password. */
+  async #fill(permit: Permit, credential: Credential, submit: boolean): Promise<void> {
+    const { frame, form, previousLevels } = permit;
+    const { document, id, level, text, proof } = form;
+    const { username, hash, newHash } = credential;
+    const previous: Fill["previous"] = {};
+    for (const lower of previousLevels) {
+      if (credential.previous[lower]) previous[lower] = credential.previous[lower];
+    }
+    const answer = await this.#needs.browser.ask(frame, {
+      ...{ type: "fill", document, form: form.form, id, level, text, proof },
+      ...{ username, hash, newHash, previous, submit },
+    });
+    const result = v.is(FillResultSchema, answer) ? answer : "changed";
+    if (result !== "filled") throw new Refused(result);
+  }
+}
+
+/** Where a new password goes. A change that starts from an entry ends in that entry. */
+function managerFor({ current, next }: Choice) {
+  return next?.saveIn ?? (current?.source === "manager" ? current.entry : undefined);
+}
+
+/** The choice as the decision sees it. Throws `invalid-input` for a username that is no name. */
+function releaseRequest(choice: Choice): ReleaseRequest {
+  const { target, username = "", current, next } = choice;
+  const fromEntry = current?.source === "manager";
+  const isKept = next && (!next.generated || next.writtenDown || managerFor(choice));
   return {
-    failures,
-
-    withAccount: (target, username) =>
-      attempt(target, async (signal) => {
-        const found = await forms.locate(target);
-        const { origin, id, text, level } = target;
-        const account = { origin, id, text, level, username };
-        const hash = await vault.useAccount(account, { mark: !found.frame.private });
-        if (!hash) throw new Refused("no-account");
-        await release(found, { username, hash, previous: {} }, { source: "account" }, signal);
-      }),
-
-    withPassword: (target, username, password) =>
-      attempt(target, async (signal) => {
-        await pairings.require(target);
-        const input = canonicalInput({ ...target, username, password });
-        const hash = await compute(target, input, signal);
-        const previous: Credential["previous"] = {};
-        for (const level of target.previousLevels) {
-          previous[level] = await compute(target, { ...input, level }, signal);
-        }
-        // Hashing takes seconds, in which the page may have become another.
-        const credential = { username: input.username, hash, previous };
-        await release(await pairings.require(target), credential, { source: "private" }, signal);
-      }),
-
-    withManager: ({ target, entry, confirmed, masterPassword }) =>
-      attempt(target, async (signal) => {
-        const found = await pairings.require(target);
-        const { origin, id, text, level } = target;
-        const result = await host.signIn(
-          {
-            ...{ entry, origin, id, text, level, confirmed, masterPassword },
-            previousLevels: target.previousLevels,
-            username: found.form.username,
-          },
-          (input) => compute(target, input, signal),
-        );
-        if (result.kind !== "hash") return result;
-        const { username, hash, previous, receipt } = result;
-        const source = { source: "manager", receipt } as const;
-        await release(await pairings.require(target), { username, hash, previous }, source, signal);
-        return null;
-      }),
-
-    cancel(tabId) {
-      progress.cancel(tabId);
-      running.get(tabId)?.abort();
-      // A manager's dialog may stay open for minutes, and must not block the next try.
-      running.delete(tabId);
-    },
+    target,
+    username: fromEntry ? undefined : canonicalUsername(username, target.text),
+    current: current?.source,
+    newPassword: next && (isKept ? "kept" : "unkept"),
   };
+}
+
+/** Like `canonicalPassword`, but its error names the field `newPassword`. */
+function canonicalNewPassword(typed: string, text: TextMode): string {
+  try {
+    return canonicalPassword(typed, text);
+  } catch (error) {
+    throw new ClipahaError("invalid-input", (error as Error).message, { field: "newPassword" });
+  }
 }

@@ -1,175 +1,313 @@
 // What becomes of a submitted hash: the site's report, the save question, a manager's write-back.
 import { canonicalUsername } from "../../../lib/scheme/index.ts";
-import type { Receipt } from "../../host/index.ts";
-import type { ContentMessage, LastLogin, UiRequest } from "../../messages/index.ts";
-import type { NewAccount } from "../../vault/index.ts";
+import { type Frame, isReportOn, type LiveForm } from "../../decision.ts";
+import type { Receipt, SavedPassword } from "../../host/index.ts";
+import type { ContentMessage, Fill, LastLogin, UiRequest } from "../../messages/index.ts";
+import { isUsable, type NewAccount } from "../../vault/index.ts";
 import { digest } from "../digest.ts";
 import { Refused } from "../failure.ts";
-import { kept } from "../session-value.ts";
-import { isUsable } from "./gate.ts";
-import type { Platform } from "../platform.ts";
-import { type Frame, isReportOn } from "../decision.ts";
+import type { Badge, Needs, Tab } from "../platform.ts";
+import { SessionValue } from "../session-value.ts";
+import type { FormRegistry } from "./form-registry.ts";
 
-/** How long a hash waits outside the vault for the user to save it. */
+/** How long a hash waits outside the vault, unless the user has been asked about it. */
 export const LOGIN_LIFETIME = 10 * 60_000;
-const LOGINS_PER_TAB = 8;
+export const LOGINS_PER_TAB = 8;
+/** Questions whose tab has closed. */
+const ORPHANS_KEPT = 16;
 /** A site can report as often as it likes, but it opens the popup no more often than this. */
 const QUESTION_INTERVAL = 60_000;
 
 /** Where a hash that the extension put into a form came from. */
-export interface Source {
+export interface HashSource {
   source: LastLogin["source"];
+  /** For the manager's record, once the site accepts. */
   receipt?: Receipt | null;
+  /** A new password that waits in a manager, beside the old one, for the site's word. */
+  savedPassword?: SavedPassword;
 }
 
-interface Held extends Source, Pick<Frame, "tabId" | "frameId" | "origin"> {
+interface Held extends HashSource, Pick<Frame, "tabId" | "frameId" | "origin"> {
+  /** The token of the document that was filled. */
+  document?: string;
   submittedAt: number;
 }
 
-interface Filled extends Held {
+interface FilledForm extends Held {
   digest: string;
 }
 
-interface Login extends Held, Pick<LastLogin, "key" | "result" | "id" | "username" | "level"> {
+interface Submission
+  extends Held, Pick<LastLogin, "key" | "result" | "id" | "username" | "level" | "newPassword"> {
   /** Null for a hash that is not to be saved: an account's, a manager's or a rejected one. */
   account: NewAccount | null;
+  /** It stays until the user answers: no time limit, lock or later sign-in removes it. */
+  isQuestion: boolean;
+  /** Its tab has closed. */
+  isOrphan?: boolean;
 }
 
-export interface Logins {
+/** In each list the latest comes first. */
+interface Lists {
+  fills: FilledForm[];
+  logins: Submission[];
+}
+
+type SubmissionNeeds = Needs<"browser" | "session" | "clock" | "vault" | "host"> & {
+  forms: FormRegistry;
+};
+
+const sameFrame = (a: Held, b: Held | Frame) => a.tabId === b.tabId && a.frameId === b.frameId;
+const sameUser = (a: Submission, b: Submission) =>
+  a.origin === b.origin && a.id === b.id && a.username === b.username;
+
+/** Puts `login` first. It replaces the frame's last, unless that is a question about something else. */
+function withSubmission(logins: Submission[], login: Submission): Submission[] {
+  const isRetry = (other: Submission) =>
+    login.newPassword && other.result === "unreported" && sameUser(other, login);
+  const others = logins.filter(
+    (other) => !sameFrame(other, login) || (other.isQuestion && !isRetry(other)),
+  );
+  const inTab = others.filter(({ tabId }) => tabId === login.tabId);
+  const oldest = inTab.findLast(({ isQuestion }) => !isQuestion) ?? inTab.at(-1);
+  return [login, ...others.filter((other) => other !== oldest || inTab.length < LOGINS_PER_TAB)];
+}
+
+export class Submissions {
+  readonly #needs: SubmissionNeeds;
+  readonly #held: SessionValue<Lists>;
+  /** When each tab last had the popup opened for it. */
+  readonly #openedAt = new Map<number, number>();
+  /** Those that a manager is writing now. They are asked about only if that fails. */
+  readonly #settling = new Set<Submission>();
+
+  constructor(needs: SubmissionNeeds) {
+    this.#needs = needs;
+    this.#held = new SessionValue<Lists>(needs.session, "logins", { fills: [], logins: [] });
+  }
+
   /** Notes that a form is being filled, so that its submission can be recognised. */
-  filling(frame: Frame, hash: string, source: Source): Promise<void>;
-  submitted(frame: Frame, message: ContentMessage & { type: "submitted" }): Promise<void>;
-  /** Rejects if a manager's record could not be written. */
-  reported(frame: Frame, accepted: boolean): Promise<void>;
-  last(tabId: number): Promise<LastLogin | null>;
-  answer(request: UiRequest & { type: "answer-save" }): Promise<void>;
-  /** Drops those that have expired, and any others that `also` picks. */
-  forget(also?: (held: { tabId: number }) => boolean): Promise<void>;
-}
-
-const sameFrame = (a: Held | Frame, b: Frame) => a.tabId === b.tabId && a.frameId === b.frameId;
-
-export function createLogins({ shell, session, clock, vault, host }: Platform): Logins {
-  /** The latest comes first. */
-  const held = kept(session, "logins", { fills: [] as Filled[], logins: [] as Login[] });
-  const askedAt = new Map<number, number>();
-
-  const isFresh = ({ submittedAt }: Held) => clock.now() - submittedAt < LOGIN_LIFETIME;
-
-  async function loginsOf(tabId: number): Promise<Login[]> {
-    return (await held.read()).logins.filter((login) => login.tabId === tabId && isFresh(login));
+  async filling(
+    { frame, form }: LiveForm,
+    { hash, newHash, source, receipt, savedPassword }: Pick<Fill, "hash" | "newHash"> & HashSource,
+  ): Promise<void> {
+    const lasting = newHash ?? hash;
+    if (frame.private || !lasting) return;
+    const { tabId, frameId, origin } = frame;
+    const fill = {
+      ...{ tabId, frameId, origin, document: form.document, source, receipt, savedPassword },
+      ...{ digest: digest(lasting), submittedAt: this.#needs.clock.now() },
+    };
+    await this.#change((lists) => {
+      lists.fills = [fill, ...lists.fills.filter((other) => !sameFrame(other, frame))];
+    });
   }
 
-  async function change(edit: Parameters<typeof held.update>[0]): Promise<void> {
-    await held.update(edit);
-    const { fills, logins } = await held.read();
-    const times = [...fills, ...logins].map(({ submittedAt }) => submittedAt);
-    if (times.length > 0) shell.setAlarm("logins", Math.min(...times) + LOGIN_LIFETIME);
-    shell.notify({ type: "tab-changed" });
+  async submitted(frame: Frame, message: ContentMessage & { type: "submitted" }): Promise<void> {
+    if (frame.private) return;
+    const { tabId, frameId, origin } = frame;
+    const { id, level, text, hash } = message;
+    const username = canonicalUsername(message.username, text);
+    const fill = (await this.#held.read()).fills.find(
+      (each) => sameFrame(each, frame) && each.origin === origin && each.digest === digest(hash),
+    );
+    const { source = "typed", receipt, savedPassword, document } = fill ?? {};
+    const newPassword = Boolean(message.newPassword ?? savedPassword);
+    // The address of a reset holds its token, and is no page to sign in on.
+    const path = newPassword ? undefined : frame.path;
+    const isSavable = source === "typed" || source === "private";
+    const login: Submission = {
+      ...{ tabId, frameId, origin, document, id, username, level, source, receipt, savedPassword },
+      ...{ key: crypto.randomUUID(), result: "unreported", submittedAt: this.#needs.clock.now() },
+      account: isSavable ? { origin, id, text, username, level, hash, path } : null,
+      // A site may say nothing of a registration until an address is confirmed.
+      ...{ newPassword, isQuestion: newPassword },
+    };
+    await this.#change((lists) => (lists.logins = withSubmission(lists.logins, login)));
+    if (newPassword) void this.#askIfUnreported(login);
   }
 
-  async function offerFor(login: Login): Promise<LastLogin["offer"]> {
+  /** Rejects if a manager could not be written to. */
+  async reported(frame: Frame, accepted: boolean): Promise<void> {
+    const { browser, clock, host } = this.#needs;
+    const login = (await this.#logins()).find((each) => sameFrame(each, frame));
+    if (!login || !isReportOn(login, frame, clock.now())) return;
+    const { receipt, savedPassword } = login;
+    login.result = accepted ? "accepted" : "rejected";
+    login.receipt = null;
+    if (!accepted) return this.#rejected(login);
+
+    if (savedPassword) this.#settling.add(login);
+    await this.#change((lists) => {
+      lists.fills = lists.fills.filter((fill) => !sameFrame(fill, frame));
+      // What the site has just accepted makes an earlier question about this user obsolete.
+      lists.logins = lists.logins.filter((other) => other === login || !sameUser(other, login));
+    });
+    try {
+      if (savedPassword) await this.#settle(login, savedPassword);
+      else if (receipt) await browser.stayAwake(host.accepted(receipt));
+    } finally {
+      await this.#ask(login);
+    }
+  }
+
+  /** The one submission that the tab's popup shows: its oldest question, or else its latest. */
+  async shown({ tabId, private: isPrivate }: Tab): Promise<LastLogin | null> {
+    const logins = isPrivate ? [] : await this.#reachableFrom(tabId);
+    const questions: Submission[] = [];
+    for (const each of logins.toReversed()) {
+      if (each.isQuestion && (await this.#offerFor(each)) !== "none") questions.push(each);
+    }
+    const latest = logins.find((each) => each.tabId === tabId);
+    const login =
+      questions.find((each) => each.tabId === tabId) ??
+      (latest?.result === "rejected" ? latest : (questions[0] ?? latest));
+    if (!login) return null;
+    const { key, origin, id, username, level, result, source, newPassword } = login;
+    return {
+      ...{ key, origin, id, username, level, result, source, newPassword },
+      manager: login.savedPassword?.manager,
+      offer: await this.#offerFor(login),
+      waiting: questions.filter((other) => other !== login).length,
+    };
+  }
+
+  /** The badge for what the popup would show, if that is worth one. */
+  async badge(tab: Tab): Promise<Badge | null> {
+    const login = await this.shown(tab);
+    if (login?.result === "rejected") return "rejected";
+    const isAsked = login?.result === "accepted" || login?.newPassword;
+    return isAsked && login.offer !== "none" ? "question" : null;
+  }
+
+  async answer({ tabId, key, answer }: UiRequest & { type: "answer-save" }): Promise<void> {
+    const { browser, vault } = this.#needs;
+    const login = (await this.#reachableFrom(tabId)).find((each) => each.key === key);
+    if (!login) throw new Refused("changed");
+    if (answer === "never") await vault.setNever(login.origin, true);
+    if (answer === "save") {
+      if (login.savedPassword) await this.#settle(login, login.savedPassword);
+      else if (login.account) await vault.saveAccount(login.account);
+      else throw new Refused("changed");
+      // The limit is against a site that pesters, and this question was welcome.
+      this.#openedAt.delete(tabId);
+    }
+    await this.#change((lists) => {
+      lists.logins = lists.logins.filter((other) => other !== login);
+    });
+    browser.setBadge(tabId, await this.badge({ tabId, private: false }));
+  }
+
+  /** Drops what has expired, and lets a question expire that has nothing left to ask. */
+  async tidy(): Promise<void> {
+    for (const login of await this.#logins()) {
+      if (login.isQuestion && !this.#settling.has(login)) {
+        login.isQuestion = (await this.#offerFor(login)) !== "none";
+      }
+    }
+    await this.#keep((each) => this.#isCurrent(each));
+  }
+
+  /** A question about a new password outlives its tab: the mail's link opens in another. */
+  async forgetTab(tabId: number): Promise<void> {
+    this.#openedAt.delete(tabId);
+    const logins = await this.#logins();
+    for (const login of logins) {
+      if (login.tabId === tabId) login.isOrphan = login.isQuestion && login.newPassword;
+    }
+    const orphans = new Set<Held>(logins.filter((each) => each.isOrphan).slice(0, ORPHANS_KEPT));
+    await this.#keep((each) => orphans.has(each) || (each.tabId !== tabId && !each.isOrphan));
+  }
+
+  /** For a lock. Saving needs the vault open again, so a question gives nothing away. */
+  forgetAllButQuestions(): Promise<void> {
+    return this.#keep(({ isQuestion = false }) => isQuestion);
+  }
+
+  forgetAll(): Promise<void> {
+    return this.#keep(() => false);
+  }
+
+  async #rejected(login: Submission): Promise<void> {
+    const { browser, forms, host } = this.#needs;
+    const { savedPassword, document } = login;
+    await this.#change(() => {
+      Object.assign(login, { account: null, savedPassword: undefined, isQuestion: false });
+    });
+    browser.setBadge(login.tabId, "rejected");
+    // A page that still holds the hash may send it again, and the site may accept it then.
+    if (!savedPassword || (await forms.inFrame(login))?.form.document === document) return;
+    await this.#keep((each) => each.savedPassword?.key !== savedPassword.key);
+    await browser.stayAwake(host.settle(savedPassword, false));
+  }
+
+  /** Has the manager put the new password in the old one's place. */
+  async #settle(login: Submission, savedPassword: SavedPassword): Promise<void> {
+    const { browser, host } = this.#needs;
+    await browser
+      .stayAwake(host.settle(savedPassword, true))
+      .finally(() => this.#settling.delete(login));
+    await this.#change(() => (login.savedPassword = undefined));
+  }
+
+  async #askIfUnreported(login: Submission): Promise<void> {
+    await this.#needs.browser.nextPage(login.tabId);
+    const latest = (await this.#logins()).find((each) => sameFrame(each, login));
+    if (latest === login && login.result === "unreported") await this.#ask(login);
+  }
+
+  async #ask(login: Submission): Promise<void> {
+    const { browser, clock } = this.#needs;
+    const offer = await this.#offerFor(login);
+    await this.#change(() => (login.isQuestion = offer !== "none"));
+    if (offer === "none") return;
+    browser.setBadge(login.tabId, "question");
+    // A locked vault cannot tell whether an old password is saved already. A new one cannot be.
+    if (offer === "unlock" && !login.newPassword) return;
+    if (clock.now() - (this.#openedAt.get(login.tabId) ?? -Infinity) < QUESTION_INTERVAL) return;
+    this.#openedAt.set(login.tabId, clock.now());
+    browser.openPopup(login.tabId, { asked: false });
+  }
+
+  async #offerFor(login: Submission): Promise<LastLogin["offer"]> {
+    const { vault } = this.#needs;
+    if (login.savedPassword) return this.#settling.has(login) ? "none" : "manager";
     if (!login.account) return "none";
     const status = await vault.status();
     if (!isUsable(status)) return status.state === "locked" ? "unlock" : "none";
-    if (await vault.isNever(login.origin)) return "none";
     const comparison = await vault.compareAccount(login.account);
-    return ({ new: "save", different: "replace", same: "none" } as const)[comparison];
+    // "Never" is about new accounts. One that is saved must not go stale.
+    if (comparison === "new") return (await vault.isNever(login.origin)) ? "none" : "save";
+    return comparison === "different" ? "replace" : "none";
   }
 
-  async function ask(login: Login): Promise<void> {
-    const offer = await offerFor(login);
-    if (offer === "none") return;
-    shell.setBadge(login.tabId, "question");
-    // A locked vault cannot tell whether there is anything to ask.
-    if (offer === "unlock") return;
-    if (clock.now() - (askedAt.get(login.tabId) ?? -Infinity) < QUESTION_INTERVAL) return;
-    askedAt.set(login.tabId, clock.now());
-    shell.openPopup(login.tabId, { asked: false });
+  #isCurrent({ isQuestion, submittedAt }: Held & Partial<Submission>): boolean {
+    return isQuestion === true || this.#needs.clock.now() - submittedAt < LOGIN_LIFETIME;
   }
 
-  return {
-    async filling(frame, hash, source) {
-      if (frame.private) return;
-      const { tabId, frameId, origin } = frame;
-      const fill = {
-        tabId,
-        frameId,
-        origin,
-        ...source,
-        digest: digest(hash),
-        submittedAt: clock.now(),
-      };
-      await change((state) => {
-        state.fills = [fill, ...state.fills.filter((other) => !sameFrame(other, frame))];
-      });
-    },
+  async #logins(): Promise<Submission[]> {
+    return (await this.#held.read()).logins.filter((login) => this.#isCurrent(login));
+  }
 
-    async submitted(frame, { id, level, text, hash, ...typed }) {
-      if (frame.private) return;
-      const { tabId, frameId, origin } = frame;
-      const username = canonicalUsername(typed.username, text);
-      await change((state) => {
-        const fill = state.fills.find((each) => sameFrame(each, frame) && each.origin === origin);
-        const { source, receipt }: Source =
-          fill?.digest === digest(hash) ? fill : { source: "typed" };
-        const isNew = source === "typed" || source === "private";
-        const login: Login = {
-          ...{ tabId, frameId, origin, id, username, level, source, receipt },
-          ...{ key: crypto.randomUUID(), result: "unreported", submittedAt: clock.now() },
-          account: isNew ? { origin, id, text, username, level, hash } : null,
-        };
-        const others = state.logins.filter((other) => !sameFrame(other, frame));
-        const surplus = others.filter((other) => other.tabId === tabId)[LOGINS_PER_TAB - 1];
-        state.logins = [login, ...others.filter((other) => other !== surplus)];
-      });
-    },
+  async #reachableFrom(tabId: number): Promise<Submission[]> {
+    const logins = await this.#logins();
+    return logins.filter((each) => each.tabId === tabId || (each.isQuestion && each.newPassword));
+  }
 
-    async reported(frame, accepted) {
-      const logins = await loginsOf(frame.tabId);
-      const login = logins.find((each) => isReportOn(each, frame, clock.now()));
-      if (!login) return;
-      const { receipt } = login;
-      login.result = accepted ? "accepted" : "rejected";
-      login.receipt = null;
-      if (!accepted) login.account = null;
-      await change((state) => {
-        state.fills = state.fills.filter((fill) => !sameFrame(fill, frame));
-      });
-      if (!accepted) shell.setBadge(frame.tabId, "rejected");
-      else if (receipt) await shell.stayAwake(host.accepted(receipt));
-      else await ask(login);
-    },
+  #keep(stays: (each: Held & Partial<Submission>) => boolean): Promise<void> {
+    return this.#change((lists) => {
+      lists.fills = lists.fills.filter(stays);
+      lists.logins = lists.logins.filter(stays);
+    });
+  }
 
-    async last(tabId) {
-      const logins = await loginsOf(tabId);
-      // Another frame's submission must not hide a question that the user has not answered.
-      const login = logins.find(({ result }) => result === "accepted") ?? logins[0];
-      if (!login) return null;
-      const { key, origin, id, username, level, result, source } = login;
-      return { key, origin, id, username, level, result, source, offer: await offerFor(login) };
-    },
-
-    async answer({ tabId, key, answer }) {
-      const login = (await loginsOf(tabId)).find((each) => each.key === key);
-      if (!login) throw new Refused("changed");
-      if (answer === "never") await vault.setNever(login.origin, true);
-      if (answer === "save") {
-        if (!login.account) throw new Refused("changed");
-        await vault.saveAccount(login.account);
-      }
-      await change((state) => {
-        state.logins = state.logins.filter((other) => other !== login);
-      });
-      shell.setBadge(tabId, null);
-    },
-
-    async forget(also = () => false) {
-      const stays = (each: Held) => isFresh(each) && !also(each);
-      await change((state) => {
-        state.fills = state.fills.filter(stays);
-        state.logins = state.logins.filter(stays);
-      });
-    },
-  };
+  async #change(edit: (lists: Lists) => unknown): Promise<void> {
+    const { browser } = this.#needs;
+    await this.#held.update(edit);
+    const { fills, logins } = await this.#held.read();
+    const expiring = [...fills, ...logins.filter(({ isQuestion }) => !isQuestion)];
+    const oldest = Math.min(...expiring.map(({ submittedAt }) => submittedAt));
+    if (expiring.length > 0) browser.setAlarm("logins", oldest + LOGIN_LIFETIME);
+    browser.notify({ type: "tab-changed" });
+  }
 }

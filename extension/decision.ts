@@ -1,0 +1,354 @@
+// Who gets a secret. `decide` is asked before any hash leaves for a page that has not seen its
+// password: from an account, from a password typed in the popup, or from a manager's entry.
+// Everything here is pure. tests/release-cases.json holds this file and the native host to one table.
+import { getDomain } from "tldts";
+import { canonicalUsername, type Level, LEVEL_NAMES, type TextMode } from "../lib/scheme/index.ts";
+import type {
+  Access,
+  FailureCode,
+  Fill,
+  FormDescription,
+  FormPurpose,
+  FormState,
+  PairingReason,
+  Refusal,
+  Target,
+} from "./messages/index.ts";
+import type { AccountSummary, CacheScope } from "./vault/index.ts";
+
+/** What the user has chosen to put into a form. With no password at all, it is just the username. */
+export interface ReleaseRequest {
+  /** The form as the user saw it: its document, origin, id, text, levels and proof. */
+  target: Target;
+  /** Canonical. Missing until a manager has told whose entry it is. */
+  username?: string;
+  /** Where the current password's hash comes from. */
+  current?: "account" | "typed" | "manager";
+  /** A new password is `unkept` if it was generated and is neither in a manager nor written down. */
+  newPassword?: "kept" | "unkept";
+}
+
+/** A form as it is now, in a frame as the browser describes it. */
+export interface LiveForm {
+  frame: Frame;
+  form: FormDescription;
+}
+
+/** What the vault knows. A locked one knows nothing. */
+export interface Knowledge {
+  /** The origins that the form's id is paired with, and those with an account under that id. */
+  paired: string[];
+  saved: string[];
+  /** Every origin with a pairing or an account, and every account, under any id. */
+  origins?: string[];
+  accounts?: AccountSummary[];
+  unchecked: "locked" | "empty" | null;
+}
+
+export type Decision =
+  | { allowed: false; code: FailureCode }
+  /** The lower levels at which the current password may be hashed too. */
+  | { allowed: true; previousLevels: Level[] };
+
+export function decide(request: ReleaseRequest, live: LiveForm, known: Knowledge): Decision {
+  const { target, username, current, newPassword } = request;
+  const refuse = (code: FailureCode) => ({ allowed: false, code }) as const;
+
+  const asked = { username, current: Boolean(current), new: Boolean(newPassword) };
+  const fault = releaseFault(target, live.frame, live.form, asked);
+  if (fault) return refuse(fault);
+  if (newPassword === "unkept") return refuse("unkept-password");
+
+  const accounts = (known.accounts ?? []).filter((account) => account.username === username);
+  if (current === "account") {
+    if (known.unchecked === "locked") return refuse("locked");
+    const fits = accounts.some((each) => belongsTo(each, target) && each.level === target.level);
+    if (!fits) return refuse("no-account");
+  }
+  if (newPassword || current === "typed" || current === "manager") {
+    const access = privateAccess(target.origin, target.id, known, live.frame.pairedId);
+    if (access.kind === "refused") return refuse(access.reason);
+    if (access.kind === "pairing") return refuse("pairing-needed");
+  }
+
+  // A site that has accepted one level from this user has no need of a cheaper hash.
+  const accepted = accounts.filter(({ origin, id }) => id === target.id && hasClaim(origin, id));
+  const isNeeded = (lower: Level) => !accepted.some(({ level }) => isBelow(lower, level));
+  return { allowed: true, previousLevels: target.previousLevels.filter(isNeeded) };
+}
+
+/**
+ * The host withholds the levels below its record's. One that is too old to do so names none as
+ * permitted, and then only the user can allow a lower level.
+ */
+export function needsLevelWarning(
+  { previous, permittedLevels }: { previous: Fill["previous"]; permittedLevels?: Level[] },
+  confirmed = false,
+): boolean {
+  return Object.keys(previous).length > 0 && !permittedLevels && !confirmed;
+}
+
+export function isBelow(level: Level, other: Level): boolean {
+  return LEVEL_NAMES.indexOf(level) < LEVEL_NAMES.indexOf(other);
+}
+
+/** Whether an account belongs to this form. It is released only if the level is the same too. */
+export function belongsTo(account: AccountSummary, target: Target): boolean {
+  return (
+    account.origin === target.origin && account.id === target.id && account.text === target.text
+  );
+}
+
+// The form: is it the one that the user chose, and can it take what was chosen?
+
+/** The inputs that a fill is for. */
+interface Inputs {
+  username?: string;
+  current: boolean;
+  new: boolean;
+}
+
+const inputsOf = (form: FormDescription): Inputs => ({
+  current: form.fillable,
+  new: Boolean(form.newPassword),
+});
+
+export function purposeOf({ fillable, newPassword, usernameOnly }: FormDescription): FormPurpose {
+  if (newPassword) return fillable ? "change" : "new-password";
+  return usernameOnly ? "username" : "sign-in";
+}
+
+/** All that the user's choice is tied to: the document, the form and its parameters. */
+export function targetOf({ tabId, frameId, origin }: Frame, description: FormDescription): Target {
+  const { document, form, id, level, text, proof } = description;
+  const previousLevels = LEVEL_NAMES.filter(
+    (lower) => isBelow(lower, level) && description.previousLevels.includes(lower),
+  );
+  return { tabId, frameId, origin, document, form, id, level, text, previousLevels, proof };
+}
+
+/** Why the form that a frame shows now may not have what the user chose for `target`. */
+export function releaseFault(
+  target: Target,
+  frame: Frame,
+  form: FormDescription,
+  inputs = inputsOf(form),
+): FailureCode | null {
+  const same = Object.entries(targetOf(frame, form)).every(
+    ([key, value]) => String(value) === String(target[key as keyof Target]),
+  );
+  if (!same) return "changed";
+  return obstacle(form, inputs) ?? (servesUser(form, inputs.username) ? null : "other-username");
+}
+
+/** Why a form cannot take a fill for these inputs: by default, for all that it has. */
+export function obstacle(form: FormDescription, inputs = inputsOf(form)): FormState["obstacle"] {
+  const hasInputs =
+    inputs.current || inputs.new
+      ? (form.fillable || !inputs.current) && (form.newPassword || !inputs.new)
+      : form.usernameOnly;
+  if (!hasInputs) return "no-current-password";
+  return form.sameOriginAction ? null : "cross-origin-action";
+}
+
+/** A form with a fixed username serves that user alone. */
+export function servesUser(form: FormDescription, username: string | undefined): boolean {
+  return (
+    !form.fixedUsername || username === undefined || isName(form.username, username, form.text)
+  );
+}
+
+/** Whether two spellings are one username. Text that the scheme refuses is nobody's. */
+function isName(one: string, other: string, text: TextMode): boolean {
+  try {
+    return canonicalUsername(one, text) === canonicalUsername(other, text);
+  } catch {
+    return false;
+  }
+}
+
+// The origin: a hash works wherever its id does, so who has a claim to the id?
+
+const DEVICE_ID = /^device:[0-9a-f]{32}$/;
+const SITE_ID = /^(?<host>[a-z0-9_.-]+|\[[0-9a-f:]+\])(\/.+)?$/;
+
+/** Counts suffixes such as `github.io` too, whose subdomains belong to strangers. */
+const registrableDomain = (host: string) => getDomain(host, { allowPrivateDomains: true });
+const hostOfId = (id: string) => SITE_ID.exec(id)?.groups?.host;
+const isHttps = (origin: string) => origin.startsWith("https:");
+
+type Claim =
+  | { kind: "allowed" }
+  | { kind: "pairing"; reason: PairingReason }
+  | { kind: "refused"; reason: Refusal };
+
+/** How good a claim `origin` has to `id`, from their names alone. */
+function claim(origin: string, id: string): Claim {
+  if (DEVICE_ID.test(id)) return { kind: "pairing", reason: "device" };
+  const host = hostOfId(id);
+  if (!host) return { kind: "refused", reason: "malformed-id" };
+
+  const { protocol, hostname, port } = new URL(origin);
+  if (hostname === host) {
+    if (protocol !== "https:") return { kind: "pairing", reason: "plain-http" };
+    return port ? { kind: "pairing", reason: "other-port" } : { kind: "allowed" };
+  }
+  const domain = registrableDomain(hostname);
+  if (!domain || !hostname.endsWith(`.${host}`)) return { kind: "refused", reason: "foreign-id" };
+  if (domain !== registrableDomain(host)) return { kind: "refused", reason: "public-suffix" };
+  return { kind: "pairing", reason: "subdomain" };
+}
+
+const hasClaim = (origin: string, id: string) => claim(origin, id).kind !== "refused";
+
+/**
+ * Whether `origin` may have the hash, under `id`, of a password that it has not seen. `pairedId`
+ * is an id that the user has paired with this one document.
+ */
+export function privateAccess(
+  origin: string,
+  id: string,
+  known: Knowledge,
+  pairedId?: string,
+): Access {
+  const byName = claim(origin, id);
+  if (byName.kind !== "pairing") return byName;
+
+  // An account saved at an impostor says nothing of the id, and must not lock its owner out.
+  const knownAt = [...new Set([...known.paired, ...known.saved])].filter(
+    (other) => other !== origin && hasClaim(other, id),
+  );
+  if (isDowngrade(origin, id, knownAt, known.origins ?? [])) {
+    return { kind: "refused", reason: "https-only" };
+  }
+  if (pairedId === id || known.paired.includes(origin)) return { kind: "allowed" };
+  return { ...byName, knownAt, unchecked: known.unchecked };
+}
+
+/**
+ * Whether a page on plain HTTP stands in for something known over HTTPS. Its forger chooses the id,
+ * so the host counts under any id. Any page can declare a device's id, so that alone proves nothing.
+ */
+function isDowngrade(origin: string, id: string, knownAt: string[], origins: string[]): boolean {
+  if (isHttps(origin)) return false;
+  if (!DEVICE_ID.test(id) && knownAt.some(isHttps)) return true;
+  const hosts = [new URL(origin).hostname, hostOfId(id)];
+  const secure = [...knownAt, ...origins].filter(isHttps);
+  return secure.some((other) => hosts.includes(new URL(other).hostname));
+}
+
+// The sender: what the browser, never the page, says of a message.
+
+export interface Sender {
+  origin?: string;
+  url?: string;
+  frameId?: number;
+  documentId?: string;
+  documentLifecycle?: string;
+  tab?: { id?: number; url?: string; incognito: boolean; cookieStoreId?: string };
+}
+
+/** A web document that has spoken to the background. */
+export interface Frame {
+  tabId: number;
+  frameId: number;
+  /** Missing in browsers that have no document ids. */
+  documentId?: string;
+  origin: string;
+  /** The path of its address, without the query. */
+  path?: string;
+  /** The origin of the tab's own page, or null if that is no web page. */
+  topOrigin: string | null;
+  container: string;
+  private: boolean;
+  /** A pairing that the vault could not keep, and that ends with the document. */
+  pairedId?: string;
+}
+
+/** The origin of an HTTP or HTTPS address. Null for any other, and for the opaque origin `null`. */
+export function webOrigin(address: string | undefined): string | null {
+  const url = URL.parse(address ?? "");
+  return url?.protocol === "https:" || url?.protocol === "http:" ? url.origin : null;
+}
+
+/** Only the popup, the options page and the first-run page may manage the vault or release. */
+export function isOwnPage({ origin, url }: Sender, extensionOrigin: string): boolean {
+  return origin === extensionOrigin && url?.startsWith(`${extensionOrigin}/ui/`) === true;
+}
+
+/**
+ * A sandboxed frame keeps its real `url`, so only `origin` counts. Opaque origins get nothing, and
+ * neither does a prerendered page, which the user has not seen.
+ */
+export function frameOf(sender: Sender): Frame | null {
+  const { url, tab, frameId, documentId } = sender;
+  const origin = webOrigin(sender.origin);
+  if (!origin || tab?.id === undefined || frameId === undefined) return null;
+  if (sender.documentLifecycle === "prerender") return null;
+  return {
+    tabId: tab.id,
+    frameId,
+    documentId,
+    origin,
+    path: URL.parse(url ?? "")?.pathname,
+    topOrigin: frameId === 0 ? origin : webOrigin(tab.url),
+    container: tab.cookieStoreId ?? "",
+    private: tab.incognito,
+  };
+}
+
+/** The part of the cache that a frame may use, or null if it may use none. */
+export function cacheScope(frame: Frame): CacheScope | null {
+  if (frame.private || !frame.topOrigin) return null;
+  const { protocol, hostname } = new URL(frame.topOrigin);
+  const topLevelSite = `${protocol}//${registrableDomain(hostname) ?? hostname}`;
+  return { origin: frame.origin, topLevelSite, container: frame.container };
+}
+
+const REPORT_WINDOW = 5 * 60_000;
+
+/** A report counts once, from the frame and origin that submitted, within five minutes. */
+export function isReportOn(
+  login: { frameId: number; origin: string; result: string; submittedAt: number },
+  frame: Frame,
+  now: number,
+): boolean {
+  return (
+    login.result === "unreported" &&
+    login.frameId === frame.frameId &&
+    login.origin === frame.origin &&
+    now - login.submittedAt <= REPORT_WINDOW
+  );
+}
+
+// The shortcut: when is a key press consent enough?
+
+/** Only the popup can name another origin's frame, or take a new password. */
+function takesShortcut({ framed, obstacle, purpose }: FormState): boolean {
+  return !framed && !obstacle && purpose !== "new-password" && purpose !== "change";
+}
+
+const accountsFor = ({ accounts }: FormState, typed: string) =>
+  accounts.filter(({ username }) => !typed || username === typed);
+
+/** The account that the shortcut signs in as, if exactly one fits what is `typed` and is ready. */
+export function shortcutChoice(form: FormState, typed: string): string | null {
+  const [account, another] = accountsFor(form, typed);
+  return takesShortcut(form) && account?.status === "ready" && !another ? account.username : null;
+}
+
+/** Whether the shortcut turns to the managers: no account fits, and nothing needs pairing. */
+export function shortcutAsksManagers(form: FormState, typed: string): boolean {
+  const hasAccounts = accountsFor(form, typed).length > 0;
+  return takesShortcut(form) && !hasAccounts && form.access.kind === "allowed";
+}
+
+/** The entry that the shortcut signs in with, if exactly one fits what is `typed`. */
+export function shortcutEntry<Entry extends { username: string }>(
+  entries: Entry[],
+  typed: string,
+  text: TextMode,
+): Entry | undefined {
+  const fitting = entries.filter(({ username }) => !typed || isName(username, typed, text));
+  return fitting.length === 1 ? fitting[0] : undefined;
+}

@@ -1,0 +1,136 @@
+// Ways around the decision that once were open. Each goes through the whole background.
+import { jest } from "@jest/globals";
+import { IDLE_TIMEOUT_MS } from "../../extension/host/client.ts";
+import { testBackground } from "../support/background.ts";
+import { PASSPHRASE } from "../support/vault.ts";
+import { scriptedHost } from "./scripted-host.js";
+
+const ORIGIN = "https://a.test";
+const DEVICE = `device:${"ab".repeat(16)}`;
+const ANN = { id: "a.test", text: "standard", username: "ann", hash: "1".repeat(64) };
+const ENTRY = { manager: "pass", key: "a" };
+const PASSWORD = { kind: "password", username: "ann", password: "pw", ticket: null };
+const DAY = 24 * 3_600_000;
+
+let world;
+
+const answering = (result) => scriptedHost(({ serial }) => ({ version: 1, serial, result }));
+
+function begin(result = PASSWORD) {
+  const scripted = answering(result);
+  world = testBackground({ host: scripted.host });
+  return scripted;
+}
+beforeEach(() => void begin());
+afterEach(() => world.background.onScreenLock());
+
+async function choose(request, meanwhile) {
+  let outcome;
+  const { target } = (await world.state()).form;
+  void world.ui({ target, ...request }).then((answer) => (outcome = answer));
+  await world.clock.advance(100);
+  await meanwhile?.();
+  await world.clock.advanceUntil(() => outcome);
+  return outcome;
+}
+
+describe("a previous level below the accepted one", () => {
+  const RAISED = { level: "high", previousLevels: ["low", "medium"] };
+
+  test("is not hashed from a manager's password", async () => {
+    const { sent } = begin({ ...PASSWORD, previousLevels: ["medium"] });
+    const page = await world.visit(ORIGIN, RAISED);
+    await choose({ type: "manager-sign-in", entry: ENTRY });
+    expect(Object.keys(page.fills[0].previous)).toEqual(["medium"]);
+    expect(sent[0].previousLevels).toEqual(["low", "medium"]);
+  });
+
+  test("needs the user's word if the host is too old to know it", async () => {
+    const page = await world.visit(ORIGIN, RAISED);
+    const { value } = await choose({ type: "manager-sign-in", entry: ENTRY });
+    expect(value).toMatchObject({ kind: "confirm", reason: "lower-level" });
+    expect(page.fills).toEqual([]);
+    await choose({ type: "manager-sign-in", entry: ENTRY, confirmed: true });
+    expect(Object.keys(page.fills[0].previous)).toEqual(["low", "medium"]);
+  });
+
+  test.each([
+    { type: "private-sign-in", username: "ann", password: "pw" },
+    { type: "manager-sign-in", entry: ENTRY, confirmed: true },
+  ])("is kept from a $type if an account tells of the accepted one", async (request) => {
+    await world.vault.saveAccount({ ...ANN, origin: ORIGIN, level: "medium" });
+    const page = await world.visit(ORIGIN, RAISED);
+    await choose(request);
+    expect(Object.keys(page.fills[0].previous)).toEqual(["medium"]);
+  });
+});
+
+test.each(["a.test/x", DEVICE])("a host known over HTTPS is refused on HTTP as %s", async (id) => {
+  await world.vault.saveAccount({ ...ANN, origin: ORIGIN, level: "low" });
+  await world.visit("http://a.test", { id });
+  expect((await choose({ type: "pair" })).error).toEqual({ code: "https-only" });
+});
+
+describe.each([
+  { type: "private-sign-in", username: "ann", password: "pw" },
+  { type: "manager-sign-in", entry: ENTRY },
+])("a $type that is under way", (request) => {
+  test.each([
+    ["the user locks", () => world.ui({ type: "lock" })],
+    ["the screen locks", () => world.background.onScreenLock()],
+    ["the vault is reset", () => world.ui({ type: "reset" })],
+    ["the deadline passes before its alarm", () => world.clock.advance(16 * 60_000)],
+  ])("releases nothing once %s", async (_, lock) => {
+    await world.ui({ type: "set-passphrase", passphrase: PASSPHRASE });
+    world.engine.milliseconds = 16 * 60_000;
+    const page = await world.visit(ORIGIN);
+    expect((await choose(request, lock)).ok).toBe(false);
+    expect(page.fills).toEqual([]);
+  });
+});
+
+test("a lock takes back a hash that waits in a form", async () => {
+  const page = await world.visit(ORIGIN);
+  await choose({ type: "private-sign-in", username: "ann", password: "pw" });
+  await world.ui({ type: "lock" });
+  expect(world.seen.forgotten).toEqual([page.form.document]);
+});
+
+test("an HTTPS page that declares a device's id does not shut the device out", async () => {
+  await world.vault.saveAccount({ ...ANN, origin: "https://evil.test", id: DEVICE, level: "low" });
+  await world.visit("http://10.0.0.1", { id: DEVICE });
+  expect((await world.state()).form.access).toMatchObject({
+    kind: "pairing",
+    knownAt: ["https://evil.test"],
+  });
+});
+
+test("a hit and a miss that are cancelled leave the same vault, and a finished hit renews", async () => {
+  const page = world.load(ORIGIN);
+  const stored = () => JSON.stringify(world.session.items.get("vault"));
+  page.hash();
+  await world.clock.advance(DAY);
+  const before = stored();
+  for (const password of ["pw", "wrong"]) {
+    const port = page.hash({ password });
+    await world.clock.advance(700);
+    port.close();
+    await world.clock.advance(2000);
+    expect(stored()).toBe(before);
+  }
+  page.hash();
+  await world.clock.advance(2000);
+  expect(stored()).not.toBe(before);
+  expect(world.engine.runs.map(({ password }) => password)).toEqual(["pw", "wrong"]);
+});
+
+test("listings do not keep the host, and with it Bitwarden, open", async () => {
+  jest.useFakeTimers();
+  const { host, ports } = answering({ entries: [], managers: [] });
+  await host.unlock("bitwarden", "master");
+  jest.advanceTimersByTime(IDLE_TIMEOUT_MS - 1);
+  await Promise.all([host.list(ORIGIN), host.status()]);
+  jest.advanceTimersByTime(1);
+  jest.useRealTimers();
+  expect(ports[0].open).toBe(false);
+});
