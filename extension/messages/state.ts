@@ -88,8 +88,6 @@ export interface LastLogin {
   newPassword?: boolean;
   /** The manager that was given the new password. */
   manager?: Manager;
-  /** How many more questions come after this one. */
-  waiting: number;
   source: "typed" | "account" | "private" | "manager";
 }
 

@@ -5,6 +5,7 @@ import { createHost, HOST_NAME } from "../../host/index.ts";
 import { ENGINE_PORT } from "../../messages/index.ts";
 import { createVault, openDisk } from "../../vault/index.ts";
 import { Background } from "../background.ts";
+import { withQualifiedGpu } from "../engine/qualified-gpu.ts";
 import type { Clock, HashEngine } from "../platform.ts";
 import { browserApi } from "./browser-api.ts";
 
@@ -23,8 +24,9 @@ function random(): number {
 }
 
 /** Must run at once: a browser wakes the background only for listeners added as it starts. */
-export function start(argon2: Argon2, traits: Pick<HashEngine, "allCores" | "ready">): Background {
+export function start(workers: Argon2, traits: Pick<HashEngine, "allCores" | "ready">): Background {
   const { runtime, storage } = browser;
+  const argon2 = withQualifiedGpu(workers, storage.session, () => clock.monotonic());
   const host = createHost({
     connect: () => runtime.connectNative(HOST_NAME),
     lastError: () => runtime.lastError?.message,

@@ -17,6 +17,8 @@ export const EARLY_LIFETIME = 60_000;
 export interface HashControl {
   signal: AbortSignal;
   onProgress?: (fraction: number) => void;
+  /** Allows a GPU that has qualified. Only for a current password that stays out of the cache. */
+  gpu?: boolean;
 }
 
 type CacheNeeds = Needs<"engine" | "vault" | "clock" | "session" | "random">;
@@ -91,7 +93,7 @@ export class PaddedCache {
         // For a hit too, or the engine's start would show in the time of this request or the next.
         await this.#needs.engine.ready();
         const stopProgress = this.#showProgress(await this.#timings.expected(input.level), control);
-        return this.#answer(input, scope, control.signal, warm).finally(stopProgress);
+        return this.#answer(input, scope, control, warm).finally(stopProgress);
       }),
     );
   }
@@ -99,7 +101,7 @@ export class PaddedCache {
   async #answer(
     input: CanonicalInput,
     scope: CacheScope | null,
-    signal: AbortSignal,
+    { signal, gpu }: HashControl,
     warm: boolean,
   ): Promise<CachedHash> {
     const { clock, engine, vault } = this.#needs;
@@ -113,14 +115,16 @@ export class PaddedCache {
       const padding = (await this.#timings.ofHit(input.level, entry.milliseconds)) - elapsed();
       await untilAborted(new Promise<void>((resolve) => clock.after(padding, resolve)), signal);
     }
-    const { hash } = entry ?? (await engine.hash({ ...input, signal }));
+    const answer = entry ?? (await engine.hash({ ...input, signal, gpu }));
     if (signal.aborted) throw aborted();
 
     // Only now is anything written, so a hit and a miss that are cancelled leave the same state.
     // Neither waits for its writes, and a full store does not cost the user a login.
-    const result = { hash, milliseconds: elapsed() };
+    const result = { hash: answer.hash, milliseconds: elapsed() };
+    // Hits imitate these times, and a miss never runs on a GPU.
+    const isLikeAMiss = "engine" in answer && answer.engine !== "webgpu" && !warm;
     void Promise.allSettled([
-      this.#timings.note(input.level, result.milliseconds, { coldMiss: !entry && !warm }),
+      this.#timings.note(input.level, result.milliseconds, { coldMiss: isLikeAMiss }),
       query && (entry ? vault.cached(query) : vault.cache(query, result)),
       entry && this.#budget.refund(miss),
     ]);

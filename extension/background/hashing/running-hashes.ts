@@ -30,7 +30,7 @@ export class RunningHashes {
     this.#running.add(tracked);
     this.#browser.notify({ type: "tab-changed" });
     try {
-      return await this.#browser.stayAwake(hash({ signal, onProgress }));
+      return await this.#browser.stayAwake(hash({ ...control, signal, onProgress }));
     } finally {
       this.#running.delete(tracked);
       this.#browser.notify({ type: "tab-changed" });

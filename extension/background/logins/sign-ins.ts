@@ -22,7 +22,7 @@ import {
 } from "../../messages/index.ts";
 import { isUsable } from "../../vault/index.ts";
 import { aborted, failureOf, Refused, untilAborted } from "../failure.ts";
-import type { PaddedCache } from "../hashing/padded-cache.ts";
+import type { HashControl, PaddedCache } from "../hashing/padded-cache.ts";
 import type { RunningHashes } from "../hashing/running-hashes.ts";
 import type { Needs } from "../platform.ts";
 import type { Gate, Permit } from "./gate.ts";
@@ -175,7 +175,8 @@ export class SignIns {
       if (newPassword) {
         const { id, text, level } = target;
         const input = { id, text, level, username, password: newPassword };
-        credential.newHash = await this.#hash(target, input, signal);
+        // Never on a GPU: a wrong hash of a new password would lock its owner out.
+        credential.newHash = await this.#hash(target, input, { signal });
         await this.#saveInManager(choice, credential, credential.newHash);
       }
       // Hashing and managers take seconds, in which the page may have become another.
@@ -203,6 +204,7 @@ export class SignIns {
   ): Promise<Credential> {
     const { target, current, next } = choice;
     const { origin, id, text, level } = target;
+    const hashCurrent = (input: CanonicalInput) => this.#hash(target, input, { signal, gpu: true });
     switch (current?.source) {
       case undefined:
         return { source: "private", username, previous: {} };
@@ -218,10 +220,10 @@ export class SignIns {
 
       case "typed": {
         const input = { id, text, username, password: canonicalPassword(current.password, text) };
-        const hash = await this.#hash(target, { ...input, level }, signal);
+        const hash = await hashCurrent({ ...input, level });
         const previous: Fill["previous"] = {};
         for (const lower of permit.previousLevels) {
-          previous[lower] = await this.#hash(target, { ...input, level: lower }, signal);
+          previous[lower] = await hashCurrent({ ...input, level: lower });
         }
         return { source: "private", username, hash, previous };
       }
@@ -235,7 +237,7 @@ export class SignIns {
             previousLevels: permit.previousLevels,
             username: username || permit.form.username,
           },
-          (input) => this.#hash(target, input, signal),
+          hashCurrent,
         );
         if (result.kind !== "hash") throw new Asked(result, entry);
         const { username: owner, hash, previous, receipt } = result;
@@ -273,10 +275,10 @@ export class SignIns {
   }
 
   /** Never through the cache, which is for passwords that the page has seen. */
-  #hash({ tabId }: Target, input: CanonicalInput, signal: AbortSignal): Promise<string> {
+  #hash({ tabId }: Target, input: CanonicalInput, control: HashControl): Promise<string> {
     const { runningHashes, cache } = this.#needs;
-    return runningHashes.track(tabId, { signal }, (control) =>
-      cache.hash("user", input, null, control),
+    return runningHashes.track(tabId, control, (tracked) =>
+      cache.hash("user", input, null, tracked),
     );
   }
 

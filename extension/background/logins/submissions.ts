@@ -168,7 +168,6 @@ export class Submissions {
       ...{ key, origin, id, username, level, result, source, newPassword },
       manager: login.savedPassword?.manager,
       offer: await this.#offerFor(login),
-      waiting: questions.filter((other) => other !== login).length,
     };
   }
 
