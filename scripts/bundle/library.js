@@ -1,6 +1,6 @@
 // The library's bundles: the page scripts, the files that they load on demand, and dist/lib/.
 
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { nodeResolve } from "@rollup/plugin-node-resolve";
 import terser from "@rollup/plugin-terser";
 import esbuild from "rollup-plugin-esbuild";
@@ -89,12 +89,33 @@ export function fallbackBundles(folders) {
   );
 }
 
+/**
+ * A language's texts as a module, and as a classic script that follows clipaha.js.
+ * @param {string} source
+ */
+function localeBundle(source) {
+  const name = source.replace(".ts", ".js");
+  return bundle(
+    `lib/locales/${source}`,
+    { file: `dist/lib/locales/${name}` },
+    {
+      file: `dist/clipaha-${name}`,
+      format: "iife",
+      name: "texts",
+      banner: "(() => {",
+      footer: "Clipaha.translate(texts); })();",
+      plugins: [minify(false)],
+    },
+  );
+}
+
 export default [
   classicScript("lib/page.ts", "dist/clipaha.js"),
   classicScript("lib/compat.ts", "dist/clipaha-compat.js"),
   classicScript("lib/frame-page.ts", "dist/clipaha-frame.js", copyFrameHtml),
   ...fallbackBundles(["dist"]),
   bundle("lib/proof/spake2plus.ts", { file: "dist/clipaha-spake2plus.js", plugins: [minify()] }),
+  ...readdirSync("lib/locales").map(localeBundle),
   // Not minified: bundlers need the comments that tell them to leave an import alone.
   bundle("lib/index.ts", { file: "dist/lib/index.js" }),
   bundle("lib/argon2/worker.ts", { file: "dist/lib/worker.js" }),
