@@ -64,7 +64,7 @@ export function createArgon2(runtime: Argon2Runtime): Argon2 {
   return {
     async run(params, options = {}) {
       checkRun(params, options);
-      const { signal } = options;
+      const { signal, early } = options;
       const fallbacks = {
         "argon2-browser": runtime.locate("clipaha-argon2-browser.js"),
         noble: runtime.locate("clipaha-noble.js"),
@@ -90,7 +90,7 @@ export function createArgon2(runtime: Argon2Runtime): Argon2 {
         group = options.gpu
           ? gpuFirst(runtime.locate("clipaha-webgpu.js"), startWorkers)
           : startWorkers();
-        return await Promise.race([aborted, runOn(group, { params, fallbacks }, options)]);
+        return await Promise.race([aborted, runOn(group, { params, fallbacks, early }, options)]);
       } finally {
         group?.end();
         signal?.removeEventListener("abort", abort);

@@ -16,6 +16,7 @@ export const FRAME_GREETING = "clipaha-frame 1";
 
 export interface Argon2Job {
   params: Argon2Params;
+  early?: boolean;
   /** The URLs of the fallback engines. */
   fallbacks: Record<"argon2-browser" | "noble", string>;
 }

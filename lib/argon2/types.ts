@@ -10,6 +10,8 @@ export interface RunOptions {
    * one that is stored locks its owner out.
    */
   gpu?: boolean;
+  /** For a hash that nobody waits for yet: it fails where it would have to run on this thread. */
+  early?: boolean;
   /** Cancels the hash, waiting or running. */
   signal?: AbortSignal;
   /** Called with the share of the work that is done, rising to 1. */

@@ -107,6 +107,10 @@ export function startWorkerGroup(
   }
 
   function runHere(job: Argon2Job) {
+    if (job.early) {
+      receive({ type: "fault", fault: "failed", detail: "No worker started." });
+      return;
+    }
     const current = workers;
     // Once `terminateAll` has replaced the list, throwing from a report stops the work.
     createLeader([], (report) => {

@@ -193,6 +193,29 @@ test("with no worker to be had, the caller's thread hashes", async () => {
   );
 });
 
+test("but not an early hash, which would disturb the typing", async () => {
+  argon2 = pool({ workers: [] });
+  await expect(argon2.run(PARAMS, { early: true })).rejects.toMatchObject({ code: "failed" });
+});
+
+test("a frame that falls silent is closed, and the page's own worker takes over", async () => {
+  const frame = { open: (onReady) => onReady(startWorker), close: jest.fn() };
+  let isolated;
+  await jest.isolateModulesAsync(
+    async () => (isolated = await import("../../lib/argon2/index.ts")),
+  );
+  jest.spyOn(MessagePort.prototype, "postMessage").mockImplementationOnce(() => JSON.parse(""));
+  argon2 = isolated.createArgon2({ workers: [startWorker], locate: String, cores: 4, frame });
+  const { outcome, leader } = await begin();
+  expect([workers.length, leader.orders[0].threads]).toEqual([1, 4]);
+  await jest.advanceTimersByTimeAsync(31_000);
+  expect([frame.close.mock.calls.length, leader.alive]).toEqual([1, false]);
+  workers[1].say({ type: "ready" });
+  expect(workers[1].hasJob()).toBe(true);
+  workers[1].say({ type: "done", engine: "simd", tag: TAG });
+  expect(await outcome).toEqual({ tag: TAG, engine: "simd", threads: 1 });
+});
+
 describe("warming", () => {
   test("lasts until its last holder lets go", () => {
     const [first, second] = [argon2.warm(1024), argon2.warm(1024)];
