@@ -1,28 +1,97 @@
 """`clipaha audit`: what stands in the way of adopting a user table."""
 
+import pkgutil
 import sys
-from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 import click
 
-from clipaha.cli_options import level_option, plain_errors, text_option
-from clipaha.usertable import find_lockouts, find_problems, progress_report, read_table, record_kind
+from clipaha import legacy
+from clipaha.cli_options import level_option, plain_errors, read_password, text_option
+from clipaha.errors import invalid_input
+from clipaha.records import record_level
+from clipaha.text import canonical_username
+from clipaha.usertable import NO_PASSWORD, TableSurvey, first_problems, progress_report, record_kind
+from clipaha.usertable_csv import iter_rows
+
+_Check = Callable[[str, str], bool]
+
+
+def _load_function(
+    context: click.Context, option: click.Parameter, name: str | None
+) -> _Check | None:
+    if name is None:
+        return None
+    # As with gunicorn and flask, the site's module is found in the current folder.
+    sys.path.insert(0, "")
+    try:
+        function: _Check = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise click.BadParameter(f"cannot be loaded: {error}") from None
+    if not callable(function):
+        raise click.BadParameter("must name a function, as in myapp.auth:check_password")
+    return function
 
 
 @click.command()
 @click.argument("table", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @level_option
 @text_option
-def audit(table: Path, level: str, text: str) -> None:
+@click.option(
+    "--try-user",
+    metavar="NAME",
+    help="Try this user's password, from a prompt or standard input, against their record.",
+)
+@click.option(
+    "--legacy",
+    "own_check",
+    metavar="MODULE:FUNCTION",
+    callback=_load_function,
+    help="The site's own function (record, password) for its old records.",
+)
+def audit(
+    table: Path, level: str, text: str, try_user: str | None = None, own_check: _Check | None = None
+) -> None:
     """Report clashing names in a CSV user TABLE, and count the users still to move.
 
     TABLE needs a column named username or email, and one named password, password_hash or record.
     The exit status is 1 if anything needs mending.
     """
-    with plain_errors():
-        rows = read_table(table)
-    problems = find_problems(rows, text) + find_lockouts(rows, level, text)
-    kinds = Counter(record_kind(row.record) or "unknown" for row in rows)
-    click.echo("\n".join([*problems, progress_report(kinds, level)]))
+    own_formats = own_check is not None
+    with (
+        plain_errors(),
+        closing(TableSurvey(iter_rows(table), text, own_formats=own_formats)) as survey,
+    ):
+        problems = first_problems(survey.problems()) + survey.lockouts(level)
+        kinds = survey.kinds()
+        click.echo("\n".join([*problems, progress_report(kinds, level)]))
+        if try_user is not None:
+            _try_password(survey.record_of(canonical_username(try_user, text)), own_check)
+            click.echo(f"The password of {try_user!r} matches their record.")
+        elif not kinds.keys().isdisjoint(legacy.FORMATS):
+            hint = "A pepper does not show in a record. Try a password you know: --try-user NAME."
+            click.echo(hint, err=True)
     sys.exit(1 if problems else 0)
+
+
+def _try_password(record: str | None, own_check: _Check | None) -> None:
+    """Raises `ClipahaError` unless the password that is read matches."""
+    if record is None:
+        raise invalid_input("--try-user", "is not in the table")
+    if record_level(record) or record_kind(record) == NO_PASSWORD:
+        raise invalid_input("--try-user", "has no legacy record. Name a user who is still to move")
+    password = read_password(confirm=False)
+    try:
+        matches = (own_check or legacy.verify)(record, password)
+    except Exception as error:
+        # The function's own message could quote the password.
+        raise invalid_input("--legacy", f"function raised {type(error).__name__}") from None
+    if not matches:
+        cause = "the function is wrong" if own_check else "the site needs a --legacy function"
+        raise invalid_input(
+            "password",
+            f"does not match the record. If it is the right one, {cause}, for its pepper or "
+            "its own format, and as it is nobody could sign in",
+        )

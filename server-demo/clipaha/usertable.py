@@ -1,36 +1,45 @@
-"""Reads a user table exported as CSV, and finds what stands in the way of adopting it."""
+"""Finds what stands in the way of adopting a user table, in the same memory whatever its size."""
 
-import csv
-from collections import Counter, defaultdict
+import re
+import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from clipaha import legacy
-from clipaha.errors import ClipahaError, invalid_input
-from clipaha.records import is_above, record_level
+from clipaha.errors import ClipahaError
+from clipaha.records import record_level
+from clipaha.scheme import LEVELS, levels_below
 from clipaha.text import canonical_username
+from clipaha.usertable_csv import MAX_TABLE_BYTES as MAX_TABLE_BYTES
+from clipaha.usertable_csv import Row as Row
+from clipaha.usertable_csv import iter_rows
 
 #: The kind of an account that has no password: an empty record, or Django's mark `!`.
 NO_PASSWORD = "none"
 
-#: A table is held in memory. This is room for some five million users.
-MAX_TABLE_BYTES = 2**30
+_PROBLEMS_SHOWN = 20
+_NAMESAKES_SHOWN = 5
+# An Argon2 digest may have any length, so one that is cut still parses. Libraries write 16, 32 or
+# 64 bytes, rarely 24 or 48, and in Base64 the unused bits of the last digit are zero.
+_USUAL_ARGON2_DIGEST = re.compile(r"((.{21}|.{85})[AQgw]|.{42}[AEIMQUYcgkosw048]|.{32}|.{64})=*")
+_NOT_CANONICAL = "Names that cannot sign in until they are stored in canonical form"
+_UNKNOWN_FORMAT = (
+    "The record is in no known format. Replace it with ! to keep the account without a password."
+)
 
-_NAME_COLUMNS = ("username", "email")
-_RECORD_COLUMNS = ("password", "password_hash", "record")
-_ACTIVE_COLUMNS = ("is_active", "active")
-# As SQLite, PostgreSQL, spreadsheets and people write it.
-_FALSE = ("0", "f", "false", "n", "no")
 
-
-@dataclass(frozen=True)
-class Row:
+class TableAccount(NamedTuple):
     line: int
     username: str
     record: str
-    active: bool = True
+    kind: str
+    #: Canonical, or None if the table has none besides the username.
+    address: str | None
+    active: bool
 
 
 def record_kind(record: str) -> str | None:
@@ -40,89 +49,141 @@ def record_kind(record: str) -> str | None:
     return record_level(record) or legacy.identify(record)
 
 
-def read_table(path: Path) -> list[Row]:
-    """Returns the rows of a UTF-8 CSV file with a header. Raises `ClipahaError`."""
-    if path.stat().st_size > MAX_TABLE_BYTES:
-        raise invalid_input("table", "is larger than 1 GiB. Export only names and records")
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            # Spreadsheets in many countries save with semicolons. No column name holds one.
-            delimiter = max(",;\t", key=next(filter(str.strip, file), "").count)
-            file.seek(0)
-            return list(_rows(file, delimiter))
-    except UnicodeDecodeError:
-        raise invalid_input("table", "is not UTF-8. Export it again as CSV in UTF-8") from None
-    except csv.Error as error:
-        raise invalid_input("table", f"is not valid CSV: {error}") from None
+class TableSurvey:
+    """Holds the rows in a private temporary database, which `close` deletes.
 
+    With `own_formats`, a record that is in no known format is left to the site's own function.
+    """
 
-def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
-    filled = (cells for cells in reader if any(map(str.strip, cells)))
-    header = [cell.strip().lower() for cell in next(filled, [])]
-    name, record = _column(header, _NAME_COLUMNS), _column(header, _RECORD_COLUMNS)
-    switches = [index for index, title in enumerate(header) if title in _ACTIVE_COLUMNS]
-    for cells in filled:
-        if len(cells) != len(header):
-            raise invalid_input(
-                "table",
-                f"has {len(cells)} cells on line {reader.line_num} and {len(header)} in its "
-                "header. Put quotes around values that hold commas, as Argon2 records do",
-            )
-        # PostgreSQL cannot store one.
-        if "\0" in cells[record]:
-            raise invalid_input("table", f"has a NUL character on line {reader.line_num}")
-        active = not any(cells[index].strip().lower() in _FALSE for index in switches)
-        yield Row(reader.line_num, cells[name], cells[record].strip(), active)
-
-
-def _column(header: list[str], names: tuple[str, ...]) -> int:
-    for name in names:
-        if header.count(name) > 1:
-            raise invalid_input("table", f"has two columns named {name}")
-        if name in header:
-            return header.index(name)
-    wanted = " or ".join(names)
-    raise invalid_input("table", f"needs a first line with a column named {wanted}")
-
-
-def find_problems(rows: Iterable[Row], text: str = "standard") -> list[str]:
-    """Returns a sentence for each clash of names, then for each unusable name or record."""
-    namesakes: defaultdict[str, list[Row]] = defaultdict(list)
-    unusable = []
-    for row in rows:
+    def __init__(
+        self, rows: Iterable[Row], text: str = "standard", *, own_formats: bool = False
+    ) -> None:
+        self._text, self._own_formats = text, own_formats
+        self._db = sqlite3.connect("")
         try:
-            namesakes[canonical_username(row.username, text)].append(row)
+            columns = ", ".join([*TableAccount._fields, "typed", "faults"])
+            self._db.execute(f"CREATE TABLE rows ({columns})")
+            insert = "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            self._db.executemany(insert, map(self._examine, rows))
+            self._db.execute("CREATE INDEX by_name ON rows (username)")
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _examine(self, row: Row) -> tuple[object, ...]:
+        name, address = None, None
+        faults: list[str | None] = []
+        try:
+            name = canonical_username(row.username, self._text)
         except ClipahaError as error:
-            unusable.append(f"Line {row.line}: {error}")
-        if record_kind(row.record) is None:
-            unusable.append(
-                f"Line {row.line}: The record is in no known format. "
-                "Replace it with ! to keep the account without a password."
-            )
-    clashes = [_clash(name, same) for name, same in namesakes.items() if len(same) > 1]
-    return clashes + unusable
+            faults.append(str(error))
+        try:
+            address = canonical_username(row.email) if row.email else None
+        except ClipahaError:
+            # It has no @, so `address_problems` names it.
+            address = ""
+        kind = record_kind(row.record)
+        faults += [_record_fault(row.record, kind, self._own_formats), row.doubt]
+        address = None if address == name else address
+        listed = "\n".join(filter(None, faults))
+        return (
+            row.line,
+            name,
+            row.record,
+            kind or "unknown",
+            address,
+            row.active,
+            row.username,
+            listed,
+        )
+
+    def problems(self) -> Iterator[str]:
+        """Yields a sentence for each clash of names, then for each line that cannot be used."""
+        clashes = """SELECT username, count(*) FROM rows WHERE username IS NOT NULL
+            GROUP BY username HAVING count(*) > 1 ORDER BY min(rowid)"""
+        namesakes = f"SELECT typed, line FROM rows WHERE username = ? LIMIT {_NAMESAKES_SHOWN}"
+        for name, count in self._db.execute(clashes):
+            shown = [
+                f"{typed!r} (line {line})" for typed, line in self._db.execute(namesakes, [name])
+            ]
+            if count > len(shown):
+                shown.append(f"{count - len(shown)} more")
+            yield f"{' and '.join(shown)} become the same name, {name!r}. Rename or merge them."
+        for line, faults in self._db.execute("SELECT line, faults FROM rows WHERE faults != ''"):
+            yield from (f"Line {line}: {fault}" for fault in faults.split("\n"))
+        yield from self._missing_records()
+
+    def _missing_records(self) -> Iterator[str]:
+        """An empty record is an account with no password, except where it is more likely a slip."""
+        advice = "Write ! as the record of an account that has no password."
+        last = "SELECT max(CASE WHEN record != '' THEN rowid END), count(*) FROM rows"
+        last_record, count = self._db.execute(last).fetchone()
+        if count and last_record is None:
+            yield f"No line has a record. Export the column that holds them. {advice}"
+        footers = """SELECT line, typed FROM rows
+            WHERE rowid > ? AND address IS NULL AND instr(username, '@') = 0"""
+        for line, typed in self._db.execute(footers, [last_record]):
+            yield f"Line {line}: {typed!r} has no record. Delete it if it is a footer. {advice}"
+
+    def address_problems(self) -> Iterator[str]:
+        """Yields a sentence for each address by which a reset would not reach exactly one user."""
+        for (line,) in self._db.execute("SELECT line FROM rows WHERE instr(address, '@') = 0"):
+            yield f"Line {line}: The e-mail address is not one. Mend it, or leave it empty."
+        shared = """SELECT coalesce(address, username) AS mailbox, min(line), max(line) FROM rows
+            WHERE instr(mailbox, '@') GROUP BY mailbox
+            HAVING count(*) > 1 AND count(address) > 0 ORDER BY 2"""
+        for address, first, last in self._db.execute(shared):
+            yield f"Lines {first} and {last} share the address {address!r}. Change or empty one."
+
+    def lockouts(self, level: str) -> list[str]:
+        """Returns a sentence for each kind of user who could not sign in to the table as it is."""
+        above = ", ".join(map(repr, LEVELS.keys() - {level, *levels_below(level)}))
+        conditions = {
+            _NOT_CANONICAL: "username != typed",
+            f"Records above {level}, to which they cannot be lowered": f"kind IN ({above})",
+        }
+        sentences = []
+        for fault, condition in conditions.items():
+            query = f"SELECT count(*), min(line) FROM rows WHERE {condition}"
+            count, first = self._db.execute(query).fetchone()
+            if count:
+                sentences.append(f"{fault}: {count}, first on line {first}.")
+        return sentences
+
+    def kinds(self) -> Counter[str]:
+        return Counter(dict(self._db.execute("SELECT kind, count(*) FROM rows GROUP BY kind")))
+
+    def record_of(self, canonical_name: str) -> str | None:
+        query = "SELECT record FROM rows WHERE username = ?"
+        return next((record for (record,) in self._db.execute(query, [canonical_name])), None)
+
+    def accounts(self, *, by_name: bool = False) -> Iterator[TableAccount]:
+        """Yields the rows that have no fault of their own, in the file's order or by name."""
+        columns, order = ", ".join(TableAccount._fields), "username" if by_name else "rowid"
+        query = f"SELECT {columns} FROM rows WHERE faults = '' ORDER BY {order}"
+        return map(TableAccount._make, self._db.execute(query))
 
 
-def _clash(name: str, rows: list[Row]) -> str:
-    spellings = " and ".join(f"{row.username!r} (line {row.line})" for row in rows)
-    return f"{spellings} become the same name, {name!r}. Rename or merge them."
+def _record_fault(record: str, kind: str | None, own_formats: bool) -> str | None:
+    if kind == "argon2" and not _USUAL_ARGON2_DIGEST.fullmatch(record.rpartition("$")[2]):
+        return "The argon2 record is cut short, to judge by its digest."
+    if kind is not None:
+        return None
+    if record.startswith("clipaha1"):
+        return "The Clipaha record is cut short or damaged."
+    return legacy.fault(record) or (None if own_formats else _UNKNOWN_FORMAT)
 
 
-def find_lockouts(rows: Iterable[Row], level: str, text: str) -> list[str]:
-    """Returns a sentence for each kind of user who could not sign in to the table as it stands."""
-    respelt, above = [], []
-    for row in rows:
-        with suppress(ClipahaError):
-            if canonical_username(row.username, text) != row.username:
-                respelt.append(row)
-        if is_above(row.record, level):
-            above.append(row)
-    kinds = (
-        (respelt, "Names that cannot sign in until they are stored in canonical form"),
-        (above, f"Records above {level}, to which they cannot be lowered"),
-    )
-    return [f"{fault}: {len(them)}, first on line {them[0].line}." for them, fault in kinds if them]
+def first_problems(problems: Iterable[str]) -> list[str]:
+    """Returns as many as anyone will read, and then a count of the rest."""
+    remaining = iter(problems)
+    shown = list(islice(remaining, _PROBLEMS_SHOWN))
+    if rest := sum(1 for _ in remaining):
+        shown.append(f"... and {rest} more, {len(shown) + rest} in all.")
+    return shown
 
 
 def progress_report(counts: Counter[str], level: str) -> str:
@@ -130,3 +191,20 @@ def progress_report(counts: Counter[str], level: str) -> str:
     waiting = counts.total() - counts[level] - counts[NO_PASSWORD]
     lines = [f"{count:>9}  {kind}" for kind, count in sorted(counts.items())]
     return "\n".join([*lines, f"{waiting} of {counts.total()} users are still to move to {level}."])
+
+
+def read_table(path: Path) -> list[Row]:
+    """Returns all that `iter_rows` yields. Raises `ClipahaError`."""
+    return list(iter_rows(path))
+
+
+def find_problems(rows: Iterable[Row], text: str = "standard") -> list[str]:
+    """Returns all of `TableSurvey.problems`."""
+    with closing(TableSurvey(rows, text)) as survey:
+        return list(survey.problems())
+
+
+def find_lockouts(rows: Iterable[Row], level: str, text: str) -> list[str]:
+    """Returns `TableSurvey.lockouts`."""
+    with closing(TableSurvey(rows, text)) as survey:
+        return survey.lockouts(level)
