@@ -39,9 +39,10 @@ const PROGRAMS = {
   keepassxc: { suites: "the host with KeePassXC", apt: ["keepassxc"] },
   pass: { suites: "the host with pass", apt: ["pass", "git"] },
   gpg: { suites: "the host with pass", apt: ["gnupg"] },
-  openssl: { suites: "the host with Bitwarden", apt: ["openssl"] },
+  openssl: { suites: "the host with Bitwarden, and the demo over TLS", apt: ["openssl"] },
   postgres: { suites: "the demo on PostgreSQL", apt: ["postgresql"] },
   "redis-server": { suites: "the demo on PostgreSQL", apt: ["redis-server"] },
+  nginx: { suites: "the demo behind an HTTPS proxy", apt: ["nginx-light"] },
   bw: {
     suites: "the host with Bitwarden",
     local: ["npm", "install", "--prefix=.tools/bw", "--loglevel=error", "@bitwarden/cli@2026.9.0"],
@@ -66,11 +67,13 @@ const PROGRAMS = {
 
 export type ProgramName = keyof typeof PROGRAMS;
 
-/** PATH, and then the folders in which Debian hides PostgreSQL's server. */
+/** PATH, and then the folders in which Debian hides nginx and PostgreSQL's server. */
 export function searchPath(): string {
   const base = "/usr/lib/postgresql";
   const versions = existsSync(base) ? readdirSync(base) : [];
-  return [PATH, ...versions.map((version) => join(base, version, "bin"))].join(delimiter);
+  return [PATH, "/usr/sbin", ...versions.map((version) => join(base, version, "bin"))].join(
+    delimiter,
+  );
 }
 
 /** The program's path, or undefined. A variable such as CLIPAHA_CHROMIUM overrides the search. */

@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import tempfile
 import time
@@ -60,16 +61,37 @@ class Server:
         self._log.close()
 
 
+class Certificate:
+    """A self-signed certificate for `localhost`, and its key."""
+
+    def __init__(self, folder):
+        self.file, self.key = Path(folder, "certificate.pem"), Path(folder, "key.pem")
+        request = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256"
+        names = "-subj /CN=localhost -addext subjectAltName=DNS:localhost"
+        files = ["-out", self.file, "-keyout", self.key]
+        subprocess.run([*f"{request} {names}".split(), *files], check=True, capture_output=True)
+
+    def server_context(self):
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        context.load_cert_chain(self.file, self.key)
+        return context
+
+
 @contextmanager
-def postgres():
+def postgres(certificate=None):
     """Yields a function that makes an empty database and returns its URL."""
     programs = Path(shutil.which("postgres")).resolve().parent
     port, numbers = free_port(), count()
     with tempfile.TemporaryDirectory() as folder:
         options = {"cwd": folder}
+        tls = []
+        if certificate:
+            for setting, file in (("cert", certificate.file), ("key", certificate.key)):
+                tls += ["--ssl=on", f"--ssl_{setting}_file={shutil.copy(file, folder)}"]
         if os.geteuid() == 0:
             # PostgreSQL refuses to run as root.
-            shutil.chown(folder, "nobody")
+            for path in (folder, *Path(folder).iterdir()):
+                shutil.chown(path, "nobody")
             options["user"] = "nobody"
         setup = [
             programs / "initdb",
@@ -82,7 +104,7 @@ def postgres():
         ]
         subprocess.run(setup, check=True, capture_output=True, **options)
         start = [programs / "postgres", "-Ddb", "-F", "-h127.0.0.1", f"-p{port}", "-k", ""]
-        server = Server(start, "ready to accept connections", **options)
+        server = Server([*start, *tls], "ready to accept connections", **options)
 
         def new_database():
             name = f"site{next(numbers)}"
@@ -125,9 +147,9 @@ class Inbox:
 
 
 @contextmanager
-def smtp():
+def smtp(**options):
     inbox = Inbox()
-    controller = Controller(inbox, hostname="127.0.0.1", port=inbox.port, ready_timeout=60)
+    controller = Controller(inbox, "127.0.0.1", inbox.port, ready_timeout=60, **options)
     controller.start()
     try:
         yield inbox
@@ -135,12 +157,37 @@ def smtp():
         controller.stop()
 
 
-def remote_browser(port):
+def nginx(folder, certificate, port, location):
+    """Serves HTTPS on `port`, with `location` as its one location block."""
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    Path(folder, "nginx.conf").write_text(f"""
+        daemon off; master_process off; pid nginx.pid; error_log stderr notice; events {{}}
+        http {{
+            access_log off; {" ".join(f"{kind}_temp_path .;" for kind in kinds)}
+            server {{
+                listen 127.0.0.1:{port} ssl;
+                ssl_certificate {certificate.file}; ssl_certificate_key {certificate.key};
+                {location}
+            }}
+        }}""")
+    return Server(
+        ["nginx", "-e", "stderr", "-p", folder, "-c", "nginx.conf"], r"\[notice\].*nginx/"
+    )
+
+
+def remote_browser(port, certificate=None, source="127.0.0.1"):
     """A `Browser` whose requests go over TCP, each on a connection of its own."""
+
+    def connect():
+        options = {"timeout": 120, "source_address": (source, 0)}
+        if certificate is None:
+            return http.client.HTTPConnection("127.0.0.1", port, **options)
+        context = ssl.create_default_context(cafile=certificate.file)
+        return http.client.HTTPSConnection("localhost", port, context=context, **options)
 
     @Request.application
     def relay(request):
-        with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
+        with closing(connect()) as connection:
             path = request.full_path.removesuffix("?")
             connection.request(request.method, path, request.get_data(), dict(request.headers))
             answer = connection.getresponse()
