@@ -56,9 +56,10 @@ def fill(data: Path, count: int, hash: str) -> str:
 
 
 class Client:
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, accept: str) -> None:
         self._port = port
         self._headers = {"Content-Type": "application/x-www-form-urlencoded"}
+        self._headers["Accept"] = accept
         response, page = self._request("GET", "/login")
         self._headers["Cookie"] = response.headers["Set-Cookie"].split(";")[0]
         self._csrf_token = re.findall('name="csrf_token"[^>]* value="([^"]+)"', page)[0]
@@ -79,12 +80,17 @@ class Client:
         assert response.status == status, f"{path} answered {response.status}"
         return elapsed
 
+    def seconds_for_nothing(self) -> float:
+        start = time.perf_counter()
+        self._request("GET", "/empty")
+        return time.perf_counter() - start
+
     def peak_megabytes(self) -> float:
         return int(self._request("GET", "/peak-bytes")[1]) / 1e6
 
 
 @contextmanager
-def serve(variant: str, *arguments: object) -> Iterator[Client]:
+def serve(variant: str, *arguments: object, accept: str = "*/*") -> Iterator[Client]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port, descriptor = listener.getsockname()[1], listener.fileno()
         flags = [f"--bind=fd://{descriptor}", "--log-level=error", "--no-control-socket"]
@@ -92,7 +98,7 @@ def serve(variant: str, *arguments: object) -> Iterator[Client]:
         command = [sys.executable, "-m", "gunicorn", *flags, app]
         server = subprocess.Popen(command, cwd=Path(__file__).parent, pass_fds=[descriptor])
     try:
-        yield Client(port)
+        yield Client(port, accept)
     finally:
         server.terminate()
         server.wait()
@@ -129,6 +135,23 @@ def logins(few: str, many: str, hash: str) -> None:
             row(f"Clipaha, {FEW:,} users", small, f"{speedup:.0f} (200)", speedup >= 200),
             row(f"Clipaha, {MANY:,} users", large, f"{scaling:.2f} of that (0.9)", scaling >= 0.9),
         ],
+    )
+
+
+def overhead(data: str, hash: str) -> None:
+    """Sets a browser's login against a request to a view of the same app that does nothing."""
+    empty, login = list[float](), list[float]()
+    with serve("demo", data, accept="text/html") as client:
+        for _ in range(ROUNDS * LOGINS_PER_ROUND):
+            empty.append(client.seconds_for_nothing())
+            username = name(2 * random.randrange(FEW))
+            login.append(client.seconds("/login", 303, username=username, hash=hash))
+    nothing, whole = statistics.median(empty), statistics.median(login)
+    ratio = f"{whole / nothing:.2f}, {verdict(whole < 2 * nothing)}"
+    print_table(
+        "Server: a login beside an empty request, interleaved",
+        ["Empty request, median ms", "Login, median ms", "Ratio (under 2)"],
+        [[f"{nothing * 1e3:.2f}", f"{whole * 1e3:.2f}", ratio]],
     )
 
 
@@ -173,6 +196,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         few = fill(Path(folder, "few"), FEW, hash)
         logins(few, fill(Path(folder, "many"), MANY, hash), hash)
+        overhead(few, hash)
         enumeration(few)
 
 

@@ -17,9 +17,9 @@ from clipaha_demo.app import create_app
 from clipaha_demo.maintenance import start_maintenance
 from clipaha_demo.options import settings_options
 from clipaha_demo.settings import Settings, SetupError
-from clipaha_demo.site import DemoSite, open_site
+from clipaha_demo.site import DemoSite, prepare_site
 from clipaha_demo.storage import users
-from clipaha_demo.storage.database import open_database
+from clipaha_demo.storage.database import begin_serving, open_database
 from clipaha_demo.table_import import import_table
 
 
@@ -41,13 +41,15 @@ def main(context: click.Context, /, port: int, **options: Any) -> None:
     context.obj = Settings(**options)
     if context.invoked_subcommand is None:
         with _explained():
-            _serve(open_site(context.obj), port)
+            _serve(prepare_site(context.obj), port)
 
 
 def _serve(site: DemoSite, port: int) -> None:
     # The request log would hold the tokens of mailed links.
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
     server = make_server("127.0.0.1", port, create_app(site), threaded=True)
+    # Only now, so that a port that is in use leaves the level as it was.
+    begin_serving(site.db, site.identity.level)
     start_maintenance(site)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     click.echo(f"The Clipaha demo is at http://localhost:{server.port}/")
@@ -60,7 +62,11 @@ def _serve(site: DemoSite, port: int) -> None:
 def import_command(settings: Settings, table: Path) -> None:
     """Add every user of a CSV TABLE, or none and say why."""
     with _explained():
-        click.echo(f"Imported {import_table(settings, table)} users.")
+        click.echo(f"Imported {import_table(settings, table, warn=_warn)} users.")
+
+
+def _warn(message: str) -> None:
+    click.echo(message, err=True)
 
 
 @main.command()

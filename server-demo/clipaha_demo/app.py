@@ -1,13 +1,12 @@
 """Wires the Flask application together."""
 
 from flask import Flask, request
-from flask_wtf.csrf import CSRFProtect
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from clipaha.flask import Clipaha
-from clipaha_demo import errors, headers, levels, visitor
+from clipaha_demo import csrf, errors, headers, levels, repeats, visitor
 from clipaha_demo.site import DemoSite, site
-from clipaha_demo.storage import users
+from clipaha_demo.storage import sessions, users
 from clipaha_demo.views import (
     account,
     address,
@@ -35,12 +34,11 @@ def create_app(site: DemoSite) -> Flask:
         SESSION_COOKIE_NAME="__Host-clipaha_demo" if settings.https else "clipaha_demo",
         SESSION_COOKIE_SECURE=settings.https,
         SESSION_COOKIE_SAMESITE="Lax",
+        PERMANENT_SESSION_LIFETIME=sessions.LIFETIME_SECONDS,
+        # A slow reply to another tab would otherwise put back the cookie from before a login.
+        SESSION_REFRESH_EACH_REQUEST=False,
         # We set no such cookie, and Flask-Login raises on another app's if it is not ASCII.
         REMEMBER_COOKIE_NAME=None,
-        # The prefix does the Referer check's job. That check raises on a malformed header, and
-        # shuts out browsers that send none.
-        WTF_CSRF_SSL_STRICT=False,
-        WTF_CSRF_TIME_LIMIT=None,
         WTF_I18N_ENABLED=False,
     )
     app.jinja_env.globals["site"] = site
@@ -49,9 +47,9 @@ def create_app(site: DemoSite) -> Flask:
         behind_proxies = ProxyFix(app.wsgi_app, x_for=settings.proxies, x_proto=0)
         app.wsgi_app = behind_proxies  # type: ignore[method-assign]
 
-    CSRFProtect(app).exempt(machines.api)
     visitor.init_app(app)
     errors.init_app(app)
+    csrf.init_app(app)
     app.after_request(headers.secure)
 
     proves = site.identity.proof == "spake2plus"
@@ -65,7 +63,7 @@ def create_app(site: DemoSite) -> Flask:
     )
     clipaha.sample_loader(_records_to_expect)
 
-    for view in (account, address, levels, login, machines, password, register, totp):
+    for view in (account, address, levels, login, machines, password, register, repeats, totp):
         app.register_blueprint(view.blueprint)
     app.register_blueprint(machines.api)
     if proves:

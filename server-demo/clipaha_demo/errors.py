@@ -2,14 +2,18 @@
 
 import math
 
-from flask import Flask, Response, current_app, jsonify, make_response, render_template, request
-from flask_wtf.csrf import CSRFError
+from flask import Flask, abort, current_app, jsonify, make_response, render_template, request
+from itsdangerous import BadData, URLSafeSerializer
 from limits.errors import StorageError
 from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
+from werkzeug import Response
 from werkzeug.exceptions import BadHost, HTTPException, RequestEntityTooLarge
 
 from clipaha.errors import ClipahaError, invalid_input
+from clipaha_demo.csrf import StaleForm
+from clipaha_demo.navigation import form_url, is_browser_post, see
+from clipaha_demo.site import site
 from clipaha_demo.throttle import Throttled
 
 _JSON_BLUEPRINTS = ("api", "spake2plus")
@@ -17,10 +21,11 @@ _JSON_BLUEPRINTS = ("api", "spake2plus")
 
 def init_app(app: Flask) -> None:
     app.before_request(_require_utf8_query)
+    app.add_url_rule("/error", "error", _show_error)
     app.register_error_handler(HTTPException, _http_error)
     # Our error page builds links, which takes a usable Host header.
     app.register_error_handler(BadHost, lambda error: ("The Host header is malformed.", 400))
-    app.register_error_handler(CSRFError, _stale_form)
+    app.register_error_handler(StaleForm, _stale_form)
     app.register_error_handler(RequestEntityTooLarge, _too_large)
     app.register_error_handler(ClipahaError, lambda error: _answer(400, "Bad request", str(error)))
     app.register_error_handler(Throttled, _throttled)
@@ -39,7 +44,27 @@ def _require_utf8_query() -> None:
 def _answer(status: int, title: str, message: str) -> Response:
     if request.blueprint in _JSON_BLUEPRINTS:
         return make_response(jsonify(error=message), status)
-    return make_response(render_template("error.html", title=title, message=message), status)
+    if is_browser_post():
+        # The cookie cannot carry this: it may be blocked, or withheld from a forged request.
+        return see("error", about=_serializer().dumps([status, title, message, form_url()]))
+    return _page(status, title, message)
+
+
+def _show_error() -> Response:
+    try:
+        return _page(*_serializer().loads(request.args.get("about", "")))
+    except BadData:
+        abort(404)
+
+
+def _serializer() -> URLSafeSerializer:
+    """Signs the message, so that no link can put its own words on this site."""
+    return URLSafeSerializer(site.identity.secret_key, "error")
+
+
+def _page(status: int, title: str, message: str, form: str | None = None) -> Response:
+    page = render_template("error.html", title=title, message=message, form=form)
+    return make_response(page, status)
 
 
 def _http_error(error: HTTPException) -> Response:
@@ -48,11 +73,11 @@ def _http_error(error: HTTPException) -> Response:
     return response
 
 
-def _stale_form(error: CSRFError) -> Response:
+def _stale_form(error: StaleForm) -> Response:
     # Werkzeug reads a body that it cannot decode as an empty form, which then has no token.
     if request.content_length and not request.form:
         return _answer(400, "Bad request", "The request body is not a form in UTF-8.")
-    message = "The csrf_token is missing or out of date. Allow cookies, reload the form and retry."
+    message = "The form's csrf_token is missing or out of date. Allow cookies, and open it again."
     return _answer(400, "This form has expired", message)
 
 

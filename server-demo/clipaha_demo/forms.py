@@ -1,7 +1,12 @@
 """Fields and helpers that several forms share."""
 
+import re
+import textwrap
+from typing import Any
+
 import email_validator
-from flask import abort, render_template, request
+from flask import abort, redirect, render_template, request, session
+from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm
 from wtforms import Field, StringField, ValidationError
 from wtforms.form import BaseForm
@@ -9,14 +14,19 @@ from wtforms.validators import Length
 
 from clipaha import canonical_username
 from clipaha.flask import ClipahaField, UsernameField
+from clipaha_demo.navigation import form_url, is_browser_post
 
 MAX_CODE_LENGTH = 64
+# A refused form travels in the cookie, which browsers drop past 4,096 bytes.
+_KEPT_FIELDS = ("username", "address", "secret")
+_MAX_KEPT_BYTES = 320
+_MAX_ERROR_LENGTH = 200
 WRONG_PASSWORD = "The password is wrong. Check it and try again."
 
 
 class Form(FlaskForm):
     class Meta:
-        # CSRFProtect checks every POST before its view runs.
+        # csrf.py checks every POST before its view runs.
         csrf = False
 
         def wrap_formdata(self, form: BaseForm, formdata: object) -> object:
@@ -25,6 +35,14 @@ class Form(FlaskForm):
 
     def __init__(self, **defaults: str) -> None:
         super().__init__(data=defaults)  # type: ignore[no-untyped-call]
+        #: Why the submission that redirected here was refused.
+        self.refusal = ""
+        path, refusal, kept = session.pop("refused", (None, "", {}))
+        if request.method == "GET" and path == request.path:
+            self.refusal = refusal
+            for field in self:
+                data, field.errors = kept.get(field.name, (None, []))
+                field.data = data or field.data
 
     def submitted(self) -> bool:
         """True for a POST whose fields are all well formed."""
@@ -42,7 +60,7 @@ def e_mail_address(form: BaseForm, field: Field) -> None:
         # `test_environment` admits the .test domain, and turns off the DNS look-up.
         email_validator.validate_email(field.data, test_environment=True)
     except email_validator.EmailNotValidError as error:
-        raise ValidationError(f"The {field.name} is not an e-mail address. {error}") from None
+        raise ValidationError(f"The {field.name} is not valid. {error}") from None
     # Mail software decodes this as the start of an encoded word, giving some other address.
     if "=?" in field.data:
         raise ValidationError(f"The {field.name} must not contain =?.")
@@ -66,10 +84,28 @@ def valid(field: Field) -> str:
 def require_salted_with(username: str) -> None:
     """Refuses a hash made for another name: storing it would lock the user out."""
     if canonical_username(request.form.get("username", username)) != username:
-        abort(400, "The username is not this account's. Reload the form and try again.")
+        abort(400, "This form was made for another account. Open it again.")
 
 
-def page(template: str, form: Form, refusal: str = "", **values: object) -> tuple[str, int]:
-    """Renders a form: 200 when new, 400 with malformed fields, 401 with a `refusal`."""
-    status = 401 if refusal else 400 if form.errors else 200
-    return render_template(template, form=form, refusal=refusal, **values), status
+def page(template: str, form: Form, refusal: str = "", **values: object) -> ResponseReturnValue:
+    """Renders a form: 200 when new, 400 with malformed fields, 401 with a `refusal`.
+
+    A browser is sent back to the form instead, which then says what was wrong.
+    """
+    if is_browser_post():
+        kept = {field.name: _kept_state(field) for field in form}
+        session["refused"] = [request.path, refusal, kept]
+        return redirect(form_url(), 303)
+    status = 200 if request.method != "POST" else 401 if refusal else 400
+    return render_template(template, form=form, refusal=refusal or form.refusal, **values), status
+
+
+def _kept_state(field: Field) -> list[Any]:
+    fits = field.name in _KEPT_FIELDS and len(str(field.data).encode()) <= _MAX_KEPT_BYTES
+    return [field.data if fits else None, [_by_label(field, error) for error in field.errors]]
+
+
+def _by_label(field: Field, error: str) -> str:
+    """A program knows a field by its name, and a person by its label."""
+    named = re.sub(rf"^The {field.name}\w*", f"The {str(field.label.text).lower()}", error)
+    return textwrap.shorten(named, _MAX_ERROR_LENGTH, placeholder="…")

@@ -1,29 +1,31 @@
-"""The background thread of each worker: it sends mail and deletes what has expired."""
+"""The background threads of each worker, which send mail and delete what has expired."""
 
-import itertools
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 from clipaha_demo.site import DemoSite
-from clipaha_demo.storage.database import delete_expired
+from clipaha_demo.storage.database import delete_abandoned_imports, delete_expired
 
 _log = logging.getLogger(__name__)
-_ROUNDS_PER_SWEEP = 600
 
 
 def start_maintenance(site: DemoSite) -> None:
-    threading.Thread(target=_run, args=[site], name="maintenance", daemon=True).start()
+    def sweep() -> None:
+        with site.db.begin() as db:
+            delete_expired(db, site.now())
+        delete_abandoned_imports(site.db, site.now())
+
+    # Mail is polled for, because waking on a request would tie this work's timing to that request.
+    for job, seconds in ((site.outbox.deliver, 1), (sweep, 600)):
+        threading.Thread(target=_repeat, args=[job, seconds], daemon=True).start()
 
 
-def _run(site: DemoSite) -> None:
-    # It polls, because waking on a request would tie this work's timing to that request.
-    for round in itertools.count():
-        time.sleep(1)
+def _repeat(job: Callable[[], None], seconds: int) -> None:
+    while True:
         try:
-            if round % _ROUNDS_PER_SWEEP == 0:
-                with site.db.begin() as db:
-                    delete_expired(db, site.now())
-            site.outbox.deliver()
+            job()
         except Exception:
             _log.exception("Maintenance failed, and will be tried again.")
+        time.sleep(seconds)

@@ -96,7 +96,7 @@ class Outbox:
             link = links.claim_unsent(db, self._now())
             if link is None:
                 return None
-            owner = users.find(db, link.username)
+            owner = users.find_by_address(db, link.username)
             mail = _TEXTS[link.purpose, owner is not users.NOBODY]
             url = link.origin + mail.path
             if mail.has_token:

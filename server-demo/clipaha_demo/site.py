@@ -1,5 +1,6 @@
 """Everything that a request needs besides the request itself."""
 
+import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,9 +13,12 @@ from werkzeug.local import LocalProxy
 from clipaha_demo.mail import Mailbox, Smtp, sender_address
 from clipaha_demo.outbox import Outbox
 from clipaha_demo.settings import Settings, SetupError
-from clipaha_demo.storage.database import open_database
+from clipaha_demo.storage import users
+from clipaha_demo.storage.database import begin_serving, open_database
 from clipaha_demo.storage.identity import Identity
 from clipaha_demo.throttle import Throttle
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -35,16 +39,32 @@ class DemoSite:
         return self.outbox
 
 
-def open_site(settings: Settings, now: Callable[[], int] = lambda: int(time.time())) -> DemoSite:
+def seconds_now() -> int:
+    return int(time.time())
+
+
+def open_site(settings: Settings, now: Callable[[], int] = seconds_now) -> DemoSite:
     """Opens the storage, creating or migrating it. Raises `SetupError`."""
+    site = prepare_site(settings, now)
+    begin_serving(site.db, site.identity.level)
+    return site
+
+
+def prepare_site(settings: Settings, now: Callable[[], int] = seconds_now) -> DemoSite:
+    """Does all of `open_site` but `begin_serving`, for a caller that has more which can fail."""
     # A link built from the request's Host header would send reset tokens wherever a thief liked.
     if bool(settings.smtp) != bool(settings.url):
         raise SetupError("--smtp and --url go together: real mail needs the site's real address.")
     throttle = Throttle(settings.redis, enabled=settings.throttle)
     smtp = Smtp(settings.smtp) if settings.smtp else None
     sender = sender_address(settings)
-    db, identity = open_database(settings)
+    db, identity = open_database(settings, keep_level=True)
     transport = smtp or Mailbox(settings.data / "mailbox")
+    with db.connect() as connection:
+        if not settings.plaintext and users.any_legacy(connection):
+            _log.warning(
+                "With --no-plaintext, users with a legacy record must reset their password."
+            )
     outbox = Outbox(db, transport.send, sender, now)
     mailbox = transport if isinstance(transport, Mailbox) else None
     return DemoSite(settings, identity, db, throttle, outbox, mailbox, now)

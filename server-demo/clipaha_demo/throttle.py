@@ -3,12 +3,14 @@
 import hashlib
 import ipaddress
 import math
+import secrets
 import time
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from limits.storage import MemoryStorage, RedisStorage, Storage
+from limits.storage import RedisStorage
 
+from clipaha_demo.counters import MemoryCounters
 from clipaha_demo.settings import SetupError
 
 Action = Literal["password", "token", "mail"]
@@ -43,7 +45,7 @@ class Throttled(Exception):
 
 class Throttle:
     def __init__(self, redis_url: str | None, *, enabled: bool) -> None:
-        self._storage = _redis(redis_url) if redis_url else MemoryStorage()
+        self._storage = _redis(redis_url) if redis_url else MemoryCounters()
         self._enabled = enabled
 
     def count(self, action: Action, username: str, address: str | None) -> None:
@@ -65,14 +67,35 @@ class Throttle:
             if self._storage.incr(key, limit.seconds, -1) <= 0:
                 self._storage.clear(key)
 
+    def lift(self, username: str, *, has_second_factor: bool) -> None:
+        """Forgets the wrong passwords for a name, from every client, once it has a new one.
+
+        With a second factor the limit on the name alone stays. Otherwise each reset would give
+        whoever holds the mailbox another hundred guesses at the code.
+        """
+        # Nothing lists the clients. So their counters move to keys with a new random suffix, which
+        # lasts as long as the old counters can.
+        suffix = secrets.randbits(32) + 1
+        self._storage.incr(f"suffix/{_digest(username)}", _GUESSES[0].seconds, suffix)
+        for key, limit in self._counters("password", username, None):
+            if not (limit.by_client or has_second_factor):
+                self._storage.clear(key)
+
     def _counters(
         self, action: Action, username: str, address: str | None
     ) -> Iterator[tuple[str, Limit]]:
-        # People type passwords into name fields, so Redis gets a digest.
-        name = hashlib.sha256(username.encode()).hexdigest()
-        client = network(address)
-        for limit in LIMITS[action] if self._enabled else ():
-            yield f"{action}/{name * limit.by_name}/{client * limit.by_client}", limit
+        if not self._enabled:
+            return
+        name, client = _digest(username), network(address)
+        suffix = self._storage.get(f"suffix/{name}") if action == "password" else 0
+        for limit in LIMITS[action]:
+            key = f"{action}/{name * limit.by_name}/{client * limit.by_client}"
+            yield f"{key}/{suffix}" if suffix and limit.by_name and limit.by_client else key, limit
+
+
+def _digest(username: str) -> str:
+    """People type passwords into name fields, so Redis gets no name."""
+    return hashlib.sha256(username.encode()).hexdigest()
 
 
 def network(address: str | None) -> str:
@@ -86,10 +109,13 @@ def network(address: str | None) -> str:
     return str(ip.ipv4_mapped or ipaddress.ip_network((ip.packed, 64), strict=False))
 
 
-def _redis(url: str) -> Storage:
+def _redis(url: str) -> RedisStorage:
     if not url.startswith(("redis://", "rediss://")):
         raise SetupError("--redis must be a redis:// or rediss:// URL.")
-    storage = RedisStorage(url, key_prefix="clipaha", wrap_exceptions=True, socket_timeout=5)
+    try:
+        storage = RedisStorage(url, key_prefix="clipaha", wrap_exceptions=True, socket_timeout=5)
+    except ValueError:
+        raise SetupError("--redis must be like redis://host:6379, with valid options.") from None
     if not storage.check():
         raise SetupError("Redis does not answer at the --redis URL.")
     return storage

@@ -55,9 +55,15 @@ def signed_in() -> Visitor:
 
 
 def sign_in(visitor: Visitor) -> None:
-    """Starts afresh, so that nothing planted in the cookie before the login outlives it."""
-    session.clear()
+    clear_cookie()
+    session.permanent = True
     login_user(visitor)
+
+
+def clear_cookie() -> None:
+    """Keeps only the browser's secret, which open forms and unconfirmed registrations need."""
+    for name in session.keys() - {"browser", "_permanent"}:
+        del session[name]
 
 
 def only_session(db: Connection, user: User) -> Visitor:

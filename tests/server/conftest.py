@@ -10,8 +10,9 @@ def open_demo(tmp_path):
     opened = []
 
     def open_one(**settings):
-        opened.append(Demo(Settings(**{"data": tmp_path / "data", "level": "low", **settings})))
-        return opened[-1]
+        demo = Demo(Settings(**{"data": tmp_path / "data", "level": "low", **settings}))
+        opened.append(demo)
+        return demo
 
     yield open_one
     for demo in opened:

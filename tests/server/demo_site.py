@@ -89,6 +89,12 @@ class Demo:
         client.environ_base["REMOTE_ADDR"] = address
         return Browser(self, client)
 
+    def person(self, address="127.0.0.1"):
+        """A browser that asks for HTML, as a real one does. The others post as programs do."""
+        browser = self.browser(address)
+        browser.client.environ_base["HTTP_ACCEPT"] = "text/html,application/xml;q=0.9,*/*;q=0.8"
+        return browser
+
     def add_user(self, name=ANN, record=None):
         with self.site.db.begin() as db:
             users.add(db, name, record or make_record(HASH, self.site.identity.level))
@@ -137,6 +143,11 @@ class Browser:
     def post(self, path, **fields):
         return self.client.post(path, data={"csrf_token": self.csrf(), **fields})
 
+    def follow(self, response):
+        """The page that a POST redirects to."""
+        assert response.status_code == 303
+        return self.get(response.location, follow_redirects=True)
+
     def login(self, name=ANN, hash=HASH, **fields):
         return self.post("/login", username=name, hash=hash, **fields)
 
@@ -152,6 +163,7 @@ class Browser:
     def copy(self):
         """A browser that has stolen this one's cookie."""
         thief = self.demo.browser()
+        thief.client.environ_base.update(self.client.environ_base)
         thief.client.set_cookie("clipaha_demo", self.client.get_cookie("clipaha_demo").value)
         return thief
 

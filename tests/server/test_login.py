@@ -1,10 +1,14 @@
+import sys
+import threading
+import time
+
 import pytest
 from demo_site import ANN, BOB, HASH, NEW_HASH, WRONG_HASH, result, visible
 from sqlalchemy import event
 
 from clipaha import verifier
 from clipaha_demo.storage.database import delete_expired
-from clipaha_demo.throttle import network
+from clipaha_demo.throttle import Throttle, network
 
 
 def test_a_login_is_reported_once(demo):
@@ -166,3 +170,67 @@ def test_x_forwarded_for_counts_only_behind_a_declared_proxy(open_demo, proxies,
 )
 def test_what_counts_as_one_client(address, client):
     assert network(address) == client
+
+
+def test_a_login_does_no_more_work_after_many_wrong_ones():
+    """Counts the lines of Python that run, in every thread, since a clock would show the load."""
+    throttle = Throttle(None, enabled=True)
+
+    def lines_run():
+        lines = []
+
+        def trace(*_):
+            lines.append(1)
+            return trace
+
+        earlier, threads = sys.gettrace(), set(threading.enumerate())
+        threading.settrace(trace)
+        sys.settrace(trace)
+        throttle.count("password", ANN, "192.0.2.1")
+        throttle.forgive("password", ANN, "192.0.2.1")
+        sys.settrace(earlier)
+        for thread in set(threading.enumerate()) - threads:
+            thread.join()
+        threading.settrace(None)
+        return len(lines)
+
+    counts = []
+    for start, stop in ((0, 10), (10, 3000)):
+        for number in range(start, stop):
+            throttle.count("password", f"user{number}", f"10.0.{number // 256}.{number % 256}")
+        counts.append(max(lines_run() for _ in range(3)))
+    assert counts[1] < 1.5 * counts[0]
+
+
+def test_the_throttle_forgets_when_its_time_is_up(demo, monkeypatch):
+    demo.add_user()
+    browser = demo.browser()
+    assert [browser.login(hash=WRONG_HASH).status_code for _ in range(11)][-1] == 429
+    later = time.time() + 900
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert browser.login().status_code == 303
+
+
+def test_a_reset_lifts_the_throttle_on_that_name_for_every_client(demo):
+    demo.add_user()
+    clients = [demo.browser(f"198.51.100.{number}") for number in range(10)]
+    for name in (ANN, BOB):
+        for client in clients[: 10 if name == ANN else 1] * 11:
+            client.login(name, WRONG_HASH)
+    assert demo.browser().login().status_code == 429
+    demo.browser().post(demo.reset_link(), hash=NEW_HASH)
+    assert clients[0].login(hash=NEW_HASH).status_code == 303
+    assert clients[0].login(BOB).status_code == 429
+
+
+def test_a_reset_buys_no_more_guesses_at_a_one_time_code(demo):
+    code, _ = demo.signed_in().turn_on_totp()
+    clients = [demo.browser(f"198.51.100.{number}") for number in range(10)]
+    for client in clients[:1] * 11:
+        client.login(code="000000")
+    demo.browser().post(demo.reset_link(), hash=HASH)
+    assert clients[0].login(code=code(1)).status_code == 303
+    for client in clients * 10:
+        client.login(code="000000")
+    demo.browser().post(demo.reset_link(), hash=HASH)
+    assert demo.browser().login(code="000000").status_code == 429

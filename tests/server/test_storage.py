@@ -1,4 +1,5 @@
 import json
+import socket
 import sqlite3
 import stat
 from contextlib import closing
@@ -6,11 +7,13 @@ from functools import partial
 
 import pyotp
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from click.testing import CliRunner
 from demo_site import ANN, BOB, FIXTURES, HASH, LEGACY, NEW_HASH, at_once, fake_hash
-from sqlalchemy import event
+from sqlalchemy import create_engine, event, inspect
 
 from clipaha import make_record
 from clipaha_demo import __main__ as demo_cli
@@ -31,11 +34,16 @@ def test_the_migrations_give_the_schema_that_the_code_expects(open_demo, databas
         assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
 
 
-def test_data_of_the_first_release_still_opens(open_demo, tmp_path):
-    """Never regenerate this fixture: add another beside it."""
+def restore(folder, version):
+    """Never regenerate these fixtures: add another beside them."""
+    with closing(sqlite3.connect(folder / SQLITE_FILE)) as db:
+        db.executescript((FIXTURES / f"site-{version}.sql").read_text())
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_data_of_each_release_still_opens(open_demo, tmp_path, version):
     known = json.loads((FIXTURES / "site-v1.json").read_text())
-    with closing(sqlite3.connect(tmp_path / SQLITE_FILE)) as db:
-        db.executescript((FIXTURES / "site-v1.sql").read_text())
+    restore(tmp_path, version)
     demo = open_demo(data=tmp_path, level=None)
     demo.time += 60
     assert (demo.site.identity.id, demo.site.identity.level) == ("example.com", "medium")
@@ -45,6 +53,68 @@ def test_data_of_the_first_release_still_opens(open_demo, tmp_path):
     assert ann(code=known["recovery_code"]).status_code == 303
     assert demo.browser().api_login(known["machine_token"]).status_code == 200
     assert demo.browser().login(BOB, hash_plaintext=LEGACY["password"]).status_code == 303
+    with demo.site.db.connect() as db:
+        assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
+
+
+def test_the_second_schema_keeps_an_address_and_hides_an_unfinished_import(open_demo, tmp_path):
+    restore(tmp_path, "v2")
+    demo = open_demo(data=tmp_path, level=None)
+    assert 'value="cy"' in demo.browser().get(demo.reset_link("cy@example.com")).text
+    assert demo.browser().login("dee", hash_plaintext=LEGACY["password"]).status_code == 401
+
+
+def test_deleting_a_token_or_a_user_scans_no_table_after_the_migration(open_demo, tmp_path):
+    restore(tmp_path, "v1")
+    with open_demo(data=tmp_path, level=None).site.db.connect() as db:
+        for table, key in (("machine_tokens", "digest"), ("users", "id")):
+            plan = db.exec_driver_sql(f"EXPLAIN QUERY PLAN DELETE FROM {table} WHERE {key} = 1")
+            steps = [step.detail for step in plan]
+            assert any("sessions" in step for step in steps)
+            assert not [step for step in steps if step.startswith("SCAN")]
+
+
+@pytest.mark.needs("postgres")
+def test_the_released_schema_migrates_on_postgresql(open_demo, postgres):
+    url = postgres()
+    engine = create_engine(url.replace("postgresql", "postgresql+pg8000"))
+    with engine.begin() as db:
+        config = Config(attributes={"connection": db})
+        config.set_main_option("script_location", "clipaha_demo.storage:migrations")
+        command.upgrade(config, "1")
+        values = f"1, '{ANN}', '{make_record(HASH, 'low')}', 'low', 1, NULL, 0"
+        db.exec_driver_sql(f"INSERT INTO users VALUES ({values})")
+    engine.dispose()
+    demo = open_demo(database=url)
+    assert demo.browser().login().status_code == 303
+    assert "ix_sessions_machine_token" in str(inspect(demo.site.db).get_indexes("sessions"))
+
+
+def test_the_level_cannot_be_raised_under_a_running_site(open_demo, database):
+    running = open_demo(database=database)
+    with pytest.raises(SetupError, match="Stop it before raising the level"):
+        open_demo(database=database, level="high", raise_level=True)
+    assert running.rows("identity")[0].level == "low"
+    running.close()
+    workers = at_once(*[partial(open_demo, database=database, level="high", raise_level=True)] * 3)
+    assert {worker.site.identity.level for worker in workers} == {"high"}
+
+
+@pytest.mark.parametrize("failure", ["port", "mailbox", "import"])
+def test_a_raise_that_fails_leaves_the_level(demo, tmp_path, failure):
+    demo.add_user()
+    demo.close()
+    (tmp_path / "users.csv").write_text(f"email,password\n{ANN},!\n")
+    flags = [f"--data={demo.settings.data}", "--level=high", "--raise-level"]
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        flags.append(f"--port={listener.getsockname()[1] if failure == 'port' else 0}")
+        if failure == "mailbox":
+            (demo.settings.data / "mailbox").rmdir()
+            (demo.settings.data / "mailbox").touch()
+        if failure == "import":
+            flags += ["import", str(tmp_path / "users.csv")]
+        assert CliRunner().invoke(demo_cli.main, flags).exit_code == 1
+    assert demo.rows("identity")[0].level == "low"
 
 
 @pytest.mark.parametrize(
@@ -78,6 +148,7 @@ def test_other_parameters_are_refused_and_the_stored_ones_kept(
         (["--smtp=user:marker@host", "--url=https://a.test"], "--smtp must look like"),
         (["--database=mysql://user:marker@host/db"], "--database must look like"),
         (["--redis=user:marker@host"], "--redis must be"),
+        (["--redis=redis://user:marker@localhost:port"], "--redis must be"),
         (["--sender=nobody"], "--sender must be"),
         (["status"], "There is no site in"),
     ],

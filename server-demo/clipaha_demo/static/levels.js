@@ -31,6 +31,9 @@ const levels = [...find("tbody", HTMLTableSectionElement).rows].map((row) => ({
   figure: find(".figure", HTMLElement, row),
 }));
 
+/** Why the last run ended early, or "". */
+let failure = "";
+
 function draw() {
   /** @type {Timing[]} */
   const timings = levels.flatMap(({ level, seconds }) => (seconds ? [{ level, seconds }] : []));
@@ -42,7 +45,7 @@ function draw() {
     row.style.setProperty("--share", String(seconds ? seconds / longest : 0));
     row.classList.toggle("fits", level === chosen?.level);
   }
-  if (chosen) advice.textContent = chosen.sentence;
+  if (!start.hidden) advice.textContent = [failure, chosen?.sentence].filter(Boolean).join(" ");
 }
 
 /** @param {AbortSignal} signal */
@@ -64,7 +67,8 @@ async function timeLevels(signal) {
     } catch (error) {
       // A device that cannot finish this level cannot finish the next.
       figure.textContent = signal.aborted ? "stopped" : "failed";
-      advice.textContent = error instanceof Error && !signal.aborted ? error.message : "";
+      if (!signal.aborted)
+        failure = `The ${level} level failed. ${/** @type {Error} */ (error).message}`;
       return;
     }
     entry.seconds = (performance.now() - began) / 1000;
@@ -87,6 +91,7 @@ start.addEventListener("click", async () => {
     entry.seconds = undefined;
     entry.figure.textContent = "not timed";
   }
+  failure = "";
   advice.textContent = "Timing…";
   showButton(stop);
   await timeLevels(run.signal);

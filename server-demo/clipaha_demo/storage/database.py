@@ -1,8 +1,11 @@
 """Opens SQLite or PostgreSQL, and brings its schema up to date."""
 
 import sqlite3
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from ssl import SSLError
 
 from alembic import command
 from alembic.config import Config
@@ -11,8 +14,9 @@ from sqlalchemy import URL, Connection, Engine, create_engine, delete, event, ma
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from clipaha_demo.settings import Settings, SetupError
-from clipaha_demo.storage import tables
-from clipaha_demo.storage.identity import Identity, settle_identity
+from clipaha_demo.storage import imports, serving_lock, tables
+from clipaha_demo.storage.identity import Identity, settle_identity, store_level
+from clipaha_demo.storage.postgresql import postgresql_engine
 
 SQLITE_FILE = "site.sqlite3"
 
@@ -25,21 +29,52 @@ _NO_FLUSH = {
 _SQLITE_WAIT_SECONDS = 30
 
 
-def open_database(settings: Settings, *, create: bool = True) -> tuple[Engine, Identity]:
-    """Returns the engine and what the data was made with. Raises `SetupError`, changing nothing."""
+def open_database(
+    settings: Settings, *, create: bool = True, keep_level: bool = False
+) -> tuple[Engine, Identity]:
+    """Returns the engine and the site's identity. Raises `SetupError`, changing nothing.
+
+    With `keep_level`, the caller stores a raised level once its own work has succeeded.
+    """
     engine = _by_url(settings.database) if settings.database else _in_folder(settings.data, create)
     try:
-        with engine.begin() as db:
-            db.exec_driver_sql(_STARTUP_LOCK[engine.name])
+        with under_startup_lock(engine) as db:
             _migrate(db)
             identity = settle_identity(db, settings, create=create)
-    except DBAPIError as error:
-        raise SetupError(f"The database cannot be opened: {error.orig}") from None
+            if not keep_level:
+                store_level(db, identity.level)
+    except (DBAPIError, SSLError) as error:
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        raise SetupError(f"The database cannot be opened: {cause}") from None
     if engine.name == "sqlite":
         # Readers then never wait. The mode is kept in the file, so one worker's success will do.
         with suppress(OperationalError), engine.connect() as db:
             db.exec_driver_sql("PRAGMA journal_mode = WAL")
     return engine, identity
+
+
+def begin_serving(engine: Engine, level: str) -> None:
+    """Stores the level, which nobody can then raise until the engine is disposed of."""
+    with under_startup_lock(engine) as db:
+        store_level(db, level)
+        serving_lock.hold_until_disposed(engine)
+
+
+@contextmanager
+def under_startup_lock(engine: Engine) -> Iterator[Connection]:
+    """Yields a transaction during which no other process starts."""
+    with engine.begin() as db:
+        db.exec_driver_sql(_STARTUP_LOCK[engine.name])
+        yield db
+
+
+@contextmanager
+def background_transaction(engine: Engine) -> Iterator[Connection]:
+    """Yields one transaction of many, and then leaves the database to logins for as long."""
+    start = time.monotonic()
+    with engine.begin() as db:
+        yield db
+    time.sleep(time.monotonic() - start)
 
 
 def commit_without_flush(db: Connection) -> None:
@@ -48,8 +83,15 @@ def commit_without_flush(db: Connection) -> None:
 
 
 def delete_expired(db: Connection, now: int) -> None:
-    for table in (tables.sessions, tables.links, tables.exchanges):
+    for table in (tables.sessions, tables.links, tables.exchanges, tables.replies):
         db.execute(delete(table).where(table.c.expires <= now))
+
+
+def delete_abandoned_imports(engine: Engine, now: int) -> None:
+    more = True
+    while more:
+        with background_transaction(engine) as db:
+            more = imports.delete_abandoned_batch(db, now)
 
 
 def _in_folder(folder: Path, create: bool) -> Engine:
@@ -68,8 +110,7 @@ def _by_url(text: str) -> Engine:
         if url.drivername == "sqlite" and url.database:
             return _sqlite(url)
         if url.drivername in ("postgres", "postgresql", "postgresql+pg8000"):
-            url = url.set(drivername="postgresql+pg8000")
-            return create_engine(url, hide_parameters=True, pool_pre_ping=True)
+            return postgresql_engine(url)
     raise SetupError("--database must look like postgresql://user:password@host/name.")
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, insert, select, update
 from clipaha.scheme import DEFAULT_LEVEL, levels_below
 from clipaha.text import canonical_id
 from clipaha_demo.settings import Settings, SetupError
+from clipaha_demo.storage import serving_lock
 from clipaha_demo.storage.tables import identity
 
 _SITE_ID = re.compile(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?(/\S+)?")
@@ -24,7 +25,10 @@ class Identity:
 
 
 def settle_identity(db: Connection, settings: Settings, *, create: bool) -> Identity:
-    """Returns the stored identity, making one for new data. Raises `SetupError` on a conflict."""
+    """Returns the stored identity, making one for new data, at the level that `settings` ask for.
+
+    It is `store_level` that makes a higher level last. Raises `SetupError` on a conflict.
+    """
     row = db.execute(select(identity)).first()
     if row is None:
         if not create:
@@ -37,8 +41,24 @@ def settle_identity(db: Connection, settings: Settings, *, create: bool) -> Iden
         raise SetupError(reason)
     if settings.level in (None, stored.level):
         return stored
-    db.execute(update(identity).values(level=settings.level))
+    _require_stopped(db)
     return replace(stored, level=str(settings.level))
+
+
+def store_level(db: Connection, level: str) -> None:
+    """Call under the start-up lock, after all else that can fail. Raises `SetupError`."""
+    stored = db.execute(select(identity.c.level)).scalar_one()
+    if level in levels_below(stored):
+        raise SetupError(f"Another process has just raised the level to {stored}. Start again.")
+    if level != stored:
+        _require_stopped(db)
+        db.execute(update(identity).values(level=level))
+
+
+def _require_stopped(db: Connection) -> None:
+    """A running site could not check the records that a worker at a higher level would write."""
+    if serving_lock.is_held(db):
+        raise SetupError("The site is running on this data. Stop it before raising the level.")
 
 
 def _new_identity(settings: Settings) -> Identity:

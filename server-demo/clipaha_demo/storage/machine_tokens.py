@@ -6,12 +6,14 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from clipaha_demo.storage.tables import digest, machine_tokens, users
-from clipaha_demo.storage.users import User
+from clipaha_demo.storage.users import USER_COLUMNS, User
 
 MAX_PER_USER = 50
 
 _FIND_OWNER = (
-    select(users).join(machine_tokens).where(machine_tokens.c.digest == bindparam("digest"))
+    select(*USER_COLUMNS)
+    .join_from(users, machine_tokens)
+    .where(machine_tokens.c.digest == bindparam("digest"))
 )
 
 

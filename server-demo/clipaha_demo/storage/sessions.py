@@ -6,13 +6,13 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from clipaha_demo.storage.tables import digest, sessions, users
-from clipaha_demo.storage.users import User
+from clipaha_demo.storage.users import USER_COLUMNS, User
 
 LIFETIME_SECONDS = 14 * 24 * 3600
 
 _INSERT = insert(sessions)
 _FIND = (
-    select(sessions.c.machine_token, users)
+    select(sessions.c.machine_token, *USER_COLUMNS)
     .join_from(sessions, users)
     .where(sessions.c.digest == bindparam("digest"), sessions.c.expires > bindparam("now"))
 )

@@ -1,8 +1,19 @@
 """The present schema. A change here needs a new file in migrations/versions."""
 
 import hashlib
+from typing import Any
 
-from sqlalchemy import BigInteger, Column, ForeignKey, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
 
 metadata = MetaData()
 
@@ -15,6 +26,12 @@ def digest(secret: str) -> str:
 def _user_id(*, nullable: bool = False) -> Column[int]:
     owner = ForeignKey("users.id", ondelete="CASCADE")
     return Column("user_id", Integer, owner, nullable=nullable, index=True)
+
+
+def _index_where_set(column: Column[Any], *, unique: bool = False) -> None:
+    """Most rows have no value in these columns, and cost such an index nothing."""
+    is_set = column.is_not(None)
+    Index(None, column, unique=unique, sqlite_where=is_set, postgresql_where=is_set)
 
 
 identity = Table(
@@ -38,6 +55,20 @@ users = Table(
     Column("version", Integer, nullable=False),
     Column("totp_secret", Text),
     Column("totp_step", BigInteger, nullable=False),
+    # Where the mail of an imported user goes, if that is not their username.
+    Column("address", Text),
+    Column("import_id", BigInteger),
+)
+_index_where_set(users.c.address, unique=True)
+_index_where_set(users.c.import_id)
+
+# Imports that have not finished, whose users are hidden.
+imports = Table(
+    "imports",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    # Zero once abandoned.
+    Column("expires", BigInteger, nullable=False),
 )
 
 recovery_codes = Table(
@@ -61,6 +92,7 @@ sessions = Table(
     Column("machine_token", Text, ForeignKey("machine_tokens.digest", ondelete="CASCADE")),
     Column("expires", BigInteger, nullable=False),
 )
+_index_where_set(sessions.c.machine_token)
 
 links = Table(
     "links",
@@ -79,6 +111,15 @@ links = Table(
     Column("expires", BigInteger, nullable=False),
     # SQLite would otherwise give a used link's id to the next one, while a worker still holds it.
     sqlite_autoincrement=True,
+)
+
+replies = Table(
+    "replies",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    # Null while the first press is being answered.
+    Column("sealed", LargeBinary),
+    Column("expires", BigInteger, nullable=False),
 )
 
 exchanges = Table(

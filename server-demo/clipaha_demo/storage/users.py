@@ -1,16 +1,15 @@
 """Confirmed accounts."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, insert, select, update
 
 from clipaha import LEVELS, legacy
-from clipaha.usertable import NO_PASSWORD, record_kind
+from clipaha.usertable import NO_PASSWORD, TableAccount, record_kind
+from clipaha_demo.storage import imports, tables
 from clipaha_demo.storage.tables import users
-
-_NAMES_PER_QUERY = 500
 
 
 @dataclass(frozen=True)
@@ -22,13 +21,19 @@ class User:
     version: int
     totp_secret: str | None = field(repr=False)
     totp_step: int
+    #: None if mail goes to the username.
+    address: str | None = None
 
 
 #: Stands in for an unknown user, so that the same checks run. No password matches it.
 NOBODY = User(0, "", "", NO_PASSWORD, 0, None, 0)
 
+_NEW = {"version": 1, "totp_step": 0}
+USER_COLUMNS = users.c[tuple(User.__annotations__)]
+_VISIBLE = ~exists().where(tables.imports.c.id == users.c.import_id)
+
 # Logins run these, and building a statement costs more than running it.
-_FIND = select(users).where(users.c.username == bindparam("name"))
+_FIND = select(*USER_COLUMNS).where(users.c.username == bindparam("name"), _VISIBLE)
 _HOLD = (
     update(users)
     .where(users.c.id == bindparam("user"), users.c.version == bindparam("seen"))
@@ -51,21 +56,27 @@ def find(db: Connection, username: str) -> User:
     return User(*row) if row else NOBODY
 
 
+def find_by_address(db: Connection, address: str) -> User:
+    """Returns the user whose mail goes to a canonical address, or `NOBODY`."""
+    by_name = (users.c.username == address) & users.c.address.is_(None)
+    query = select(*USER_COLUMNS).where(by_name | (users.c.address == address), _VISIBLE)
+    row = db.execute(query.order_by(users.c.id)).first()
+    return User(*row) if row else NOBODY
+
+
 def add(db: Connection, username: str, record: str) -> None:
     """Raises `IntegrityError` if the name is taken."""
-    db.execute(insert(users), _new_row(username, record))
+    imports.give_way_to(db, username)
+    db.execute(insert(users), {"username": username, **_NEW, **_record_columns(record)})
 
 
-def add_all(db: Connection, records: Mapping[str, str]) -> list[str]:
-    """Adds a user for each name, unless some are taken: then returns those and adds nobody."""
-    names = list(records)
-    taken: list[str] = []
-    for start in range(0, len(names), _NAMES_PER_QUERY):
-        batch = names[start : start + _NAMES_PER_QUERY]
-        taken += db.scalars(select(users.c.username).where(users.c.username.in_(batch)))
-    if names and not taken:
-        db.execute(insert(users), [_new_row(*item) for item in records.items()])
-    return taken
+def add_hidden(db: Connection, import_id: int, accounts: Iterable[TableAccount]) -> None:
+    """Adds one batch of an import. Raises `IntegrityError` if a name or an address is taken."""
+    rows = [
+        {"username": username, "record": record, "kind": kind, "address": address}
+        for _, username, record, kind, address, _ in accounts
+    ]
+    db.execute(insert(users).values(**_NEW, import_id=import_id), rows)
 
 
 def hold(db: Connection, user: User) -> bool:
@@ -80,8 +91,10 @@ def upgrade(db: Connection, user: User, record: str) -> None:
 
 def set_password(db: Connection, user: User, record: str, username: str | None = None) -> None:
     """A new `username` comes with its record, because the name is in the salt."""
-    name = username or user.username
-    _update(db, user, username=name, version=user.version + 1, **_record_columns(record))
+    if username:
+        imports.give_way_to(db, username)
+        _update(db, user, username=username, address=None)
+    _update(db, user, version=user.version + 1, **_record_columns(record))
 
 
 def set_totp(db: Connection, user: User, secret: str | None, step: int = 0) -> None:
@@ -94,21 +107,24 @@ def advance_totp(db: Connection, user: User, step: int) -> bool:
 
 
 def sample_records(db: Connection, *, with_legacy: bool) -> list[str]:
-    """Returns one record of each kind in use, at the cost of one index look-up each."""
+    """Returns one record of each kind in use, at the cost of one index look-up each.
+
+    The users of an unfinished import count too, because passing over them would take a scan.
+    """
     return [record for record in db.execute(_SAMPLES[with_legacy]).one() if record]
 
 
+def any_legacy(db: Connection) -> bool:
+    return any(map(legacy.identify, sample_records(db, with_legacy=True)))
+
+
 def count_kinds(db: Connection) -> Counter[str]:
-    rows = db.execute(select(users.c.kind, func.count()).group_by(users.c.kind))
+    rows = db.execute(select(users.c.kind, func.count()).where(_VISIBLE).group_by(users.c.kind))
     return Counter(dict(rows.all()))
 
 
 def _record_columns(record: str) -> dict[str, object]:
     return {"record": record, "kind": record_kind(record)}
-
-
-def _new_row(username: str, record: str) -> dict[str, object]:
-    return {"username": username, "version": 1, "totp_step": 0, **_record_columns(record)}
 
 
 def _update(db: Connection, user: User, *only_if: ColumnElement[bool], **values: object) -> bool:

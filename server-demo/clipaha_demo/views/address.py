@@ -1,6 +1,6 @@
 """Changing one's address. The name is in the salt, so the password is hashed again under it."""
 
-from flask import Blueprint, abort, flash, redirect, url_for
+from flask import Blueprint, abort, flash
 from flask.typing import ResponseReturnValue
 from sqlalchemy.exc import IntegrityError
 
@@ -17,6 +17,8 @@ from clipaha_demo.forms import (
     require_salted_with,
     valid,
 )
+from clipaha_demo.navigation import see
+from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
 from clipaha_demo.storage import links, users
 from clipaha_demo.views import mail_links
@@ -30,6 +32,7 @@ class AddressForm(Form):
 
 
 @blueprint.route("/address", methods=["GET", "POST"])
+@repeatable
 @visitor.person_required
 def change() -> ResponseReturnValue:
     form = AddressForm()
@@ -47,6 +50,7 @@ def change() -> ResponseReturnValue:
 
 
 @blueprint.route("/address/confirm", methods=["GET", "POST"])
+@repeatable
 @visitor.person_required
 def confirm() -> ResponseReturnValue:
     link = mail_links.opened_link("address")
@@ -68,5 +72,8 @@ def confirm() -> ResponseReturnValue:
         abort(400, "The address has been given an account of its own since this link was sent.")
     visitor.sign_in(renewed)
     current_clipaha().report(True)
-    flash("Your address is changed, and your other sessions have ended.")
-    return redirect(url_for("account.account"), 303)
+    flash(
+        "Your address is changed, and your password is now the one that you just entered. "
+        "Your other sessions have ended."
+    )
+    return see("account.account")

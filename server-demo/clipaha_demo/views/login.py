@@ -1,6 +1,8 @@
 """Signing in and out."""
 
-from flask import Blueprint, flash, redirect, session, url_for
+from functools import partial
+
+from flask import Blueprint, flash, redirect, request
 from flask.typing import ResponseReturnValue
 
 from clipaha.flask import ClipahaField, UsernameField
@@ -8,12 +10,14 @@ from clipaha.flask.extension import current_clipaha
 from clipaha_demo import visitor
 from clipaha_demo.authentication import Refused, authenticated
 from clipaha_demo.forms import Form, code_field, page, valid
+from clipaha_demo.navigation import see, url_after_login
+from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
 from clipaha_demo.storage import sessions
 
 blueprint = Blueprint("login", __name__)
 
-REFUSAL = "The address, password or code is wrong. Check them and try again."
+REFUSAL = "The e-mail address, password or code is wrong. Check them and try again."
 
 
 class LoginForm(Form):
@@ -34,6 +38,12 @@ def without_script() -> ResponseReturnValue:
 
 
 def _login(template: str) -> ResponseReturnValue:
+    # A password works twice, but a second press would find a one-time code used up.
+    view = partial(_check_and_sign_in, template)
+    return repeatable(view)() if request.form.get("code") else view()
+
+
+def _check_and_sign_in(template: str) -> ResponseReturnValue:
     form = LoginForm()
     if not form.submitted():
         return page(template, form)
@@ -49,7 +59,7 @@ def _login(template: str) -> ResponseReturnValue:
         return page(template, form, REFUSAL)
     visitor.sign_in(visitor.Visitor(user, token))
     current_clipaha().report(True)
-    return redirect(url_for("account.account"), 303)
+    return redirect(url_after_login(), 303)
 
 
 @blueprint.post("/logout")
@@ -57,6 +67,6 @@ def logout() -> ResponseReturnValue:
     if signed_in := visitor.current():
         with site.db.begin() as db:
             sessions.end(db, signed_in.token)
-    session.clear()
+    visitor.clear_cookie()
     flash("You are signed out.")
-    return redirect(url_for("login.login"), 303)
+    return see("login.login")

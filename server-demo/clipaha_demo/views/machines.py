@@ -1,6 +1,6 @@
 """Machine tokens: made and revoked by a person, used at /api/login."""
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, flash, render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy.exc import IntegrityError
 
@@ -8,11 +8,12 @@ from clipaha import canonical_username
 from clipaha.errors import invalid_input
 from clipaha.scheme import parse_hex
 from clipaha_demo import visitor
+from clipaha_demo.navigation import see
+from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
 from clipaha_demo.storage import machine_tokens, sessions, users
 
 blueprint = Blueprint("machines", __name__)
-#: Exempt from CSRF tokens: no other site's page can send JSON here without a preflight.
 api = Blueprint("api", __name__, url_prefix="/api")
 
 MAX_NAME_LENGTH = 64
@@ -20,6 +21,7 @@ _REFUSAL = "The username or token is wrong."
 
 
 @blueprint.post("/tokens")
+@repeatable
 @visitor.person_required
 def create() -> ResponseReturnValue:
     name = " ".join(request.form.get("name", "").split())
@@ -43,7 +45,7 @@ def revoke() -> ResponseReturnValue:
     with site.db.begin() as db:
         machine_tokens.revoke(db, visitor.signed_in().user, digest)
     flash("The token is revoked, and its sessions have ended.")
-    return redirect(url_for("account.account"), 303)
+    return see("account.account")
 
 
 @api.post("/login")

@@ -2,9 +2,10 @@
 
 from typing import NoReturn
 
-from flask import abort, redirect, request, url_for
+from flask import abort, request
 from werkzeug import Response
 
+from clipaha_demo.navigation import see
 from clipaha_demo.site import site
 from clipaha_demo.storage import links
 from clipaha_demo.storage.links import Link, Purpose
@@ -20,7 +21,7 @@ def throttle(address: str) -> None:
 
 
 def check_your_mail() -> Response:
-    return redirect(url_for("account.sent"), 303)
+    return see("account.sent")
 
 
 def opened_link(purpose: Purpose) -> Link:

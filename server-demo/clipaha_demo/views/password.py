@@ -1,6 +1,6 @@
 """Changing a password, and resetting a forgotten one."""
 
-from flask import Blueprint, flash, redirect, url_for
+from flask import Blueprint, flash
 from flask.typing import ResponseReturnValue
 
 from clipaha.flask import ClipahaField
@@ -16,6 +16,8 @@ from clipaha_demo.forms import (
     require_salted_with,
     valid,
 )
+from clipaha_demo.navigation import see
+from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
 from clipaha_demo.storage import links, machine_tokens, sessions, users
 from clipaha_demo.views import mail_links
@@ -33,6 +35,7 @@ class ResetForm(Form):
 
 
 @blueprint.route("/password", methods=["GET", "POST"])
+@repeatable
 @visitor.person_required
 def change() -> ResponseReturnValue:
     form = ChangeForm()
@@ -50,10 +53,11 @@ def change() -> ResponseReturnValue:
     visitor.sign_in(renewed)
     current_clipaha().report(True)
     flash("Your password is changed, and your other sessions have ended.")
-    return redirect(url_for("account.account"), 303)
+    return see("account.account")
 
 
 @blueprint.route("/reset", methods=["GET", "POST"])
+@repeatable
 def reset() -> ResponseReturnValue:
     form = ResetForm()
     if not form.submitted():
@@ -65,10 +69,11 @@ def reset() -> ResponseReturnValue:
 
 
 @blueprint.route("/reset/confirm", methods=["GET", "POST"])
+@repeatable
 def confirm_reset() -> ResponseReturnValue:
     link = mail_links.opened_link("reset")
     with site.db.connect() as db:
-        user = users.find(db, link.username)
+        user = users.find_by_address(db, link.username)
     if not link.is_for(user):
         mail_links.refuse_link()
     form = NewPasswordForm()
@@ -82,6 +87,7 @@ def confirm_reset() -> ResponseReturnValue:
         users.set_password(db, user, valid(form.hash))
         sessions.end_all(db, user)
         machine_tokens.revoke_all(db, user)
+        site.throttle.lift(user.username, has_second_factor=user.totp_secret is not None)
     current_clipaha().report(True)
     flash("Your password is reset. Every session and machine token has ended.")
-    return redirect(url_for("login.login"), 303)
+    return see("login.login")

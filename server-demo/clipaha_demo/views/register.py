@@ -1,10 +1,11 @@
 """Registration. No account exists until its address is confirmed."""
 
-from flask import Blueprint, flash, redirect, url_for
+from flask import Blueprint, flash, request, session
 from flask.typing import ResponseReturnValue
 from sqlalchemy.exc import IntegrityError
 
 from clipaha.flask import ClipahaField
+from clipaha.flask.extension import current_clipaha
 from clipaha_demo import visitor
 from clipaha_demo.forms import (
     Form,
@@ -14,6 +15,8 @@ from clipaha_demo.forms import (
     require_salted_with,
     valid,
 )
+from clipaha_demo.navigation import see
+from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
 from clipaha_demo.storage import links, users
 from clipaha_demo.views import mail_links
@@ -27,6 +30,7 @@ class RegisterForm(Form):
 
 
 @blueprint.route("/register", methods=["GET", "POST"])
+@repeatable
 def register() -> ResponseReturnValue:
     form = RegisterForm()
     if not form.submitted():
@@ -43,10 +47,13 @@ def register() -> ResponseReturnValue:
             record=valid(form.hash),
             browser=visitor.browser(),
         )
+    # The link may be opened after the browser has been closed.
+    session.permanent = True
     return mail_links.check_your_mail()
 
 
 @blueprint.route("/confirm", methods=["GET", "POST"])
+@repeatable
 def confirm() -> ResponseReturnValue:
     link = mail_links.opened_link("register")
     # Anyone can register any address. So the password chosen then counts only in the browser that
@@ -66,5 +73,7 @@ def confirm() -> ResponseReturnValue:
     except IntegrityError:
         flash("This address was confirmed earlier, and keeps the password it had then.")
     else:
+        if request.method == "POST":
+            current_clipaha().report(True)
         flash("Your address is confirmed. You can sign in now.")
-    return redirect(url_for("login.login"), 303)
+    return see("login.login")

@@ -1,8 +1,11 @@
 """Turning the second factor on and off."""
 
+import base64
+import hmac
+
 import pyotp
 import segno
-from flask import Blueprint, flash, redirect, render_template, url_for
+from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 from wtforms import HiddenField
 from wtforms.validators import Regexp
@@ -11,6 +14,8 @@ from clipaha.flask import ClipahaField
 from clipaha_demo import second_factor, visitor
 from clipaha_demo.authentication import Refused, authenticated
 from clipaha_demo.forms import WRONG_PASSWORD, Form, code_field, page, valid
+from clipaha_demo.navigation import see
+from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
 from clipaha_demo.storage import recovery_codes, users
 from clipaha_demo.storage.users import User
@@ -32,14 +37,19 @@ class TurnOnForm(Form):
 
 
 @blueprint.route("/totp", methods=["GET", "POST"])
+@repeatable
 @visitor.person_required
 def totp() -> ResponseReturnValue:
     user = visitor.signed_in().user
+    if request.method == "POST" and ("secret" in request.form) == bool(user.totp_secret):
+        # The form is from before another tab made this very change. It must not undo it.
+        flash(f"One-time codes are already {'on' if user.totp_secret else 'off'}.")
+        return see("account.account")
     return _turn_off(user) if user.totp_secret else _turn_on(user)
 
 
 def _turn_on(user: User) -> ResponseReturnValue:
-    form = TurnOnForm(secret=pyotp.random_base32())
+    form = TurnOnForm(secret=_offered_key(user))
     if not form.submitted():
         return _enrolment_page(form, user)
     step = second_factor.fresh_step(valid(form.secret), valid(form.code), 0, site.now())
@@ -59,9 +69,16 @@ def _turn_on(user: User) -> ResponseReturnValue:
     return render_template("recovery_codes.html", codes=codes)
 
 
+def _offered_key(user: User) -> str:
+    """The same at each visit in one session, so that a key which has been scanned stays good."""
+    subject = f"totp {user.version} {visitor.signed_in().token}"
+    key = hmac.digest(site.identity.secret_key.encode(), subject.encode(), "sha256")
+    return base64.b32encode(key[:20]).decode()
+
+
 def _enrolment_page(form: TurnOnForm, user: User, refusal: str = "") -> ResponseReturnValue:
     if form.secret.errors:
-        form.secret.data = pyotp.random_base32()
+        form.secret.data = _offered_key(user)
     # Only a label for the app to show, cut to what a QR code can hold.
     label = user.username[:100]
     uri = pyotp.TOTP(valid(form.secret)).provisioning_uri(label, issuer_name=site.identity.id)
@@ -81,4 +98,4 @@ def _turn_off(user: User) -> ResponseReturnValue:
         refusal = "The password or code is wrong, or the code has been used. Try again."
         return page("totp_off.html", form, refusal, username=user.username)
     flash("One-time codes are off.")
-    return redirect(url_for("account.account"), 303)
+    return see("account.account")
