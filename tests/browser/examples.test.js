@@ -4,24 +4,12 @@ import { join } from "node:path";
 import { ROOT } from "../../scripts/shell.js";
 import { launch } from "../support/browsers.ts";
 import { PASSWORD, recordPosts, signedInAs } from "../support/demo.ts";
-import { copyExample, startExample } from "../support/examples.ts";
+import { copyExample, SITE_EXAMPLES, startExample } from "../support/examples.ts";
 import { launchExtension } from "../support/extension.ts";
 import { openPopup, waitForPopup } from "../support/popup.ts";
 import { describeBrowsers } from "../support/programs.ts";
 
-const PATHS = { register: "/register", login: "/login", password: "/password" };
-const SITES = [
-  { example: "express", ...PATHS },
-  { example: "worker", ...PATHS },
-  { example: "flask", ...PATHS },
-  {
-    example: "django",
-    register: "/accounts/register/",
-    login: "/accounts/login/",
-    password: "/accounts/password_change/",
-  },
-].filter(({ example }) => existsSync(join(ROOT, "examples", example)));
-
+const SITES = Object.entries(SITE_EXAMPLES).filter(([example]) => existsSync(join(ROOT, "examples", example)));
 const NEW_PASSWORD = "quite another pass phrase";
 const ANOTHER_HASH = "ab".repeat(32);
 
@@ -32,7 +20,7 @@ describeBrowsers("the example", (name) => {
   });
   afterAll(() => Promise.all([plain?.close(), extension?.browser.close()]));
 
-  describe.each(SITES)("$example", ({ example, ...paths }) => {
+  describe.each(SITES)("%s", (example, paths) => {
     let folder, server, posts, page;
 
     async function startServer() {

@@ -20,6 +20,20 @@ export interface RunningExample extends Running {
   port: number;
 }
 
+const PATHS = { register: "/register", login: "/login", password: "/password" };
+
+/** The examples that are whole sites, with the paths of their forms. */
+export const SITE_EXAMPLES = {
+  express: PATHS,
+  worker: PATHS,
+  flask: PATHS,
+  django: {
+    register: "/accounts/register/",
+    login: "/accounts/login/",
+    password: "/accounts/password_change/",
+  },
+};
+
 let library: Promise<string> | undefined;
 let pythonPackage: Promise<string> | undefined;
 
@@ -107,4 +121,36 @@ export function startWorker(main: string): Promise<RunningExample> {
   writeFileSync(join(folder, "wrangler.json"), JSON.stringify(config));
   const serve = "exec workerd serve --socket-addr=http=127.0.0.1:$PORT wrangler.json";
   return startOnPort(folder, ["sh", "-c", serve]);
+}
+
+/** Registers Ann and signs her in with no browser. Resolves to the name that the site then shows. */
+export async function registerAndSignIn(
+  name: keyof typeof SITE_EXAMPLES,
+  { port }: RunningExample,
+): Promise<string | undefined> {
+  const origin = `http://127.0.0.1:${port}`;
+  const cookies = new Map<string, string>();
+
+  async function request(path: string, body?: URLSearchParams): Promise<string> {
+    const headers = { origin, cookie: [...cookies.values()].join("; ") };
+    const method = body ? "POST" : "GET";
+    const response = await fetch(origin + path, { method, body, headers, redirect: "manual" });
+    for (const line of response.headers.getSetCookie()) {
+      cookies.set(line.replace(/=.*/, ""), line.replace(/;.*/, ""));
+    }
+    return response.text();
+  }
+
+  for (const path of [SITE_EXAMPLES[name].register, SITE_EXAMPLES[name].login]) {
+    cookies.clear();
+    const page = await request(path);
+    const body = new URLSearchParams({ username: "Ann" });
+    for (const [input] of page.matchAll(/<input[^>]*>/g)) {
+      const attribute = (key: string) => new RegExp(`\\s${key}="(.*?)"`).exec(input)?.[1] ?? "";
+      if (attribute("type") === "hidden") body.set(attribute("name"), attribute("value"));
+      if (attribute("data-clipaha-name")) body.set(attribute("data-clipaha-name"), "cd".repeat(32));
+    }
+    await request(path, body);
+  }
+  return /id="signed-in">(.*?)</.exec(await request("/"))?.[1];
 }

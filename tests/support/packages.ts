@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { ROOT } from "../../scripts/shell.js";
@@ -26,4 +26,23 @@ export async function installedPackage(source?: string): Promise<string> {
   const wanted = source ?? fileIn(project, /\.tgz$/);
   await output(project, "npm", "install", "--prefer-offline", "--no-audit", wanted);
   return project;
+}
+
+/** The checkout's files as they are now, without those that git ignores. */
+export async function checkoutFiles(): Promise<string[]> {
+  const listed = await output(ROOT, "git", "ls-files", "-z", "-co", "--exclude-standard");
+  return listed.split("\0").filter((name) => name && existsSync(join(ROOT, name)));
+}
+
+/** A new repository of those files, with nothing built or installed. */
+export async function freshRepository(): Promise<string> {
+  const folder = scratch();
+  for (const name of await checkoutFiles()) {
+    cpSync(join(ROOT, name), join(folder, name), { verbatimSymlinks: true });
+  }
+  await output(folder, "git", "init", "--quiet");
+  await output(folder, "git", "add", "--all");
+  const author = ["-c", "user.name=test", "-c", "user.email=test@example.test"];
+  await output(folder, "git", ...author, "commit", "--no-gpg-sign", "--quiet", "--message=test");
+  return folder;
 }
