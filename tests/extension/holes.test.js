@@ -24,33 +24,23 @@ function begin(result = PASSWORD) {
 beforeEach(() => void begin());
 afterEach(() => world.background.onScreenLock());
 
-async function choose(request, meanwhile) {
-  let outcome;
-  const { target } = (await world.state()).form;
-  void world.ui({ target, ...request }).then((answer) => (outcome = answer));
-  await world.clock.advance(100);
-  await meanwhile?.();
-  await world.clock.advanceUntil(() => outcome);
-  return outcome;
-}
-
 describe("a previous level below the accepted one", () => {
   const RAISED = { level: "high", previousLevels: ["low", "medium"] };
 
   test("is not hashed from a manager's password", async () => {
     const { sent } = begin({ ...PASSWORD, previousLevels: ["medium"] });
     const page = await world.visit(ORIGIN, RAISED);
-    await choose({ type: "manager-sign-in", entry: ENTRY });
+    await world.choose({ type: "manager-sign-in", entry: ENTRY });
     expect(Object.keys(page.fills[0].previous)).toEqual(["medium"]);
     expect(sent[0].previousLevels).toEqual(["low", "medium"]);
   });
 
   test("needs the user's word if the host is too old to know it", async () => {
     const page = await world.visit(ORIGIN, RAISED);
-    const { value } = await choose({ type: "manager-sign-in", entry: ENTRY });
+    const { value } = await world.choose({ type: "manager-sign-in", entry: ENTRY });
     expect(value).toMatchObject({ kind: "confirm", reason: "lower-level" });
     expect(page.fills).toEqual([]);
-    await choose({ type: "manager-sign-in", entry: ENTRY, confirmed: true });
+    await world.choose({ type: "manager-sign-in", entry: ENTRY, confirmed: true });
     expect(Object.keys(page.fills[0].previous)).toEqual(["low", "medium"]);
   });
 
@@ -60,7 +50,7 @@ describe("a previous level below the accepted one", () => {
   ])("is kept from a $type if an account tells of the accepted one", async (request) => {
     await world.vault.saveAccount({ ...ANN, origin: ORIGIN, level: "medium" });
     const page = await world.visit(ORIGIN, RAISED);
-    await choose(request);
+    await world.choose(request);
     expect(Object.keys(page.fills[0].previous)).toEqual(["medium"]);
   });
 });
@@ -68,7 +58,7 @@ describe("a previous level below the accepted one", () => {
 test.each(["a.test/x", DEVICE])("a host known over HTTPS is refused on HTTP as %s", async (id) => {
   await world.vault.saveAccount({ ...ANN, origin: ORIGIN, level: "low" });
   await world.visit("http://a.test", { id });
-  expect((await choose({ type: "pair" })).error).toEqual({ code: "https-only" });
+  expect((await world.choose({ type: "pair" })).error).toEqual({ code: "https-only" });
 });
 
 describe.each([
@@ -84,14 +74,14 @@ describe.each([
     await world.ui({ type: "set-passphrase", passphrase: PASSPHRASE });
     world.engine.milliseconds = 16 * 60_000;
     const page = await world.visit(ORIGIN);
-    expect((await choose(request, lock)).ok).toBe(false);
+    expect((await world.choose(request, lock)).ok).toBe(false);
     expect(page.fills).toEqual([]);
   });
 });
 
 test("a lock takes back a hash that waits in a form", async () => {
   const page = await world.visit(ORIGIN);
-  await choose({ type: "private-sign-in", username: "ann", password: "pw" });
+  await world.choose({ type: "private-sign-in", username: "ann", password: "pw" });
   await world.ui({ type: "lock" });
   expect(world.seen.forgotten).toEqual([page.form.document]);
 });

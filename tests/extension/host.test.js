@@ -2,6 +2,7 @@
 import { jest } from "@jest/globals";
 import { IDLE_TIMEOUT_MS, REPLY_TIMEOUT_MS } from "../../extension/host/client.ts";
 import { createHost } from "../../extension/host/index.ts";
+import { testBackground } from "../support/background.ts";
 import { scriptedHost } from "./scripted-host.js";
 
 const HASH = "5a".repeat(32);
@@ -83,6 +84,51 @@ describe("signing in", () => {
     const { host } = answering({ kind: "hash", username: "ann", hash: "5a", ticket: null });
     await expect(host.signIn(REQUEST, never)).rejects.toMatchObject({ code: "bad-frame" });
   });
+});
+
+describe("one manager's listing", () => {
+  const entry = (manager) => ({ manager, key: "a", title: "A", username: "ann" });
+
+  test("does not wait for another's dialog", async () => {
+    const { host, ports } = scriptedHost(({ serial, action, managers }) => {
+      if (managers?.[0] === "keepassxc") return { version: 1, serial: 0, result: {} };
+      const result = action === "list" ? { entries: managers.map(entry), managers: [] } : {};
+      return { version: 1, serial, result };
+    });
+    void host.listOne("https://a.test", "keepassxc");
+    expect((await host.listOne("https://a.test", "gopass")).entries).toEqual([entry("gopass")]);
+    expect(ports).toHaveLength(1);
+  });
+
+  test("is cut from one shared listing of an older host, which is told to update for a save", async () => {
+    const { host, ports, sent } = scriptedHost();
+    const unknown = (serial) => ({ version: 1, serial, error: { code: "bad-frame", message: "" } });
+    const listings = ["keepassxc", "pass"].map((name) => host.listOne("https://a.test", name));
+    const saving = host.save({ manager: "pass", password: "secret" }).catch((error) => error);
+    for (const serial of [1, 2, 3]) ports[0].reply(unknown(serial));
+    await jest.advanceTimersByTimeAsync(0);
+    ports[0].reply({ version: 1, serial: 4, result: { entries: [entry("pass")], managers: [] } });
+    expect((await Promise.all(listings)).map(({ entries }) => entries.length)).toEqual([0, 1]);
+    expect(await saving).toMatchObject({
+      code: "version",
+      message: expect.stringContaining("Update clipaha-host"),
+    });
+    expect(sent.map(({ action }) => action)).toEqual(["hello", "hello", "hello", "list"]);
+  });
+
+  test("names a host that is missing", async () => {
+    const { host, ports } = scriptedHost();
+    const listing = host.listOne("https://a.test", "pass");
+    ports[0].end("Specified native messaging host not found.");
+    expect(await listing).toMatchObject({ entries: [], problem: { code: "no-host" } });
+  });
+});
+
+test("checking again asks a new host", async () => {
+  const { host, ports } = answering({ version: "1", writeBack: true, managers: [] });
+  const world = testBackground({ host });
+  for (const restart of [false, false, true]) await world.ui({ type: "host-status", restart });
+  expect(ports.map(({ open }) => open)).toEqual([false, true]);
 });
 
 describe("the connection", () => {

@@ -1,5 +1,5 @@
 import { jest } from "@jest/globals";
-import { LOGIN_LIFETIME } from "../../extension/background/logins/submissions.ts";
+import { LOGIN_LIFETIME, LOGINS_PER_TAB } from "../../extension/background/logins/submissions.ts";
 import { testBackground } from "../support/background.ts";
 import { PASSPHRASE } from "../support/vault.ts";
 
@@ -110,6 +110,115 @@ describe("the save question", () => {
   });
 });
 
+describe("a question that is pending", () => {
+  const asked = async (tabId) => {
+    const { username, offer } = (await world.state(tabId)).lastLogin ?? {};
+    return `${offer} ${username}`;
+  };
+
+  test("outlasts the next sign-in, and they are asked one at a time", async () => {
+    await logIn(OLD);
+    await logIn(NEW, { username: "bob" });
+    await page.submit(NEW, { username: "carol" });
+    await page.report(false);
+    expect(await asked()).toBe("save ann");
+    await answer("dismiss");
+    expect(await asked()).toBe("save bob");
+    expect(world.seen.badges.get(1)).toBe("question");
+    await answer("save");
+    expect(await saved({ username: "bob" })).toBe(NEW);
+  });
+
+  test("is not held back after one that the user was glad of", async () => {
+    await logIn(OLD);
+    await answer("save");
+    await logIn(NEW, { username: "bob" });
+    expect(world.seen.popups).toEqual([1, 1]);
+  });
+
+  test("outlasts a day, a lock and a stop, but not a reset", async () => {
+    await world.ui({ type: "set-passphrase", passphrase: PASSPHRASE });
+    await logIn(OLD);
+    await world.clock.advance(24 * 60 * MINUTE);
+    world.restart();
+    await world.background.onAlarm();
+    expect(await asked()).toBe("unlock ann");
+    await world.ui({ type: "reset" });
+    expect(isHeld(OLD)).toBe(false);
+  });
+
+  test("expires once an unlocked vault turns out to have the account", async () => {
+    await world.vault.saveAccount({ ...ANN, hash: OLD });
+    await world.vault.setPassphrase(PASSPHRASE);
+    await world.vault.lock();
+    await logIn(OLD);
+    await world.ui({ type: "unlock", passphrase: PASSPHRASE });
+    await world.clock.advance(LOGIN_LIFETIME);
+    await world.background.onAlarm();
+    expect(isHeld(OLD)).toBe(false);
+  });
+
+  test("comes after a change of password with the vault locked", async () => {
+    await world.vault.saveAccount({ ...ANN, hash: OLD });
+    await world.vault.setPassphrase(PASSPHRASE);
+    await world.vault.lock();
+    await logIn(NEW, { newPassword: true });
+    expect(world.seen.popups).toEqual([1]);
+    await world.ui({ type: "unlock", passphrase: PASSPHRASE });
+    expect(await asked()).toBe("replace ann");
+  });
+
+  test("comes after never too, for an account that is saved", async () => {
+    await world.vault.saveAccount({ ...ANN, hash: OLD });
+    await world.vault.setNever(ORIGIN, true);
+    await logIn(NEW);
+    expect(await asked()).toBe("replace ann");
+  });
+
+  test("follows a registration that the site does not report, into another tab", async () => {
+    await page.submit(NEW, { newPassword: true });
+    await world.clock.advance(1000);
+    expect(world.seen).toMatchObject({ popups: [1], badges: new Map([[1, "question"]]) });
+    await world.background.onTabClosed(1);
+    await world.background.onTabClosed(3);
+    await world.clock.advance(60 * MINUTE);
+    await world.visit(ORIGIN, { tabId: 4, incognito: true });
+    expect((await world.state(4)).lastLogin).toBeNull();
+    const { key, offer } = (await world.state(2)).lastLogin;
+    expect(offer).toBe("save");
+    await world.ui({ type: "answer-save", tabId: 2, key, answer: "save" });
+    expect(await saved()).toBe(NEW);
+  });
+
+  test("about a registration does not take the report on a later login", async () => {
+    await page.submit(NEW, { newPassword: true });
+    await page.submit(OLD, { username: "bob" });
+    await page.report(false);
+    await page.report(false);
+    expect(await asked()).toBe("save ann");
+  });
+
+  test("is one of a bounded number, however often a page reports", async () => {
+    for (let n = 0; n < 3 * LOGINS_PER_TAB; n++) await logIn(OLD, { username: `user ${n}` });
+    expect(world.session.items.get("logins").logins).toHaveLength(LOGINS_PER_TAB);
+  });
+});
+
+test("an account leads to the page that it signed in on, and never to a reset's", async () => {
+  const addresses = async () =>
+    (await world.ui({ type: "list-accounts" })).value.map(({ address }) => address);
+  page.sender.url = `${ORIGIN}/reset/token`;
+  await logIn(OLD, { newPassword: true });
+  await answer("save");
+  expect(await addresses()).toEqual([`${ORIGIN}/`]);
+  await world.visit(ORIGIN);
+  await world.choose({ type: "autofill", username: "ann" });
+  expect(await addresses()).toEqual([`${ORIGIN}/login`]);
+  await logIn(NEW, { newPassword: true });
+  await answer("save");
+  expect(await addresses()).toEqual([`${ORIGIN}/login`]);
+});
+
 describe("a report", () => {
   test("of rejection shows a hint, deletes nothing, and is final", async () => {
     await world.vault.saveAccount({ ...ANN, hash: OLD });
@@ -183,6 +292,15 @@ describe("the lock", () => {
     expect(isHeld(OLD)).toBe(false);
   });
 
+  test("is announced to open pages by a background that was stopped at the time", async () => {
+    await world.clock.advance(MINUTE);
+    world.restart();
+    await world.clock.advance(15 * MINUTE);
+    world.seen.notices.length = 0;
+    await world.background.onAlarm();
+    expect(world.seen.notices).toContain("vault-changed");
+  });
+
   test("is not put off by anything that a page can cause", async () => {
     await world.clock.advance(14 * MINUTE);
     await world.visit(ORIGIN);
@@ -191,6 +309,7 @@ describe("the lock", () => {
     await page.say({ type: "in-view" });
     await world.state();
     await world.ui({ type: "options-state" });
+    await world.ui({ type: "list-accounts" });
     await world.clock.advance(2 * MINUTE);
     expect(await state()).toBe("locked");
   });

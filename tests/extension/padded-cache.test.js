@@ -1,6 +1,7 @@
 import { MISSES_KEPT, MISSES_PER_HOUR } from "../../extension/background/hashing/miss-budget.ts";
 import { PORTS_IN_ALL, PORTS_PER_TAB } from "../../extension/background/handlers/page-ports.ts";
 import { WARM_LIMIT } from "../../extension/background/hashing/warm-memory.ts";
+import { EARLY_LIFETIME } from "../../extension/background/hashing/padded-cache.ts";
 import { ClipahaError } from "../../lib/scheme/index.ts";
 import { quickHash, testBackground } from "../support/background.ts";
 import { PASSPHRASE } from "../support/vault.ts";
@@ -200,6 +201,39 @@ describe("the budget of misses", () => {
   });
 });
 
+describe("an early hash", () => {
+  const entries = async () => (await world.vault.list()).cacheEntries;
+
+  test("is always computed, and spends none of the budget", async () => {
+    await hash();
+    for (let n = 0; n <= MISSES_PER_HOUR; n++) {
+      expect((await hash({ early: true })).computed).toBe(true);
+    }
+    expect((await hash()).computed).toBe(false);
+  });
+
+  test("is not shown in the popup", async () => {
+    page.hash({ early: true });
+    await world.clock.advance(500);
+    expect((await world.state()).progress).toBeNull();
+  });
+
+  test("reaches the cache only once it is submitted", async () => {
+    const early = await hash({ early: true });
+    await page.submit("0".repeat(64));
+    expect(await entries()).toBe(0);
+    await page.submit(early.hash);
+    expect(await hash()).toMatchObject({ computed: false, hash: early.hash });
+  });
+
+  test("is let go if the form is not submitted", async () => {
+    const early = await hash({ early: true });
+    await world.clock.advance(EARLY_LIFETIME);
+    await page.submit(early.hash);
+    expect(await entries()).toBe(0);
+  });
+});
+
 describe("warming", () => {
   async function warm(from = page) {
     const port = from.connect({ type: "warm", level: "low" });
@@ -235,6 +269,19 @@ describe("warming", () => {
     world.engine.milliseconds = 500;
     await hash({}, other);
     expect(await hash()).toMatchObject({ computed: false, at: 1050 });
+  });
+
+  test.each([
+    ["is cancelled", (port) => port.close()],
+    ["fails", () => (world.engine.failure = new ClipahaError("out-of-memory", "No room."))],
+  ])("ends with a hash that %s", async (_, end) => {
+    await warm();
+    const port = page.hash();
+    await world.clock.advance(100);
+    expect(world.engine.warmings).toBe(1);
+    end(port);
+    await world.clock.advance(2000);
+    expect(world.engine.warmings).toBe(0);
   });
 
   test("holds memory for one page at a time, until its port closes or a minute is up", async () => {

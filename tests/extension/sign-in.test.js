@@ -260,6 +260,58 @@ describe("private sign-in", () => {
   });
 });
 
+describe("a form with a fixed username", () => {
+  beforeEach(() => Promise.all([save(), save({ username: "bob" })]));
+
+  test("is offered only that account", async () => {
+    await world.visit(ORIGIN, { username: "Bob", fixedUsername: true });
+    expect(await form()).toMatchObject({ fixedUsername: true, accounts: [{ username: "bob" }] });
+  });
+
+  test.each(Object.keys(WAYS))("gets no other user's hash by %s", async (way) => {
+    const page = await world.visit(ORIGIN, { username: "bob", fixedUsername: true });
+    expect(await signIn(way)).toEqual(refused("other-username"));
+    expect(page.fills).toEqual([]);
+  });
+});
+
+describe("the first step of two", () => {
+  test.each([
+    ["the popup", () => signIn("fill-username", { username: "ann" })],
+    ["the shortcut", () => world.background.onShortcut(1)],
+  ])("gets the name and no hash from %s", async (_, choose) => {
+    await save();
+    const page = await world.visit(ORIGIN, { fillable: false, usernameOnly: true });
+    expect(await form()).toMatchObject({ purpose: "username", obstacle: null });
+    await choose();
+    expect(await signIn("autofill")).toEqual(refused("no-current-password"));
+    expect(page.fills).toMatchObject([{ username: "ann", hash: undefined, submit: true }]);
+  });
+});
+
+describe("the shortcut, with no account that fits", () => {
+  const [ann, bob] = ["Ann", "bob"].map((username) => ({ manager: "pass", key: "a", username }));
+
+  test.each([
+    [[ann], ORIGIN, {}, 1],
+    [[ann, bob], ORIGIN, { username: "ann" }, 1],
+    [[ann, bob], ORIGIN, {}, 0],
+    [[ann], ORIGIN, { username: "bob" }, 0],
+    [[ann], ORIGIN, { frameId: 2, top: "https://evil.test" }, 0],
+    [[ann], ORIGIN, { newPassword: true }, 0],
+    [[ann], "http://a.test", {}, 0],
+  ])(
+    "and the entries %j at %s with %j, fills %d times",
+    async (entries, origin, options, fills) => {
+      host.list.mockResolvedValue({ entries, managers: [] });
+      const page = await world.visit(origin, options);
+      void world.background.onShortcut(1);
+      await world.clock.advance(5000);
+      expect([page.fills.length, world.seen.popups.length]).toEqual([fills, 1 - fills]);
+    },
+  );
+});
+
 describe("pairing", () => {
   test("a device that moves is offered nothing saved, and its question names the old address", async () => {
     await save({ origin: "http://10.0.0.1", id: DEVICE });
@@ -337,6 +389,31 @@ describe("a manager", () => {
       expect(host.accepted.mock.calls).toEqual(Array(writes).fill([{ ticket: "t", hash: HASH }]));
     },
   );
+
+  test("keeps its question for a popup that was closed, until it is answered", async () => {
+    const { signIn: released } = host;
+    host.signIn = async (request, hash) => {
+      if (!request.confirmed) return { kind: "confirm", reason: "first-use", username: "ann" };
+      if (!request.masterPassword) return { kind: "reprompt" };
+      if (request.masterPassword !== "right") throw new HostError("wrong-password", "Wrong.");
+      return released(request, hash);
+    };
+    world = testBackground({ host });
+    const page = await world.visit(ORIGIN);
+    const answer = (answers) => world.choose({ type: "answer-manager", tabId: 1, ...answers });
+    await signIn("manager-sign-in");
+    expect(world.seen.popups).toEqual([1]);
+    expect(await world.state()).toMatchObject({
+      busy: false,
+      managerQuestion: { kind: "confirm", entry: { key: "a" }, origin: ORIGIN },
+    });
+    await answer({ confirmed: true });
+    await answer({ masterPassword: "wrong" });
+    expect((await world.state()).managerQuestion.kind).toBe("reprompt");
+    expect(await answer({ masterPassword: "right" })).toEqual(OK);
+    expect(page.fills).toMatchObject([{ hash: HASH }]);
+    expect(await answer({ confirmed: true })).toEqual(refused("changed"));
+  });
 
   test("has none of its secrets saved in the vault", async () => {
     const page = await world.visit(ORIGIN);

@@ -33,6 +33,14 @@ describe("version 1, with real Argon2id", () => {
     expect(await vault.settings()).toMatchObject(expected.settings);
   });
 
+  test("the stored vault opens with a passkey that a second implementation added", async () => {
+    const { vault, disk } = start();
+    const { passkey, secret } = JSON.parse(fixture("passkey-v1.json"));
+    await disk.set({ vault: toStored(stored.vault), passkey });
+    await vault.unlockWithPasskey(secret);
+    await expectAccounts(vault);
+  });
+
   test("the export opens, with its passphrase decomposed", async () => {
     const { vault } = start();
     await vault.importFile(file, expected.passphrase.normalize("NFD"));

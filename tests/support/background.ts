@@ -17,8 +17,9 @@ import type {
   Outcome,
   PopupState,
 } from "../../extension/messages/index.ts";
+import type { DeriveKey } from "../../extension/vault/index.ts";
 import { ClipahaError, type HashInput } from "../../lib/scheme/index.ts";
-import { memoryVault } from "./vault.ts";
+import { memoryVault, quickKdf } from "./vault.ts";
 
 const EXTENSION = "chrome-extension://clipaha";
 export const POPUP: Sender = { origin: EXTENSION, url: `${EXTENSION}/ui/popup.html` };
@@ -111,14 +112,15 @@ interface VisitOptions extends Partial<FormDescription> {
 interface Surroundings {
   random?: () => number;
   host?: Partial<NativeHost>;
+  argon2?: DeriveKey;
   hostAccess?: Awaited<ReturnType<BrowserApi["hostAccess"]>>;
 }
 
 export function testBackground(surroundings: Surroundings = {}) {
-  const { random = () => 0.5, host, hostAccess = "granted" } = surroundings;
+  const { random = () => 0.5, host, hostAccess = "granted", argon2 = quickKdf } = surroundings;
   const clock = manualClock();
   const engine = timedEngine(clock);
-  const store = memoryVault({ now: () => clock.now() });
+  const store = memoryVault({ now: () => clock.now(), argon2 });
   /** By tab and frame. */
   const documents = new Map<string, { sender: Sender; form: FormDescription; fills: Fill[] }>();
   const seen = {
@@ -225,6 +227,16 @@ export function testBackground(surroundings: Surroundings = {}) {
       const outcome = await world.ui({ type: "popup-state", tabId });
       if (!outcome.ok) throw new Error(outcome.error.code);
       return outcome.value as PopupState;
+    },
+    /** Makes a choice in the popup for tab 1's form. `meanwhile` happens while it is hashed. */
+    async choose(request: object, meanwhile?: () => unknown): Promise<Outcome<unknown>> {
+      const target = (await world.state()).form?.target;
+      let settled = false;
+      const outcome = world.ui({ target, ...request }).finally(() => (settled = true));
+      await clock.advance(100);
+      await meanwhile?.();
+      await clock.advanceUntil(() => settled);
+      return outcome;
     },
     restart() {
       world.vault = store.restartBackground();

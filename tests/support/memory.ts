@@ -13,7 +13,8 @@ function unlessGone<T>(read: () => T[]): T[] {
   }
 }
 
-function family(pid: number): number[] {
+/** A process, and all that it has started. */
+export function family(pid: number): number[] {
   const children = unlessGone(() => readdirSync(`/proc/${pid}/task`))
     .flatMap((task) =>
       unlessGone(() => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" ")),

@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import {
   belongsTo,
   cacheScope,
+  decide,
   frameOf,
   isOwnPage,
   isReportOn,
@@ -12,6 +14,34 @@ import {
 const DEVICE = `device:${"0123456789abcdef".repeat(2)}`;
 const NOTHING = { paired: [], saved: [], unchecked: null };
 const verdict = (access) => [access.kind, access.reason].join(" ").trim();
+
+// The native host's tests read the same table.
+describe("the release cases", () => {
+  const { cases } = JSON.parse(readFileSync(new URL("../release-cases.json", import.meta.url)));
+
+  function answer({ known, request }, choice, pairedId) {
+    const { origins = [], ...parameters } = known ?? {};
+    const accounts = origins.map((origin) => ({ ...parameters, origin, username: "ann" }));
+    const saved = known?.id === request.id ? origins : [];
+    const where = { tabId: 1, frameId: 0, document: "d", form: 0 };
+    const target = { ...where, ...request };
+    const form = { ...target, fillable: true, newPassword: true, sameOriginAction: true };
+    const live = { frame: { ...where, origin: request.origin, pairedId }, form };
+    const knowledge = { ...NOTHING, saved, origins, accounts };
+    return decide({ target, username: "ann", ...choice }, live, knowledge);
+  }
+  const outcome = (...question) => answer(...question).code ?? "allowed";
+
+  test.each(cases)("$why", (each) => {
+    expect(outcome(each, { current: "account" })).toBe(each.account);
+    for (const choice of [{ current: "typed" }, { current: "manager" }, { newPassword: "kept" }]) {
+      expect(outcome(each, choice)).toBe(each.private);
+    }
+    if (!each.levels) return;
+    const { previousLevels } = answer(each, { current: "typed" }, each.request.id);
+    expect([each.request.level, ...previousLevels.toReversed()]).toEqual(each.levels);
+  });
+});
 
 describe("private sign-in, by the names alone", () => {
   test.each([
@@ -110,6 +140,7 @@ describe("senders", () => {
     [{ origin: "file://", frameId: 0, tab }, undefined],
     [{ origin: OWN, frameId: 0, tab }, undefined],
     [{ origin: "https://a.test", frameId: 0 }, undefined],
+    [{ origin: "https://a.test", frameId: 5, tab, documentLifecycle: "prerender" }, undefined],
   ])("%j speaks for the origin %s", (sender, expected) => {
     expect(frameOf(sender)?.origin).toBe(expected);
   });
@@ -143,6 +174,7 @@ test.each([
   [{}, { level: "low" }, "changed"],
   [{}, { text: "exact" }, "changed"],
   [{}, { previousLevels: ["low"] }, "changed"],
+  [{}, { proof: "challenge" }, "changed"],
   [{}, { fillable: false }, "no-current-password"],
   [{}, { sameOriginAction: false }, "cross-origin-action"],
 ])("release to a frame with %j and a form with %j: %s", (inFrame, inForm, expected) => {
@@ -171,6 +203,7 @@ test.each([
   [{ accounts: [ann] }, "bob", null],
   [{ accounts: [] }, "", null],
   [{ accounts: [{ ...ann, status: "level-raised" }] }, "", null],
+  [{ accounts: [ann], purpose: "change" }, "", null],
   [{ accounts: [ann], framed: true }, "ann", null],
   [{ accounts: [ann], obstacle: "cross-origin-action" }, "", null],
 ])("the shortcut on a form with %j and %j typed signs in as %s", (form, typed, expected) => {

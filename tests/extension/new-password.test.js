@@ -1,0 +1,174 @@
+// Registration, change and reset from the popup. The same with a real manager is in tests/browser.
+import { HostError } from "../../extension/host/index.ts";
+import { quickHash, testBackground } from "../support/background.ts";
+
+const ORIGIN = "https://a.test";
+const ANN = { id: "a.test", text: "standard", level: "low", username: "ann" };
+const [OLD, NEW] = ["old", "new"].map((password) => quickHash({ ...ANN, password }));
+const REGISTRATION = { fillable: false, newPassword: true };
+const CHANGE = { newPassword: true, username: "ann", fixedUsername: true };
+const FROM_ENTRY = { current: { source: "manager", entry: { manager: "pass", key: "ann" } } };
+
+let world, page, entries, refusals;
+
+beforeEach(() => {
+  entries = { ann: "old" };
+  refusals = {};
+  const host = {
+    async signIn({ entry }, hashPassword) {
+      const hash = await hashPassword({ ...ANN, password: entries[entry.key] });
+      return { kind: "hash", username: "ann", hash, previous: {}, receipt: { ticket: "t", hash } };
+    },
+    async save({ password }) {
+      expect(page.fills).toEqual([]);
+      await refusals.save?.();
+      entries.pending = password;
+      return { kind: "saved", key: "pending", username: "ann", ticket: null };
+    },
+    async settle({ key }, accepted) {
+      await refusals.settle?.();
+      if (accepted) entries.ann = entries[key];
+      delete entries[key];
+    },
+  };
+  world = testBackground({ host });
+});
+
+async function choose(form, request, meanwhile) {
+  page = await world.visit(form.origin ?? ORIGIN, form);
+  const defaults = { type: "new-password", username: "Ann", newPassword: "new", generated: false };
+  return world.choose({ ...defaults, ...request }, meanwhile);
+}
+
+const submit = () => page.submit(NEW, { newPassword: true });
+const question = async () => (await world.state()).lastLogin;
+const answer = async (reply) =>
+  world.ui({ type: "answer-save", tabId: 1, key: (await question()).key, answer: reply });
+const refuse = () => Promise.reject(new HostError("denied", "The manager refused."));
+
+describe("the page gets hashes and no password", () => {
+  test.each([
+    ["a registration", REGISTRATION, undefined, undefined],
+    ["a change from an account", CHANGE, { source: "account" }, OLD],
+    ["a change with the password typed", CHANGE, { source: "typed", password: "old" }, OLD],
+  ])("at %s, and the new hash is offered for saving", async (_, form, current, hash) => {
+    await world.vault.saveAccount({ ...ANN, origin: ORIGIN, hash: OLD });
+    expect((await choose(form, { current })).ok).toBe(true);
+    const { document } = page.form;
+    expect(page.fills).toEqual([
+      { type: "fill", document, form: 0, ...ANN, hash, newHash: NEW, previous: {}, submit: true },
+    ]);
+    await submit();
+    await page.report(true);
+    await answer("save");
+    expect(await world.vault.useAccount({ ...ANN, origin: ORIGIN })).toBe(NEW);
+    expect((await world.vault.list()).cacheEntries).toBe(0);
+  });
+});
+
+test.each([
+  [{ origin: "https://evil.test" }, {}, { code: "foreign-id" }],
+  [{ origin: "http://a.test" }, {}, { code: "pairing-needed" }],
+  [{ sameOriginAction: false }, {}, { code: "cross-origin-action" }],
+  [{ newPassword: false, fillable: true }, {}, { code: "no-current-password" }],
+  [{ username: "bob", fixedUsername: true }, {}, { code: "other-username" }],
+  [{}, { generated: true }, { code: "unkept-password" }],
+  [{}, { newPassword: "" }, { code: "invalid-input", field: "newPassword" }],
+  [{}, { newPassword: "x".repeat(4097) }, { code: "invalid-input", field: "newPassword" }],
+])("a form with %j is refused a new password: %#", async (form, request, error) => {
+  expect((await choose({ ...REGISTRATION, ...form }, request)).error).toEqual(error);
+  expect([page.fills, world.engine.runs]).toEqual([[], []]);
+});
+
+test.each([{ writtenDown: true }, { saveIn: { manager: "pass" } }])(
+  "a generated password is filled with %j",
+  async (kept) => {
+    await choose(REGISTRATION, { generated: true, ...kept });
+    expect(page.fills).toMatchObject([{ newHash: NEW }]);
+  },
+);
+
+test("only a current password that no page has seen may go to the GPU", async () => {
+  await choose(CHANGE, { current: { source: "typed", password: "old" } });
+  await choose(CHANGE, FROM_ENTRY);
+  page.hash({ gpu: true });
+  await world.clock.advance(2000);
+  const runs = world.engine.runs.map(({ password, gpu }) => `${password} ${gpu ? "GPU" : "CPU"}`);
+  expect(runs).toEqual(["old GPU", "new CPU", "old GPU", "new CPU", "pw CPU"]);
+});
+
+describe("a change that starts from a manager's entry", () => {
+  const BOTH = { ann: "old", pending: "new" };
+
+  async function change() {
+    await choose(CHANGE, { ...FROM_ENTRY, generated: true });
+    expect(page.fills).toMatchObject([{ hash: OLD, newHash: NEW }]);
+    await submit();
+    expect(entries).toEqual(BOTH);
+  }
+
+  test("ends in that entry once the site accepts, with no question and nothing in the vault", async () => {
+    await change();
+    world.restart();
+    await world.load(ORIGIN).report(true);
+    expect(entries).toEqual({ ann: "new" });
+    expect(await question()).toMatchObject({ source: "manager", offer: "none" });
+    expect([world.seen.popups, (await world.vault.list()).accounts]).toEqual([[], []]);
+  });
+
+  test("leaves the old password alone if the site rejects it", async () => {
+    await change();
+    await world.load(ORIGIN).report(false);
+    expect(entries).toEqual({ ann: "old" });
+  });
+
+  test("keeps the new password while a page that rejected it can send it again", async () => {
+    await change();
+    await page.report(false);
+    expect(entries).toEqual(BOTH);
+    await submit();
+    await page.report(true);
+    expect(entries).toEqual({ ann: "new" });
+  });
+
+  test.each([
+    ["save", { ann: "new" }],
+    ["dismiss", BOTH],
+  ])("asks if the site says nothing, and %s leaves %j", async (reply, expected) => {
+    await change();
+    await world.clock.advance(1000);
+    expect(world.seen.popups).toEqual([1]);
+    expect(await question()).toMatchObject({ offer: "manager", manager: "pass" });
+    await answer(reply);
+    expect(entries).toEqual(expected);
+  });
+
+  test("sends nothing if the manager refuses the new password", async () => {
+    refusals.save = refuse;
+    expect((await choose(CHANGE, FROM_ENTRY)).error.code).toBe("host-denied");
+    expect(page.fills).toEqual([]);
+    expect(world.seen.popups).toEqual([1]);
+  });
+
+  test("can be finished later if the manager refuses the update", async () => {
+    await change();
+    refusals.settle = refuse;
+    await world.load(ORIGIN).report(true);
+    await world.ui({ type: "lock" });
+    expect(entries).toEqual(BOTH);
+    expect(world.seen.popups).toEqual([1]);
+    refusals.settle = undefined;
+    await answer("save");
+    expect(entries).toEqual({ ann: "new" });
+  });
+
+  test.each([
+    ["the user cancels", () => world.ui({ type: "cancel", tabId: 1 })],
+    ["the page changes", () => (page.form.level = "high")],
+  ])("takes the new password out again if %s while it is saved", async (_, happen) => {
+    refusals.save = happen;
+    expect((await choose(CHANGE, FROM_ENTRY)).ok).toBe(false);
+    await world.clock.advance(1000);
+    expect([page.fills, entries]).toEqual([[], { ann: "old" }]);
+  });
+});
