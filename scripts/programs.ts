@@ -43,6 +43,10 @@ const PROGRAMS = {
   postgres: { suites: "the demo on PostgreSQL", apt: ["postgresql"] },
   "redis-server": { suites: "the demo on PostgreSQL", apt: ["redis-server"] },
   nginx: { suites: "the demo behind an HTTPS proxy", apt: ["nginx-light"] },
+  gcc: {
+    suites: "the Argon2 benchmark",
+    apt: ["gcc", "libc6-dev", "make", "python3-dev"],
+  },
   bw: {
     suites: "the host with Bitwarden",
     local: ["npm", "install", "--prefix=.tools/bw", "--loglevel=error", "@bitwarden/cli@2026.9.0"],
