@@ -4,6 +4,8 @@
 import { createApi, type OnDemandFile } from "./api.ts";
 import { isolatedFrame } from "./argon2/frame.ts";
 
+export type { AttachOptions, CredentialsOptions } from "./form/page-forms.ts";
+export type { TextKey, Texts } from "./form/texts.ts";
 export type { HashOptions } from "./hash.ts";
 export { ClipahaError, type ErrorCode, type Level, type TextMode } from "./scheme/index.ts";
 
@@ -41,5 +43,16 @@ export const hash = api.hash;
  */
 export const attach = api.attach;
 
+/**
+ * Resolves to the fields that the form submits in place of its passwords: the canonical username,
+ * each hash or proof, and any declared plaintext. It takes what is typed or what the extension has
+ * filled, hashes it at most once, and attaches the form if need be. Rejects with a ClipahaError,
+ * which the form has shown.
+ */
+export const credentials = api.credentials;
+
 /** Tells the extension, if there is one, whether the site accepted the form's last submission. */
 export const report = api.report;
+
+/** Replaces the texts that the library shows, by key. A text that is not given stays as it was. */
+export const translate = api.translate;

@@ -5,7 +5,7 @@ import { ClipahaError } from "./scheme/index.ts";
 import { runScript } from "./script.ts";
 
 runScript((host) => {
-  const { hash, attach, report, watch } = createApi(host);
-  Object.assign(self, { Clipaha: { hash, attach, report, ClipahaError } });
+  const { watch, ...functions } = createApi(host);
+  Object.assign(self, { Clipaha: { ...functions, ClipahaError } });
   watch(document);
 });

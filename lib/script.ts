@@ -1,6 +1,6 @@
 // What the classic scripts share: each is one file that is also its own worker.
 
-import type { Host } from "./api.ts";
+import type { ScriptHost } from "./api.ts";
 import { isolatedFrame } from "./argon2/frame.ts";
 import { serve } from "./argon2/serve.ts";
 
@@ -8,7 +8,7 @@ import { serve } from "./argon2/serve.ts";
 declare const wholeScript: () => void;
 
 /** In a page, calls `main` with the ways to reach this script again. In a worker, serves. */
-export function runScript(main: (host: Host) => void): void {
+export function runScript(main: (host: ScriptHost) => void): void {
   if (typeof document === "undefined") {
     serve(self);
     return;

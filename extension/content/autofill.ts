@@ -1,32 +1,61 @@
-// An autofilled hash waits here, out of the page's reach, and the password input stays empty. The
-// hash leaves only when the form is submitted, after the login and the action are checked again.
-import { unclobbered } from "../../lib/form/dom.ts";
-import { autocompletes, inputs, usernameInput } from "../../lib/form/inputs.ts";
-import type { Login } from "../../lib/form/provider.ts";
-import { appendNotice, clearError, create } from "../../lib/form/status.ts";
+// An autofilled hash waits here, out of the page's reach, and the password inputs stay empty. The
+// hash leaves only when the form is submitted, after its identity and action are checked again.
+import {
+  type Control,
+  controlsOf,
+  happenedIn,
+  isDisplayed,
+  matches,
+  NEW_PASSWORD,
+  ONE_TIME_CODE,
+  passwordControls,
+  usernameControl,
+} from "../../lib/form/controls.ts";
+import { defaultButton, fire, unclobbered } from "../../lib/form/dom.ts";
+import type { HashIdentity } from "../../lib/form/provider.ts";
+import { appendNotice, clearMessage, create } from "../../lib/form/status.ts";
 import { ClipahaError } from "../../lib/scheme/index.ts";
 import type { Fill } from "../messages/content.ts";
-import { currentPasswordInput, defaultButton } from "./describe.ts";
+import { isFixed } from "./describe.ts";
 import { hashFor, staysWithin } from "./release.ts";
 
 /** How long a filled form may wait for its submit button. */
 const LIFETIME_MS = 5 * 60_000;
 
-const waiting = new WeakMap<HTMLFormElement, { fill: Fill; controller: AbortController }>();
+const waiting = new Map<HTMLFormElement, { fill: Fill; controller: AbortController }>();
 
 /** Sets a value in the way that frameworks take for typing. */
-function type(input: HTMLInputElement, value: string): void {
-  if (input.value === value) return;
-  input.value = value;
-  input.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true }));
-  input.dispatchEvent(new Event("change", { bubbles: true }));
+function type({ parts }: Control, value: string): void {
+  for (const input of parts) {
+    if (!(input instanceof HTMLInputElement) || input.value === value) continue;
+    input.value = value;
+    input.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true }));
+    input.dispatchEvent(new Event("change", { bubbles: true }));
+  }
 }
 
-/** Lets the form go with its password input empty, until `signal` aborts. */
-function waiveValidation(form: HTMLFormElement, password: HTMLInputElement, signal: AbortSignal) {
-  if (password.required) signal.addEventListener("abort", () => (password.required = true));
-  password.required = false;
-  password.setCustomValidity("");
+/** Lets the page render what it has made of our events. */
+function nextTask(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve));
+}
+
+/** Adds or removes a boolean attribute, until `signal` aborts. */
+function toggleUntil(element: Element, name: string, present: boolean, signal: AbortSignal): void {
+  const view = unclobbered(element);
+  if (view.hasAttribute(name) === present) return;
+  view.toggleAttribute(name);
+  signal.addEventListener("abort", () => view.toggleAttribute(name, !present));
+}
+
+/** Lets the form go with these password inputs empty, until `signal` aborts. */
+function waiveValidation(form: HTMLFormElement, passwords: Control[], signal: AbortSignal): void {
+  const parts = passwords.flatMap((control) => control.parts);
+  for (const part of parts) {
+    toggleUntil(part, "required", false, signal);
+    if (part instanceof HTMLInputElement) part.setCustomValidity("");
+  }
+  // A component's own verdict cannot be changed from outside it.
+  if (parts.some((part) => part.matches(":invalid"))) toggleUntil(form, "novalidate", true, signal);
   // A page that enables its button once a password is typed would wait for ever.
   defaultButton(form)?.removeAttribute("disabled");
 }
@@ -38,11 +67,20 @@ function showFilled(form: HTMLFormElement, signal: AbortSignal): void {
   signal.addEventListener("abort", () => note.remove());
 }
 
-/** What the user has yet to type, such as a new password or a required one-time code. */
-function missingInput(form: HTMLFormElement): HTMLInputElement | undefined {
-  return inputs(form).find(
-    (input) => input.matches(":invalid") || (autocompletes(input, "new-password") && !input.value),
+/** What the user has yet to type: a password that was not filled, a one-time code, a required field. */
+function missingInput(form: HTMLFormElement, filled: Control[]): HTMLElement | undefined {
+  const isFilled = (element: Element) => filled.some(({ parts }) => parts.includes(element));
+  const passwords = passwordControls(form).map(({ input }) => input);
+  const empty = controlsOf(form).find((control) => {
+    const { input } = control;
+    const isAskedFor = passwords.includes(input) || matches(control, ONE_TIME_CODE);
+    if (isFilled(input) || input.disabled || !input.checkVisibility()) return false;
+    return input.matches(":invalid") || (isAskedFor && !input.value);
+  });
+  const invalid = ([...unclobbered(form).elements] as HTMLElement[]).find(
+    (element) => !isFilled(element) && element.matches(":invalid:not(fieldset)"),
   );
+  return empty?.input ?? invalid;
 }
 
 function pressEnter(form: HTMLFormElement): void {
@@ -51,51 +89,93 @@ function pressEnter(form: HTMLFormElement): void {
   else unclobbered(form).requestSubmit();
 }
 
-/** Fills a form that `refusalOf` has nothing against, and submits it if `fill` says so. */
-export async function autofill(form: HTMLFormElement, fill: Fill): Promise<void> {
-  const username = usernameInput(form);
-  const password = currentPasswordInput(form);
-  if (!username || !password) return;
-  type(password, "");
-  type(username, fill.username);
-  clearError(form);
-  // Let the page render what it made of that.
-  await new Promise((resolve) => setTimeout(resolve));
-
-  forget(form);
+/** Lets `fill` wait in the form, in place of any other, and returns the means to drop it. */
+function hold(form: HTMLFormElement, fill: Fill): AbortController {
+  waiting.get(form)?.controller.abort();
   const controller = new AbortController();
-  const { signal } = controller;
-  const end = () => controller.abort();
   waiting.set(form, { fill, controller });
-  signal.addEventListener("abort", () => waiting.delete(form));
-  username.addEventListener("input", end, { signal });
-  password.addEventListener("input", end, { signal });
-  unclobbered(form).addEventListener("reset", end, { signal });
-  addEventListener("pagehide", end, { signal });
-  setTimeout(end, LIFETIME_MS);
-  waiveValidation(form, password, signal);
-
-  const missing = missingInput(form);
-  if (fill.submit && !missing) {
-    pressEnter(form);
-  } else {
-    showFilled(form, signal);
-    (missing ?? password).focus();
-  }
+  controller.signal.addEventListener("abort", () => waiting.delete(form));
+  setTimeout(() => controller.abort(), LIFETIME_MS);
+  return controller;
 }
 
-/** Returns the hash that waits for this login, if any. Throws `unsupported` for a foreign action. */
-export function release(form: HTMLFormElement, login: Login, action: string): string | undefined {
+/** Drops a fill when the user edits what it covers, or the page is done with the form. */
+function dropWhenOver(
+  form: HTMLFormElement,
+  covered: Control[],
+  controller: AbortController,
+): void {
+  const { signal } = controller;
+  const drop = () => controller.abort();
+  const view = unclobbered(form);
+  view.addEventListener("input", (event) => happenedIn(covered, event) && drop(), { signal });
+  view.addEventListener("reset", drop, { signal });
+  addEventListener("pagehide", drop, { signal });
+  // A page that stops the event may submit again, as a captcha does once it has its token.
+  const onSubmit = (event: Event) => setTimeout(() => event.defaultPrevented || drop());
+  view.addEventListener("submit", onSubmit, { signal, capture: true });
+  // An application puts the form away after the login, and may show it again to the next person.
+  const shown = covered.filter(isDisplayed);
+  const sizes = new ResizeObserver(() => shown.some(isDisplayed) || drop());
+  for (const { input } of shown) sizes.observe(input);
+  signal.addEventListener("abort", () => sizes.disconnect());
+}
+
+/** Fills a form that `refusalOf` has nothing against, and submits it if `fill` says so. */
+export async function autofill(form: HTMLFormElement, fill: Fill): Promise<void> {
+  const username = usernameControl(form);
+  if (!username) return;
+  const filledPasswords = () =>
+    passwordControls(form).filter((each) =>
+      matches(each, NEW_PASSWORD) ? fill.newHash : fill.hash,
+    );
+  const controller = hold(form, fill);
+  const { signal } = controller;
+  for (const password of filledPasswords()) type(password, "");
+  if (!isFixed(username)) type(username, fill.username);
+  clearMessage(form);
+  await nextTask();
+
+  const passwords = filledPasswords();
+  if (passwords.length > 0 && !signal.aborted) {
+    fire(form, "filled", {});
+    await nextTask();
+  }
+  if (signal.aborted) return;
+  dropWhenOver(form, [username, ...passwords], controller);
+  waiveValidation(form, passwords, signal);
+
+  const missing = missingInput(form, passwords);
+  if (fill.submit && !missing) {
+    pressEnter(form);
+    return;
+  }
+  if (passwords.length > 0) showFilled(form, signal);
+  (missing ?? (passwords[0] ?? username).input).focus();
+}
+
+/** The new password's hash that waits in the form, if any. */
+export function filledNewHash(form: HTMLFormElement): string | undefined {
+  return waiting.get(form)?.fill.newHash;
+}
+
+/** Returns the hash that waits for this identity, if any. Throws `unsupported` for a foreign action. */
+export function release(
+  form: HTMLFormElement,
+  identity: HashIdentity,
+  action: string,
+  isNew?: boolean,
+): string | undefined {
   const fill = waiting.get(form)?.fill;
-  const hash = fill && hashFor(fill, login);
+  const hash = fill && hashFor(fill, identity, isNew);
   if (hash && !staysWithin(action, window.origin)) {
     const message = "Nothing was sent, because this form would take your login to another site.";
-    throw new ClipahaError("unsupported", message, { field: "action" });
+    throw new ClipahaError("unsupported", message, { field: "action", key: "form-foreign" });
   }
   return hash;
 }
 
-/** Drops the form's hash and brings its validation back. */
-export function forget(form: HTMLFormElement): void {
-  waiting.get(form)?.controller.abort();
+/** Drops every waiting hash of the document, and brings its forms' validation back. */
+export function forgetFills(): void {
+  for (const { controller } of waiting.values()) controller.abort();
 }

@@ -1,5 +1,5 @@
 // The content script's line to the background.
-import type { RunOptions } from "../../lib/argon2/index.ts";
+import type { FormHashOptions } from "../../lib/form/provider.ts";
 import { type CanonicalInput, ClipahaError, type Level } from "../../lib/scheme/index.ts";
 import type { ContentMessage, HashEvent, PortRequest } from "../messages/content.ts";
 
@@ -36,18 +36,23 @@ function open(request: PortRequest, signal?: AbortSignal): chrome.runtime.Port |
 }
 
 /** Rejects with the background's `ClipahaError`, or with `failed` if it refuses or dies. */
-export function hash(input: CanonicalInput, { signal, onProgress }: RunOptions): Promise<string> {
+export function hash(
+  input: CanonicalInput,
+  { signal, onProgress, early }: FormHashOptions,
+): Promise<string> {
   return new Promise((resolve, reject) => {
     const fail = () => {
       const message = "The Clipaha extension did not answer. Reload the page and try again.";
-      reject(new ClipahaError("failed", message));
+      reject(new ClipahaError("failed", message, { key: "extension-silent" }));
     };
-    const port = open({ type: "hash", ...input }, signal);
+    const port = open({ type: "hash", ...input, early }, signal);
     if (!port) {
       fail();
       return;
     }
-    signal?.addEventListener("abort", () => reject(new ClipahaError("aborted", "Cancelled.")));
+    signal?.addEventListener("abort", () =>
+      reject(new ClipahaError("aborted", "Cancelled. Nothing was sent.")),
+    );
     port.onDisconnect.addListener(fail);
     port.onMessage.addListener((event: HashEvent) => {
       if (event.type === "progress") {

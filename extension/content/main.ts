@@ -1,7 +1,12 @@
 // The content script proper, which the loader imports once a page shows an opted-in form.
-import { createAttacher } from "../../lib/form/attach.ts";
-import { isOptedIn } from "../../lib/form/discovery.ts";
+import { passwordControls } from "../../lib/form/controls.ts";
+import { formOf, isOptedIn } from "../../lib/form/discovery.ts";
 import { unclobbered } from "../../lib/form/dom.ts";
+import { translate } from "../../lib/form/texts.ts";
+import de from "../../lib/locales/de.ts";
+import es from "../../lib/locales/es.ts";
+import fr from "../../lib/locales/fr.ts";
+import ja from "../../lib/locales/ja.ts";
 import type {
   ContentSettings,
   Fill,
@@ -9,24 +14,26 @@ import type {
   FormDescription,
   FrameCommand,
 } from "../messages/content.ts";
-import { autofill } from "./autofill.ts";
+import { autofill, forgetFills } from "./autofill.ts";
 import { tell } from "./background.ts";
-import { currentPasswordInput, describe, DOCUMENT, hasFocus } from "./describe.ts";
+import { attacher } from "./content-provider.ts";
+import { currentPasswordControl, describe, DOCUMENT, hasFocus } from "./describe.ts";
 import { showFieldButton } from "./field-button.ts";
 import { keepAwake } from "./keep-awake.ts";
-import { provider } from "./provider.ts";
+import { passOlderScript } from "./older-script.ts";
 import { refusalOf } from "./release.ts";
-import { servePage } from "./serve-page.ts";
+import { compareSpeed, servePage } from "./serve-page.ts";
 
-const attacher = createAttacher(provider);
 const known = new WeakSet<HTMLFormElement>();
 /** By the number that the background knows them by. Weak, as a page may make forms without end. */
 const forms: WeakRef<HTMLFormElement>[] = [];
 let lastFocused = 0;
 let fieldButton: AbortController | undefined;
 
-function announce(): Promise<ContentSettings | undefined> {
-  return tell({ type: "form-found", document: DOCUMENT });
+async function announce(): Promise<ContentSettings | undefined> {
+  const settings = await tell<ContentSettings | null>({ type: "form-found", document: DOCUMENT });
+  if (settings) compareSpeed(settings.allCores);
+  return settings ?? undefined;
 }
 
 async function onFocus(form: HTMLFormElement, index: number): Promise<void> {
@@ -34,7 +41,7 @@ async function onFocus(form: HTMLFormElement, index: number): Promise<void> {
   const settings = await announce();
   if (!hasFocus(form)) return;
   fieldButton?.abort();
-  const input = currentPasswordInput(form);
+  const input = (currentPasswordControl(form) ?? passwordControls(form)[0])?.input;
   if (!settings?.fieldButton || !input || !describe(form, index)) return;
   fieldButton = new AbortController();
   showFieldButton(form, input, fieldButton.signal);
@@ -57,8 +64,11 @@ export async function adopt(form: HTMLFormElement): Promise<void> {
 }
 
 export function onSubmit(event: Event): void {
-  if (isOptedIn(event.target)) void adopt(event.target);
-  attacher.onSubmit(event);
+  const form = formOf(event);
+  if (!form) return;
+  void adopt(form);
+  attacher.onEvent(event);
+  if (!event.defaultPrevented) passOlderScript(form);
 }
 
 function describeAt(index: number): FormDescription | null {
@@ -84,11 +94,17 @@ async function fill(command: Fill): Promise<FillResult> {
 // Only the extension itself can send to a content script.
 chrome.runtime.onMessage.addListener((command: FrameCommand, _sender, respond) => {
   if (command.type === "describe") respond(describeFrame());
+  if (command.type === "forget") forgetFills();
   if (command.type === "fill") void fill(command).then(respond);
   return command.type === "fill";
 });
 
-keepAwake(() => describeFrame()?.fillable === true);
+keepAwake(() => {
+  const form = describeFrame();
+  return !!form && (form.fillable || !!form.usernameOnly);
+});
+
+translate({ de, es, fr, ja }[chrome.i18n.getMessage("language")] ?? {});
 
 addEventListener("pageshow", (event) => {
   if (event.persisted) void announce();

@@ -6,7 +6,7 @@ import { Hash, LevelName, parameters, Password, upTo, Username } from "../messag
 const MAX_LENGTH = 65_536;
 
 const request = v.number();
-const login = { ...parameters, username: Username };
+const identity = { ...parameters, username: Username };
 
 const MessageSchema = v.pipe(
   upTo(MAX_LENGTH),
@@ -14,11 +14,21 @@ const MessageSchema = v.pipe(
   v.looseObject({ version: v.literal(BRIDGE_VERSION) }),
   v.transform((message): unknown => message),
   v.variant("type", [
-    v.object({ type: v.literal("hash"), request, ...login, password: Password }),
-    v.object({ type: v.literal("filled"), request, ...login, action: v.string() }),
+    v.object({
+      type: v.picklist(["hash", "hash-early"]),
+      request,
+      ...identity,
+      password: Password,
+    }),
+    v.object({
+      type: v.picklist(["filled", "filled-new"]),
+      request,
+      ...identity,
+      action: v.string(),
+    }),
     v.object({ type: v.literal("warm"), request, level: LevelName }),
-    v.object({ type: v.picklist(["ping", "end"]), request }),
-    v.object({ type: v.literal("submitted"), ...login, hash: Hash }),
+    v.object({ type: v.picklist(["prepared", "ping", "end"]), request }),
+    v.object({ type: v.literal("submitted"), ...identity, hash: Hash }),
     v.object({ type: v.literal("result"), accepted: v.boolean() }),
   ]),
 );

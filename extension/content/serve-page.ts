@@ -1,18 +1,31 @@
 // The extension's end of the bridge. Any script of the page can speak here, so it is given only
 // what the page has anyway: hashes of passwords that it supplies, and what the user filled into it.
-import { type Answer, type Request, sendToPage, type ToExtension } from "../../lib/form/bridge.ts";
+import {
+  type BridgeAnswer,
+  type BridgeRequest,
+  sendToPage,
+  type ToExtension,
+} from "../../lib/form/bridge.ts";
 import { unclobbered } from "../../lib/form/dom.ts";
-import type { Login } from "../../lib/form/provider.ts";
+import type { FormHashOptions, HashIdentity } from "../../lib/form/provider.ts";
 import { explain } from "../../lib/form/status.ts";
-import { hash, isConnected, tell } from "./background.ts";
+import { hash, isConnected } from "./background.ts";
+import { attacher, contentProvider } from "./content-provider.ts";
+import { refuseOlderScript } from "./older-script.ts";
 import { parsePageMessage } from "./page-message.ts";
-import { provider } from "./provider.ts";
+import { reportResult } from "./result-watch.ts";
 
 const MAX_OPEN_REQUESTS = 8;
 
 const open = new Map<number, AbortController>();
+let isPageFaster = false;
 
-function loginOf({ id, username, level, text }: Login): Login {
+/** Firefox gives the background one thread. A page that can share memory then hashes by itself. */
+export function compareSpeed(backgroundHasAllCores = true): void {
+  isPageFaster = !backgroundHasAllCores && crossOriginIsolated && navigator.hardwareConcurrency > 1;
+}
+
+function identityOf({ id, username, level, text }: HashIdentity): HashIdentity {
   return { id, username, level, text };
 }
 
@@ -21,26 +34,52 @@ function end(request: number): void {
   open.delete(request);
 }
 
-async function work(form: HTMLFormElement, question: Request, request: number): Promise<void> {
+async function answerTo(
+  form: HTMLFormElement,
+  question: Exclude<BridgeRequest, { type: "warm" }>,
+  options: FormHashOptions,
+): Promise<BridgeAnswer> {
+  switch (question.type) {
+    case "prepared":
+      return { type: "done", hash: null, fields: attacher.attach(form).handOver() };
+    case "filled":
+    case "filled-new": {
+      refuseOlderScript(form);
+      const isNew = question.type === "filled-new";
+      const filled = await contentProvider.filled(
+        form,
+        identityOf(question),
+        question.action,
+        isNew,
+      );
+      return { type: "done", hash: filled ?? null };
+    }
+    default: {
+      const input = { ...identityOf(question), password: question.password };
+      const early = question.type === "hash-early";
+      return { type: "done", hash: await hash(input, { ...options, early }) };
+    }
+  }
+}
+
+async function work(
+  form: HTMLFormElement,
+  question: BridgeRequest,
+  request: number,
+): Promise<void> {
   const controller = new AbortController();
   const { signal } = controller;
-  const answer = (message: Answer) => {
+  const answer = (message: BridgeAnswer) => {
     if (!signal.aborted) sendToPage(form, { ...message, request });
   };
   open.set(request, controller);
+  if (question.type === "warm") {
+    contentProvider.warm(form, question.level, signal);
+    return;
+  }
   try {
-    if (question.type === "warm") {
-      provider.warm(form, question.level, signal);
-      return;
-    }
-    if (question.type === "filled") {
-      const filled = await provider.filled(form, loginOf(question), question.action);
-      answer({ type: "done", hash: filled ?? null });
-    } else {
-      const input = { ...loginOf(question), password: question.password };
-      const onProgress = (fraction: number) => answer({ type: "progress", fraction });
-      answer({ type: "done", hash: await hash(input, { signal, onProgress }) });
-    }
+    const onProgress = (fraction: number) => answer({ type: "progress", fraction });
+    answer(await answerTo(form, question, { signal, onProgress }));
   } catch (error) {
     answer({ type: "refused", ...explain(error) });
   }
@@ -56,12 +95,13 @@ function take(form: HTMLFormElement, message: ToExtension): boolean {
       end(message.request);
       return true;
     case "submitted":
-      provider.submitted(form, loginOf(message), message.hash);
+      contentProvider.submitted(form, identityOf(message), message.hash);
       return true;
     case "result":
-      void tell(message);
+      reportResult(message.accepted);
       return true;
     default:
+      if (isPageFaster && ["hash", "hash-early", "warm"].includes(message.type)) return false;
       if (open.size >= MAX_OPEN_REQUESTS || open.has(message.request)) return false;
       void work(form, message, message.request);
       return true;

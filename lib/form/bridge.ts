@@ -2,29 +2,31 @@
 // device keeps its script for years, so a released version is never changed; see docs/scheme.md.
 import type { CanonicalInput, Level } from "../scheme/index.ts";
 import { fire } from "./dom.ts";
-import type { Login } from "./provider.ts";
+import type { Fields } from "./form-data.ts";
+import type { HashIdentity } from "./provider.ts";
 import type { Explanation } from "./status.ts";
 
 export const BRIDGE_VERSION = 1;
 
 /** Work that the extension carries on with until it answers or the page ends the request. */
-export type Request =
-  | ({ type: "hash" } & CanonicalInput)
-  | ({ type: "filled"; action: string } & Login)
+export type BridgeRequest =
+  | ({ type: "hash" | "hash-early" } & CanonicalInput)
+  | ({ type: "filled" | "filled-new"; action: string } & HashIdentity)
+  | { type: "prepared" }
   | { type: "warm"; level: Level };
 
 export type ToExtension =
-  | (Request & { request: number })
+  | (BridgeRequest & { request: number })
   | { type: "ping" | "end"; request: number }
-  | ({ type: "submitted"; hash: string } & Login)
+  | ({ type: "submitted"; hash: string } & HashIdentity)
   | { type: "result"; accepted: boolean };
 
-export type Answer =
+export type BridgeAnswer =
   | { type: "progress"; fraction: number }
-  | { type: "done"; hash: string | null }
+  | { type: "done"; hash: string | null; fields?: Fields }
   | ({ type: "refused" } & Explanation);
 
-export type ToPage = Answer & { request: number };
+export type ToPage = BridgeAnswer & { request: number };
 
 /** Returns whether an extension took the message, which it says by cancelling the event. */
 export function sendToExtension(form: HTMLFormElement, message: ToExtension): boolean {

@@ -8,6 +8,13 @@ export function optedInForms(document: Document): HTMLFormElement[] {
   return [...unclobbered(document).querySelectorAll<HTMLFormElement>("form[data-clipaha]")];
 }
 
+/** The opted-in form that an event concerns. A control with a `form` attribute can lie outside it. */
+export function formOf(event: Event): HTMLFormElement | undefined {
+  const path = event.composedPath();
+  const control = path.find((target) => target instanceof HTMLButtonElement) ?? path[0];
+  return [(control as HTMLInputElement).form, ...path].find(isOptedIn);
+}
+
 /** Calls back once the document is parsed, at once if it is already. */
 export function whenParsed(document: Document, callback: () => void): void {
   const page = unclobbered(document);
@@ -27,9 +34,7 @@ export function discoverForms(document: Document, found: (form: HTMLFormElement)
     unclobbered(document).addEventListener(
       type,
       (event) => {
-        const path = event.composedPath();
-        // A control with a `form` attribute can lie outside its form.
-        const form = [(path[0] as HTMLInputElement).form, ...path].find(isOptedIn);
+        const form = formOf(event);
         if (form) found(form);
       },
       true,

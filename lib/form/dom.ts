@@ -16,6 +16,43 @@ export function effectiveAction(form: HTMLFormElement, submitter?: Submitter): s
   return submitter?.hasAttribute("formaction") ? submitter.formAction : unclobbered(form).action;
 }
 
+/** The button that the Enter key would press. */
+export function defaultButton(form: HTMLFormElement): Submitter {
+  return ([...unclobbered(form).elements] as Submitter[]).find(isSubmitButton) ?? null;
+}
+
+export function isSubmitButton(node: unknown): node is NonNullable<Submitter> {
+  const isButton = node instanceof HTMLButtonElement || node instanceof HTMLInputElement;
+  return isButton && /^(submit|image)$/.test(node.type);
+}
+
+/** Adds a listener to a target that may be a form, whose inputs can shadow its methods. */
+export function listen(
+  target: EventTarget,
+  type: string,
+  listener: (event: Event) => void,
+  options: boolean | AddEventListenerOptions,
+): void {
+  EventTarget.prototype.addEventListener.call(target, type, listener, options);
+}
+
+/**
+ * Call this while a bubbling event is being captured. It calls back once the page's listeners have
+ * all run and before the browser acts, unless one of them calls `stopImmediatePropagation()`.
+ */
+export function afterListeners(event: Event, callback: () => void): void {
+  const path = event.composedPath();
+  const listening = new AbortController();
+  for (const target of path) {
+    const onBubble = (bubbling: Event) => {
+      // eslint-disable-next-line @typescript-eslint/no-deprecated -- nothing else tells of stopPropagation()
+      if (bubbling === event && (event.cancelBubble || target === path.at(-1))) callback();
+    };
+    listen(target, event.type, onBubble, { signal: listening.signal });
+  }
+  setTimeout(() => listening.abort());
+}
+
 export type Submitter = HTMLButtonElement | HTMLInputElement | null;
 
 /**

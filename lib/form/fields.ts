@@ -1,13 +1,8 @@
 import { challenge } from "../proof/challenge.ts";
+import { type Fields, setFields } from "./form-data.ts";
 import type { Hashes } from "./hashes.ts";
 import type { Markup } from "./markup.ts";
 import type { Provider } from "./provider.ts";
-
-export type Fields = Record<string, string>;
-
-export function setFields(data: FormData, fields: Fields): void {
-  for (const [name, value] of Object.entries(fields)) data.set(name, value);
-}
 
 /**
  * Resolves to what the form submits in place of what was typed: the canonical username, and either
@@ -16,12 +11,12 @@ export function setFields(data: FormData, fields: Fields): void {
 export async function submittedFields(
   form: HTMLFormElement,
   markup: Markup,
-  { login, current, next, fields: hashes }: Hashes,
+  { identity, current, next, fields: hashes }: Hashes,
   provider: Provider,
   signal: AbortSignal,
 ): Promise<Fields> {
   const fields: Fields = {};
-  if (markup.username?.name) fields[markup.username.name] = login.username;
+  if (markup.username?.name) fields[markup.username.name] = identity.username;
   if (!markup.proof) {
     for (const field of [markup.current, markup.next]) {
       if (field?.plaintext && field.input.value) fields[field.plaintext] = field.input.value;
@@ -33,8 +28,8 @@ export async function submittedFields(
   const others = new FormData(form);
   setFields(others, fields);
   const proof = await prove({
-    id: login.id,
-    username: login.username,
+    id: identity.id,
+    username: identity.username,
     endpoint,
     current,
     next,

@@ -1,79 +1,145 @@
-import type { RunOptions } from "../argon2/index.ts";
+// The hashes that a form needs: of what is typed, and those that the extension has filled.
+import type { HashResult } from "../hash.ts";
 import type { NamedHash } from "../proof/proof.ts";
 import {
+  type CanonicalInput,
   canonicalId,
   canonicalPassword,
   canonicalUsername,
   ClipahaError,
   invalidInput,
-  type Level,
 } from "../scheme/index.ts";
-import { fire } from "./dom.ts";
+import type { Fields } from "./form-data.ts";
 import type { Markup, PasswordField } from "./markup.ts";
-import { fromExtension, type Login, type Provider } from "./provider.ts";
+import { fromExtension, type HashIdentity, type Provider } from "./provider.ts";
 
 export interface Hashes {
-  login: Login;
+  identity: HashIdentity;
   current?: NamedHash;
   next?: NamedHash;
   /** Every hash by its field's name, those at previous levels too. */
-  fields: Record<string, string>;
+  fields: Fields;
+}
+
+/** What a form asks to have hashed, each under its field's name. */
+export interface HashPlan {
+  identity: HashIdentity;
+  typed: [name: string, input: CanonicalInput][];
+  /** The password inputs that are empty. */
+  empty: [name: string, identity: HashIdentity][];
+}
+
+/** The hashes of what is typed, and the engine that computed the last. */
+export interface TypedHashes extends Omit<HashResult, "hash"> {
+  fields: Fields;
+}
+
+/** Checks all of the form's text, before any hash starts. Throws `invalid-input`. */
+export function planHashes(markup: Markup): HashPlan {
+  const { level, text, username, current, next } = markup;
+  const id = canonicalId(markup.id);
+  if (!username) throw invalidInput("username", 'needs an input with autocomplete="username"');
+  const identity = { id, username: canonicalUsername(username.input.value, text), level, text };
+  if (markup.repeats.some(({ input }) => input.value !== next?.input.value)) {
+    const options = { field: "password", key: "passwords-differ" };
+    throw new ClipahaError("invalid-input", "The new passwords differ.", options);
+  }
+
+  const plan: HashPlan = { identity, typed: [], empty: [] };
+  function add(field: PasswordField | undefined, at = level) {
+    if (!field) return;
+    const name = at === level ? field.name : `${field.name}_${at}`;
+    const password = field.input.value && canonicalPassword(field.input.value, text);
+    if (password) plan.typed.push([name, { ...identity, level: at, password }]);
+    else plan.empty.push([name, { ...identity, level: at }]);
+  }
+  for (const at of [level, ...markup.previousLevels]) add(current, at);
+  add(next);
+  return plan;
 }
 
 /**
- * Hashes the form's passwords, for a submission to `action`, and fires `clipaha:hashed`. All text
- * is checked before the first hash starts. Rejects with a `ClipahaError`.
+ * Resolves to the hashes that the extension has filled for the empty inputs. Rejects if there is
+ * none for a password that the form needs, or if they may not go to `action`.
  */
-export async function hashPasswords(
+export async function filledHashes(
   form: HTMLFormElement,
-  markup: Markup,
+  { current, next }: Markup,
+  { empty }: HashPlan,
   action: string,
   provider: Provider,
-  { signal, onProgress }: Required<Omit<RunOptions, "threads">>,
-): Promise<Hashes> {
-  const started = performance.now();
-  const { level, text, current, next, repeats } = markup;
-  const id = canonicalId(markup.id);
-  if (!markup.username)
-    throw invalidInput("username", 'needs an input with autocomplete="username"');
-  const login = { id, username: canonicalUsername(markup.username.value, text), level, text };
-  if (repeats.some(({ value }) => value !== next?.input.value)) {
-    throw new ClipahaError("invalid-input", "The new passwords differ.", { field: "password" });
+): Promise<Fields> {
+  const fields: Fields = {};
+  for (const [name, identity] of empty) {
+    const hash = await provider.filled(form, identity, action, name === next?.name);
+    if (hash) fields[name] = hash;
+    // A saved account has no hashes at previous levels, and its owner needs none. And account
+    // pages leave the new password optional: "leave it empty to keep the current one".
+    else if (name === (current ?? next)?.name) throw invalidInput("password", "is empty");
+  }
+  return fields;
+}
+
+export function namedHash(fields: Fields, field?: PasswordField): NamedHash | undefined {
+  const hash = field && fields[field.name];
+  return hash ? { name: field.name, hash } : undefined;
+}
+
+/** Hashes what is typed in one form, and does so once for as long as the text stays the same. */
+export class TypedHasher {
+  readonly #form: HTMLFormElement;
+  readonly #provider: Provider;
+  #run?: { key: string; controller: AbortController; result: Promise<TypedHashes> };
+  #fraction = 0;
+  #onProgress?: (fraction: number) => void;
+
+  constructor(form: HTMLFormElement, provider: Provider) {
+    this.#form = form;
+    this.#provider = provider;
   }
 
-  const fields: Record<string, string> = {};
-  const jobs: [name: string, password: string, level: Level][] = [];
-  const plan = (name: string, typed: string, at: Level) =>
-    jobs.push([name, canonicalPassword(typed, text), at]);
-  if (current) {
-    for (const at of [level, ...markup.previousLevels]) {
-      const name = at === level ? current.name : `${current.name}_${at}`;
-      const typed = current.input.value;
-      const filled = !typed && (await provider.filled(form, { ...login, level: at }, action));
-      if (filled) fields[name] = filled;
-      // A saved account has no hashes at previous levels, and its owner needs none.
-      else if (typed || at === level) plan(name, typed, at);
+  /** Takes over the run for the same text, or starts one. Without `onProgress` it is an early one. */
+  async hash(plan: HashPlan, onProgress?: (fraction: number) => void): Promise<TypedHashes> {
+    const key = JSON.stringify(plan.typed);
+    if (this.#run?.key !== key) this.drop();
+    const isTakenOver = !!this.#run;
+    this.#onProgress = onProgress;
+    if (this.#fraction) onProgress?.(this.#fraction);
+    const controller = new AbortController();
+    const run = (this.#run ??= {
+      key,
+      controller,
+      result: this.#compute(plan, controller.signal, !onProgress),
+    });
+    try {
+      return await run.result;
+    } catch (error) {
+      // An early run gives up where a submitted one goes on, such as in a page without workers.
+      const tryAgain = isTakenOver && onProgress && !run.controller.signal.aborted;
+      if (this.#run === run) this.#run = undefined;
+      if (tryAgain) return this.hash(plan, onProgress);
+      throw error;
     }
   }
-  // Account pages leave the new password optional: "leave it empty to keep the current one".
-  if (next && (next.input.value || !current)) plan(next.name, next.input.value, level);
 
-  let result = fromExtension("");
-  for (const [index, [name, password, at]] of jobs.entries()) {
-    result = await provider.hash(
-      form,
-      { ...login, password, level: at },
-      { signal, onProgress: (fraction) => onProgress((index + fraction) / jobs.length) },
-    );
-    fields[name] = result.hash;
+  /** Stops the run, and forgets its text and its hashes. */
+  drop(): void {
+    this.#run?.controller.abort();
+    this.#run = undefined;
+    this.#fraction = 0;
   }
-  signal.throwIfAborted();
-  const milliseconds = Math.round(performance.now() - started);
-  fire(form, "hashed", { engine: result.engine, threads: result.threads, milliseconds });
 
-  const named = (field?: PasswordField) => {
-    const hash = field && fields[field.name];
-    return hash ? { name: field.name, hash } : undefined;
-  };
-  return { login, current: named(current), next: named(next), fields };
+  async #compute({ typed }: HashPlan, signal: AbortSignal, early: boolean): Promise<TypedHashes> {
+    const fields: Fields = {};
+    let result = fromExtension("");
+    for (const [index, [name, input]] of typed.entries()) {
+      const onProgress = (fraction: number) => {
+        this.#fraction = (index + fraction) / typed.length;
+        this.#onProgress?.(this.#fraction);
+      };
+      result = await this.#provider.hash(this.#form, input, { signal, onProgress, early });
+      fields[name] = result.hash;
+    }
+    return { ...result, fields };
+  }
 }

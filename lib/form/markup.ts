@@ -7,17 +7,29 @@ import {
   LEVEL_NAMES,
   type TextMode,
 } from "../scheme/index.ts";
+import {
+  attributeOf,
+  type Control,
+  hashName,
+  isDisplayed,
+  matches,
+  NEW_PASSWORD,
+  passwordControls,
+  usernameControl,
+} from "./controls.ts";
 import { type Submitter, unclobbered } from "./dom.ts";
-import { autocompletes, passwordInputs, usernameInput } from "./inputs.ts";
+import { nameOf } from "./form-data.ts";
 
-/** Present on a form that the page's script owns, so that the content script stands back. */
+/**
+ * Present on a form that the page's script owns, so that the content script stands back. Its value
+ * is empty for a script that cannot ask the extension for a new password's hash.
+ */
 export const SCRIPT_MARKER = "data-clipaha-script";
 
 const UNKNOWN_ON_FORM = /^data-clipaha-(?!(level|text|previous-levels|proof|endpoint|script)$)/;
 const UNKNOWN_ON_CONTROL = /^data-clipaha(?!-(name|plaintext)$)(-|$)/;
 
-export interface PasswordField {
-  input: HTMLInputElement;
+export interface PasswordField extends Control {
   /** The name that the hash is submitted under. */
   name: string;
   /** The name that the typed password is also submitted under, where that is allowed. */
@@ -30,16 +42,16 @@ export interface Markup {
   text: TextMode;
   previousLevels: Level[];
   proof?: { name: "challenge" | "spake2plus"; endpoint: URL };
-  username?: HTMLInputElement;
+  username?: Control & { name?: string };
   current?: PasswordField;
   next?: PasswordField;
   /** Further `new-password` inputs, which must repeat `next`. */
-  repeats: HTMLInputElement[];
+  repeats: Control[];
 }
 
 export function unsupported(field: string): ClipahaError {
   const message = `Nothing was sent, because this form's ${field} is not supported.`;
-  return new ClipahaError("unsupported", message, { field });
+  return new ClipahaError("unsupported", message, { field, key: "form-unsupported" });
 }
 
 /**
@@ -66,20 +78,25 @@ export function readMarkup(form: HTMLFormElement, submitter?: Submitter): Markup
   const previousLevels = lower.filter((name) => listed.has(name));
   if (previousLevels.length < listed.size) throw unsupported("data-clipaha-previous-levels");
 
-  const all = passwordInputs(form);
-  const passwords = all.filter((input) => inUse(input, submitter));
+  const all = passwordControls(form);
+  for (const { input, parts } of all) {
+    if (!(input instanceof HTMLInputElement)) throw unsupported("closed password component");
+    for (const part of parts) refuseUnknown(part, UNKNOWN_ON_CONTROL);
+  }
+  const passwords = all.filter((control) => inUse(control, submitter));
   const [fresh, ...repeats] = passwords.filter(isNew);
-  const [old, surplus] = passwords.filter((input) => !isNew(input));
+  const [old, surplus] = passwords.filter((control) => !isNew(control));
   if (surplus) throw unsupported("second current password");
   // It would pass for a registration, whose verifier crosses plain HTTP unsealed.
   if (proof?.name === "challenge" && fresh && !old && !all.every(isNew)) {
     throw unsupported("unused current password");
   }
   const [current, next] = [old, fresh].map(
-    (input) => input && readPassword(input, isSecureContext && !proof),
+    (control) => control && readPassword(control, isSecureContext && !proof),
   );
 
-  const username = usernameInput(form);
+  const user = usernameControl(form);
+  const username = user && { ...user, name: nameOf(user) };
   const names = [username?.name, current?.name, current?.plaintext, next?.name, next?.plaintext];
   if (names.some((name, index) => name && names.indexOf(name) < index)) {
     throw unsupported("repeated field name");
@@ -105,19 +122,20 @@ function readProof(view: HTMLFormElement): Markup["proof"] {
   throw unsupported("data-clipaha-endpoint");
 }
 
-function isNew(input: HTMLInputElement): boolean {
-  return autocompletes(input, "new-password");
+function isNew(control: Control): boolean {
+  return matches(control, NEW_PASSWORD);
 }
 
 /** An empty password does not count in a step that hides it, or for a button such as "Forgot it?". */
-function inUse(input: HTMLInputElement, submitter?: Submitter): boolean {
-  if (input.matches(":disabled")) return false;
-  return !!input.value || (input.getClientRects().length > 0 && !submitter?.formNoValidate);
+function inUse(control: Control, submitter?: Submitter): boolean {
+  if (control.input.matches(":disabled")) return false;
+  return !!control.input.value || (isDisplayed(control) && !submitter?.formNoValidate);
 }
 
-function readPassword(input: HTMLInputElement, plaintextAllowed: boolean): PasswordField {
-  const { clipahaName: name, clipahaPlaintext: plaintext } = input.dataset;
+function readPassword(control: Control, plaintextAllowed: boolean): PasswordField {
+  const name = hashName(control);
+  const plaintext = attributeOf(control, "data-clipaha-plaintext");
   if (!name) throw unsupported("password input without data-clipaha-name");
   if (plaintext === "") throw unsupported("data-clipaha-plaintext");
-  return { input, name, plaintext: plaintextAllowed ? plaintext : undefined };
+  return { ...control, name, plaintext: plaintextAllowed ? plaintext : undefined };
 }

@@ -1,28 +1,25 @@
-import type { RunOptions } from "../argon2/index.ts";
+// The page's end of the bridge: it asks the extension first, and hashes by itself if nothing comes.
 import type { Hasher } from "../hash.ts";
-import type { Proof } from "../proof/proof.ts";
 import { ClipahaError } from "../scheme/index.ts";
-import { type Request, sendToExtension, type ToPage } from "./bridge.ts";
+import { type BridgeRequest, sendToExtension, type ToPage } from "./bridge.ts";
 import { unclobbered } from "./dom.ts";
-import { SCRIPT_MARKER } from "./markup.ts";
-import { fromExtension, type Provider } from "./provider.ts";
+import { type FormHashOptions, fromExtension, type Provider } from "./provider.ts";
 import { explain } from "./status.ts";
 
 /** An extension that is disabled or updated stops without a word, so the page keeps asking. */
 const PING_MS = 500;
 
-/** Shared by all copies of the script in a page, of which the first to meet a form keeps it. */
-const OWNER = Symbol.for("clipaha");
+type Done = ToPage & { type: "done" };
 
 /**
- * Resolves to the extension's hash, or to nothing if the extension is absent or dies or `signal`
- * aborts. Rejects with the extension's error if it refuses.
+ * Resolves to the extension's answer, or to nothing if `signal` aborts or the extension is absent,
+ * dies or is too old to know the question. Rejects with the extension's error if it refuses.
  */
 async function ask(
   form: HTMLFormElement,
-  question: Request,
-  { signal, onProgress }: RunOptions = {},
-): Promise<string | undefined> {
+  question: BridgeRequest,
+  { signal, onProgress }: FormHashOptions = {},
+): Promise<Done | undefined> {
   const request = Math.random();
   const asking = new AbortController();
   let pings: ReturnType<typeof setInterval> | undefined;
@@ -33,9 +30,8 @@ async function ask(
         const answer = JSON.parse((event as CustomEvent<string>).detail) as ToPage;
         if (answer.request !== request) return;
         if (answer.type === "progress") onProgress?.(answer.fraction);
-        else if (answer.type === "refused")
-          reject(new ClipahaError(answer.code, answer.message, answer));
-        else resolve(/^[\da-f]{64}$/.exec(answer.hash ?? "")?.[0]);
+        else if (answer.type === "done") resolve(answer);
+        else reject(new ClipahaError(answer.code, answer.message, answer));
       };
       unclobbered(form).addEventListener("clipaha:to-page", onAnswer, { signal: asking.signal });
       signal?.addEventListener("abort", giveUp);
@@ -51,16 +47,18 @@ async function ask(
   }
 }
 
-/** The page's script asks the extension first, and uses `hasher` when no hash comes of that. */
-export function pageProvider(hasher: Hasher, loadSpake2plus: () => Promise<Proof>): Provider {
-  const provider: Provider = {
-    claim(form: HTMLFormElement & { [OWNER]?: Provider }) {
-      unclobbered(form).toggleAttribute(SCRIPT_MARKER, true);
-      return (form[OWNER] ??= provider) === provider;
-    },
+function hashIn(answer?: Done): string | undefined {
+  return /^[\da-f]{64}$/.exec(answer?.hash ?? "")?.[0];
+}
+
+export function pageProvider(hasher: Hasher): Omit<Provider, "claim" | "loadSpake2plus"> {
+  return {
+    prepared: async (form) => (await ask(form, { type: "prepared" }))?.fields,
     async hash(form, input, options) {
       options.signal?.throwIfAborted();
-      const hash = await ask(form, { type: "hash", ...input }, options).catch((error: unknown) => {
+      // A type of its own, because an older extension would cache an early hash like any other.
+      const type = options.early ? "hash-early" : "hash";
+      const hash = await ask(form, { type, ...input }, options).then(hashIn, (error: unknown) => {
         // The user cancelled in the extension's popup, and wants no hash from here either.
         if (explain(error).code === "aborted") throw error;
       });
@@ -74,9 +72,9 @@ export function pageProvider(hasher: Hasher, loadSpake2plus: () => Promise<Proof
         : hasher.warm(level);
       signal.addEventListener("abort", letGo);
     },
-    filled: (form, login, action) => ask(form, { type: "filled", ...login, action }),
-    submitted: (form, login, hash) => sendToExtension(form, { type: "submitted", ...login, hash }),
-    loadSpake2plus,
+    filled: (form, identity, action, isNew) =>
+      ask(form, { type: isNew ? "filled-new" : "filled", ...identity, action }).then(hashIn),
+    submitted: (form, identity, hash) =>
+      sendToExtension(form, { type: "submitted", ...identity, hash }),
   };
-  return provider;
 }

@@ -2,21 +2,37 @@ import type { RunOptions } from "../argon2/index.ts";
 import type { HashResult } from "../hash.ts";
 import type { Proof } from "../proof/proof.ts";
 import type { CanonicalInput, Level } from "../scheme/index.ts";
+import type { Fields } from "./form-data.ts";
 
 /** All that a hash depends on but the password. The username is canonical. */
-export type Login = Omit<CanonicalInput, "password">;
+export type HashIdentity = Omit<CanonicalInput, "password">;
+
+export interface FormHashOptions extends Pick<RunOptions, "signal" | "onProgress"> {
+  /** The form has not been submitted, so the hash must leave no trace in the extension. */
+  early?: boolean;
+}
 
 /** All that differs between the page's script and the extension's content script. */
 export interface Provider {
   /** Whether this copy of the code handles the form. Asked at every event, as another may come. */
   claim(form: HTMLFormElement): boolean;
-  hash(form: HTMLFormElement, input: CanonicalInput, options: RunOptions): Promise<HashResult>;
+  /** The fields that the content script had ready when the page's script claimed the form. */
+  prepared?(form: HTMLFormElement): Promise<Fields | undefined>;
+  hash(form: HTMLFormElement, input: CanonicalInput, options: FormHashOptions): Promise<HashResult>;
   /** Gets ready to hash at `level`, until `signal` aborts. */
   warm(form: HTMLFormElement, level: Level, signal: AbortSignal): void;
-  /** The hash that the user autofilled, if any. Rejects if it may not be sent to `action`. */
-  filled(form: HTMLFormElement, login: Login, action: string): Promise<string | undefined>;
+  /**
+   * The hash that the user autofilled for the current password, or for the new one, if any.
+   * Rejects if it may not be sent to `action`.
+   */
+  filled(
+    form: HTMLFormElement,
+    identity: HashIdentity,
+    action: string,
+    isNew?: boolean,
+  ): Promise<string | undefined>;
   /** The form is going, and `hash` is the one to sign in with from now on if the site accepts it. */
-  submitted(form: HTMLFormElement, login: Login, hash: string): void;
+  submitted(form: HTMLFormElement, identity: HashIdentity, hash: string): void;
   loadSpake2plus(): Promise<Proof>;
 }
 

@@ -1,6 +1,7 @@
 // Plain elements with classes and no styles: they pass any CSP and take on the site's own look.
 import { ClipahaError } from "../scheme/index.ts";
 import { fire, unclobbered } from "./dom.ts";
+import { translated } from "./texts.ts";
 
 export function create<K extends keyof HTMLElementTagNameMap>(
   tag: K,
@@ -15,16 +16,16 @@ export function appendNotice(form: HTMLFormElement, notice: HTMLElement): void {
   notice.scrollIntoView({ block: "nearest" });
 }
 
-export interface Progress {
+export interface ProgressBar {
   set: (fraction: number) => void;
   remove: () => void;
 }
 
 /** Marks the form busy and adds a progress bar. Its button and the Escape key call `cancel`. */
-export function showProgress(form: HTMLFormElement, cancel: () => void): Progress {
+export function showProgress(form: HTMLFormElement, cancel: () => void): ProgressBar {
   const view = unclobbered(form);
-  const bar = create("progress", { ariaLabel: "Securing your password" });
-  const button = create("button", { type: "button", textContent: "Cancel" });
+  const bar = create("progress", { ariaLabel: translated("progress", "Securing your password") });
+  const button = create("button", { type: "button", textContent: translated("cancel", "Cancel") });
   const box = create("div", { className: "clipaha-progress" });
   const onKey = (event: KeyboardEvent) => {
     if (event.key === "Escape") cancel();
@@ -47,27 +48,30 @@ export function showProgress(form: HTMLFormElement, cancel: () => void): Progres
   };
 }
 
-export function clearError(form: HTMLFormElement): void {
-  unclobbered(form).querySelector(".clipaha-error")?.remove();
+/** Removes the message about the last attempt. */
+export function clearMessage(form: HTMLFormElement): void {
+  unclobbered(form).querySelector(".clipaha-error,.clipaha-cancelled")?.remove();
 }
 
-export type Explanation = Pick<ClipahaError, "code" | "message" | "field">;
+export type Explanation = Pick<ClipahaError, "code" | "message" | "field" | "key">;
 
 /** What may be said of an error. Only our own messages are known to be plain and to quote no secret. */
 export function explain(error: unknown): Explanation {
-  return error instanceof ClipahaError
-    ? { code: error.code, message: error.message, field: error.field }
-    : { code: "failed", message: "Nothing was sent, because something went wrong. Try again." };
+  const { code, message, field, key }: Explanation =
+    error instanceof ClipahaError
+      ? error
+      : { code: "failed", message: "Nothing was sent, because something went wrong. Try again." };
+  return { code, message: translated(key ?? code, message, field), field, key };
 }
 
-/** Fires `clipaha:error` and shows the message, unless a listener takes that on or the user cancelled. */
+/** Fires `clipaha:error` and shows the message, unless a listener takes that on. */
 export function showError(form: HTMLFormElement, error: unknown): void {
   const detail = explain(error);
-  if (fire(form, "error", detail) || detail.code === "aborted") return;
-  const alert = create("p", {
-    className: "clipaha-error",
-    role: "alert",
-    textContent: detail.message,
-  });
-  appendNotice(form, alert);
+  clearMessage(form);
+  if (fire(form, "error", detail)) return;
+  const kind =
+    detail.code === "aborted"
+      ? { className: "clipaha-cancelled", role: "status" }
+      : { className: "clipaha-error", role: "alert" };
+  appendNotice(form, create("p", { ...kind, textContent: detail.message }));
 }

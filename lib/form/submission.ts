@@ -1,145 +1,356 @@
+// One form's submissions. Whatever sets one off (a click, a submit event, form.submit() or
+// credentials()) waits until the form's fields are prepared, and then goes ahead as it would have.
 import { ClipahaError } from "../scheme/index.ts";
+import {
+  credentialControls,
+  freshness,
+  happenedIn,
+  passwordControls,
+  usernameControl,
+} from "./controls.ts";
 import { isOptedIn } from "./discovery.ts";
-import { effectiveAction, type Submitter, unclobbered } from "./dom.ts";
-import { type Fields, setFields, submittedFields } from "./fields.ts";
-import { hashPasswords } from "./hashes.ts";
-import { credentialInputs, freshness, removePasswords } from "./inputs.ts";
+import {
+  defaultButton,
+  effectiveAction,
+  fire,
+  isSubmitButton,
+  type Submitter,
+  unclobbered,
+} from "./dom.ts";
+import { createEarlyWork, type EarlyWork } from "./early.ts";
+import { submittedFields } from "./fields.ts";
+import {
+  addStandIns,
+  type Fields,
+  lendName,
+  nameOf,
+  removeStandIns,
+  replacePasswords,
+  withholdNames,
+} from "./form-data.ts";
+import { filledHashes, namedHash, planHashes, TypedHasher } from "./hashes.ts";
 import { type Markup, readMarkup } from "./markup.ts";
 import { requirePost, requirePostButton } from "./post-only.ts";
 import type { Provider } from "./provider.ts";
-import { clearError, type Progress, showError, showProgress } from "./status.ts";
-import { createWarming } from "./warming.ts";
+import { clearMessage, explain, type ProgressBar, showError, showProgress } from "./status.ts";
 
 /** One press of the submit button, from the hashing until its fields go stale. */
 interface Attempt {
   controller: AbortController;
-  /** Whether the form still says what was hashed. */
-  isFresh: () => boolean;
-  /** Set while hashing. */
-  progress?: Progress;
-  /** Set once hashed. */
+  markup: Markup;
+  /** Whether the form still says what was hashed, and an autofilled one still goes where it did. */
+  isFresh: (submitter?: Submitter) => boolean;
+  /** Resolves to the fields, or rejects if the attempt ends without them. */
+  outcome?: Promise<Fields>;
+  /** Set while the fields are being prepared. */
+  progress?: ProgressBar;
+  /** Set once they are. */
   fields?: Fields;
-  /** Set while the submit event is being replayed, and called when it arrives. */
-  onReplay?: (event: SubmitEvent) => void;
+  guardMethod?: (event: SubmitEvent) => void;
+  /** The page's submit handlers are running, and may empty the inputs before the data is collected. */
+  isLeaving?: boolean;
+  /** The fields hold a proof, which is good for one request, and have been sent. */
+  isSpent?: boolean;
 }
 
-/**
- * Takes charge of a form, and returns the listener for its submit events. That listener holds each
- * event back from the page, hashes, and submits again with the hash in the form's data.
- */
-export function controlForm(
-  form: HTMLFormElement,
-  provider: Provider,
-): (event: SubmitEvent) => void {
+export interface FormController {
+  early: EarlyWork;
+  /** Takes the form's `click`, `keydown` and `submit` events, before the page's handlers do. */
+  onEvent(event: Event): void;
+  /** Stands in for `form.submit()`, and calls `submit` when the form may go. */
+  submit(submit: () => void): void;
+  credentials(signal?: AbortSignal): Promise<Fields>;
+  /** Gives up the form's work to the page's script, with the fields if they are ready. */
+  handOver(): Fields | undefined;
+}
+
+function cancelled(): ClipahaError {
+  return new ClipahaError("aborted", "Cancelled. Nothing was sent.");
+}
+
+export function controlForm(form: HTMLFormElement, provider: Provider): FormController {
   const view = unclobbered(form);
-  const warming = createWarming(form, provider);
+  const hasher = new TypedHasher(form, provider);
+  const early = createEarlyWork(form, provider, hasher);
   const ours = () => isOptedIn(form) && provider.claim(form);
   let attempt: Attempt | undefined;
-  let replayed: Event | undefined;
+  let lastEvent: Event | undefined;
+  let isClicking = false;
+  let isFilled = false;
 
   function end(error?: unknown) {
     const ended = attempt;
     attempt = undefined;
     ended?.progress?.remove();
-    ended?.controller.abort();
+    ended?.controller.abort(error);
+    if (ended) removeStandIns(form);
     if (error) showError(form, error);
   }
 
+  /** Ends the attempt, and forgets what was hashed. */
   function cancel() {
-    end(attempt?.progress && new ClipahaError("aborted", "Cancelled."));
+    early.stopWaiting();
+    hasher.drop();
+    end(attempt?.progress && cancelled());
   }
 
-  async function submit(own: Attempt, markup: Markup, submitter: Submitter) {
+  function readyFields(submitter?: Submitter): Fields | undefined {
+    return !attempt?.isSpent && attempt?.isFresh(submitter) ? attempt.fields : undefined;
+  }
+
+  /** Hashes, and proves the hash where the markup asks. */
+  async function compute({ markup, controller, progress }: Attempt, action: string) {
+    const started = performance.now();
+    const plan = planHashes(markup);
+    const filled = await filledHashes(form, markup, plan, action, provider);
+    controller.signal.throwIfAborted();
+    const { engine, threads, fields: typed } = await hasher.hash(plan, progress?.set);
+    controller.signal.throwIfAborted();
+    early.releaseMemory();
+    fire(form, "hashed", {
+      engine,
+      threads,
+      milliseconds: Math.round(performance.now() - started),
+    });
+
+    const all = { ...filled, ...typed };
+    const [current, next] = [markup.current, markup.next].map((field) => namedHash(all, field));
+    const hashes = { identity: plan.identity, current, next, fields: all };
+    const fields = await submittedFields(form, markup, hashes, provider, controller.signal);
+    return { fields, identity: plan.identity, kept: next ?? current };
+  }
+
+  async function prepare(own: Attempt, submitter: Submitter): Promise<Fields> {
     const { signal } = own.controller;
     const action = effectiveAction(form, submitter);
-    const progress = showProgress(form, () => {
-      cancel();
-      // The focus would otherwise be lost with the Cancel button.
-      (markup.current ?? markup.next)?.input.focus();
-    });
-    own.progress = progress;
-    addEventListener("pagehide", cancel, { signal });
-
-    const options = { signal, onProgress: progress.set };
-    const hashes = await hashPasswords(form, markup, action, provider, options);
-    warming.letGo();
-    const fields = await submittedFields(form, markup, hashes, provider, signal);
+    const handedOver = await provider.prepared?.(form);
+    const made = handedOver ? undefined : await compute(own, action);
     // A browser ignores requestSubmit() until the task of the first submit event is over.
     await new Promise((resolve) => setTimeout(resolve));
     signal.throwIfAborted();
-    // An autofilled hash was released for one action only.
-    const diverted =
-      markup.current?.input.value === "" && effectiveAction(form, submitter) !== action;
-    if (!own.isFresh() || diverted || (submitter && submitter.form !== form)) {
-      throw new ClipahaError("failed", "Nothing was sent, because the form changed. Try again.");
+    // A component's button makes a real one for a moment, and the form can do without that.
+    const lostButton = submitter && submitter.form !== form && effectiveAction(form) !== action;
+    if (!own.isFresh() || lostButton) {
+      hasher.drop();
+      const message = "Nothing was sent, because the form changed. Try again.";
+      throw new ClipahaError("failed", message, { key: "form-changed" });
     }
-    // Pages disable the button against a second click, which would drop it from the data.
-    if (submitter?.name && submitter.matches(":disabled")) fields[submitter.name] = submitter.value;
 
-    progress.remove();
+    const fields = { ...handedOver, ...made?.fields };
+    own.progress?.remove();
     own.progress = undefined;
-    own.fields = fields;
-    own.onReplay = (event) => {
-      const kept = hashes.next ?? hashes.current;
-      if (kept) provider.submitted(form, hashes.login, kept.hash);
-      requirePost(form, event, signal, end);
-    };
-    const before = replayed;
-    view.requestSubmit(submitter);
-    own.onReplay = undefined;
-    // No event means that the form has become invalid meanwhile, which the browser points out.
-    if (replayed === before) end();
+    own.fields = { ...fields };
+    // Pages disable the button against a second click, which would drop it from the data.
+    if (submitter?.name && !canClick(submitter)) own.fields[submitter.name] = submitter.value;
+    own.guardMethod = requirePost(form, signal, end);
+    addStandIns(form, own.fields);
+    if (made?.kept) provider.submitted(form, made.identity, made.kept.hash);
+    return fields;
   }
 
-  function onSubmit(event: SubmitEvent) {
-    if (event === replayed || !ours()) return;
-    if (attempt?.onReplay) {
-      replayed = event;
-      attempt.onReplay(event);
-      return;
+  /** Starts an attempt, unless there is nothing to hash, as in a step that asks only who you are. */
+  function start(submitter: Submitter): Attempt | undefined {
+    end();
+    clearMessage(form);
+    early.stopWaiting();
+    const markup = readMarkup(form, submitter);
+    const password = (markup.current ?? markup.next)?.input;
+    if (!password) return;
+    requirePostButton(submitter);
+
+    const isUnchanged = freshness(form);
+    // An autofilled hash is released for one action only.
+    const releasedFor = !password.value && effectiveAction(form, submitter);
+    const own: Attempt = {
+      controller: new AbortController(),
+      markup,
+      isFresh: (by = submitter) =>
+        !!own.isLeaving ||
+        (isUnchanged() && (!releasedFor || releasedFor === effectiveAction(form, by))),
+      progress: showProgress(form, () => {
+        cancel();
+        // The focus would otherwise be lost with the Cancel button.
+        password.focus();
+      }),
+    };
+    attempt = own;
+    own.outcome = new Promise((resolve, reject) => {
+      const { signal } = own.controller;
+      signal.addEventListener("abort", () => reject(signal.reason as Error));
+      addEventListener("pagehide", cancel, { signal });
+      prepare(own, submitter).then(resolve, (error: unknown) => attempt === own && end(error));
+    });
+    return own;
+  }
+
+  /** Returns whether a submission has to wait. If it can go ahead later, `resume` is called then. */
+  function mustWait(submitter: Submitter, resume: () => void): boolean {
+    if (attempt?.progress) return true;
+    try {
+      // Such as a captcha's second submit event, which goes on with what the first one began.
+      if (readyFields(submitter)) {
+        requirePostButton(submitter);
+        return false;
+      }
+      return !!start(submitter)?.outcome?.then(resume, () => undefined);
+    } catch (error) {
+      end(error);
+      return true;
     }
-    if (!attempt?.progress && !start(event.submitter as Submitter)) return;
+  }
+
+  function leave(event?: SubmitEvent) {
+    const own = attempt;
+    if (!own) return;
+    own.isLeaving = true;
+    if (event) own.guardMethod?.(event);
+    setTimeout(() => {
+      own.isLeaving = false;
+      own.isSpent ||= !!own.markup.proof && !event?.defaultPrevented;
+    });
+  }
+
+  function canClick(button: NonNullable<Submitter>): boolean {
+    return button.form === form && !button.matches(":disabled");
+  }
+
+  function requestSubmit(submitter: Submitter) {
+    view.requestSubmit(submitter?.form === form ? submitter : null);
+  }
+
+  function click(button: NonNullable<Submitter>) {
+    isClicking = true;
+    if (canClick(button)) button.click();
+    else requestSubmit(button);
+    isClicking = false;
+  }
+
+  /**
+   * Many pages send the form from a click handler, so a click on the sign-in button waits too.
+   * Only in a form that is complete, though: the handler may be what completes or validates it.
+   */
+  function clickMustWait(button: NonNullable<Submitter>): boolean {
+    const isComplete = credentialControls(form).every(({ input }) => input.value);
+    return (
+      button === defaultButton(form) &&
+      (isComplete || isFilled) &&
+      !view.matches(":invalid") &&
+      mustWait(button, () => click(button))
+    );
+  }
+
+  function onEvent(event: Event) {
+    if (event === lastEvent) return;
+    lastEvent = event;
+    const button = event.type === "click" ? event.composedPath().find(isSubmitButton) : undefined;
+    const isPress = !isClicking && (button ?? (event as KeyboardEvent).key === "Enter");
+    // Each press gets a proof of its own, and whatever the extension has filled by then.
+    if (isPress && !attempt?.progress) end();
+    if (!ours()) return;
+    withholdNames(form);
+
+    let waits = false;
+    if (event.type === "submit") {
+      const submitter = (event as SubmitEvent).submitter as Submitter;
+      waits = mustWait(submitter, () => requestSubmit(submitter));
+      if (!waits) leave(event as SubmitEvent);
+    } else if (button && isPress) {
+      waits = clickMustWait(button);
+    }
+    if (!waits) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   }
 
-  /** Returns false for a submission with nothing to hash, such as a step that asks only who you are. */
-  function start(submitter: Submitter): boolean {
-    end();
-    clearError(form);
-    try {
-      const markup = readMarkup(form, submitter);
-      if (!markup.current && !markup.next) return false;
-      requirePostButton(submitter);
-      const own = (attempt = { controller: new AbortController(), isFresh: freshness(form) });
-      submit(own, markup, submitter).catch((error: unknown) => {
-        if (attempt === own) end(error);
-      });
-    } catch (error) {
-      end(error);
-    }
-    return true;
+  function submit(nativeSubmit: () => void) {
+    // It skips validation, so like a formnovalidate button it may go without a password.
+    const hasPassword = isFilled || passwordControls(form).some(({ input }) => input.value !== "");
+    if ((attempt ?? hasPassword) && ours() && mustWait(null, () => submit(nativeSubmit))) return;
+    leave();
+    nativeSubmit();
   }
 
-  function onFormData({ formData }: FormDataEvent) {
-    if (!ours()) return;
-    removePasswords(form, formData);
-    // A submit handler may empty the password input before the browser collects the data.
-    if (attempt?.fields && (attempt.onReplay ?? attempt.isFresh())) {
-      setFields(formData, attempt.fields);
+  /** The fields of the attempt that is running or ready, or else of a new one. */
+  async function currentFields(): Promise<Fields> {
+    let own = attempt;
+    try {
+      if (!own?.progress && !readyFields()) own = start(null);
+      if (!own) return usernameField();
+    } catch (error) {
+      end(error);
+      throw error;
     }
+    const fields = await own.outcome;
+    own.isSpent = !!own.markup.proof;
+    return { ...fields };
+  }
+
+  function usernameField(): Fields {
+    const markup = readMarkup(form);
+    const name = markup.username?.name;
+    return name ? { [name]: planHashes(markup).identity.username } : {};
+  }
+
+  async function credentials(signal?: AbortSignal): Promise<Fields> {
+    signal?.addEventListener("abort", cancel);
+    try {
+      if (signal?.aborted) throw cancelled();
+      return await currentFields();
+    } catch (cause) {
+      const explanation = explain(cause);
+      throw new ClipahaError(explanation.code, explanation.message, { ...explanation, cause });
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+
+  function onFormData(event: FormDataEvent) {
+    if (!ours()) return;
+    let fields = attempt?.fields;
+    if (fields && !attempt?.isFresh()) {
+      // The stand-ins are in the data already, and one of them may stand in for the username.
+      for (const name in fields) event.formData.delete(name);
+      end();
+      const username = usernameControl(form);
+      const name = username && nameOf(username);
+      fields = name ? { [name]: username.input.value } : {};
+    }
+    replacePasswords(form, event, fields);
   }
 
   function onInput(event: Event) {
-    if (attempt?.onReplay || !ours()) return;
-    const isCredential = credentialInputs(form).includes(event.target as HTMLInputElement);
-    // A one-time code may be typed while the hash is on its way.
-    if (isCredential || !attempt?.progress) cancel();
-    if (isCredential && event.isTrusted) warming.typed();
+    if (attempt?.isLeaving && !event.isTrusted) return;
+    if (happenedIn(credentialControls(form), event)) {
+      isFilled = false;
+      cancel();
+      if (!ours()) return;
+      lendName(form, event);
+      early.edited(event.isTrusted);
+    } else if (event.isTrusted && !attempt?.progress) {
+      // A one-time code may be typed while the hash is on its way, but a proof has covered it since.
+      end();
+    }
   }
 
+  // The form may be a router's copy of one that held stand-ins.
+  if (ours()) removeStandIns(form);
   view.addEventListener("formdata", onFormData, true);
   view.addEventListener("input", onInput, true);
-  view.addEventListener("reset", () => attempt?.onReplay ?? cancel(), true);
-  return onSubmit;
+  view.addEventListener("focusout", (event) => ours() && lendName(form, event), true);
+  view.addEventListener("reset", () => !attempt?.isLeaving && cancel(), true);
+  view.addEventListener("clipaha:filled", () => {
+    cancel();
+    isFilled = true;
+  });
+  return {
+    early,
+    onEvent,
+    submit,
+    credentials,
+    handOver() {
+      const fields = readyFields();
+      cancel();
+      return fields;
+    },
+  };
 }

@@ -35,16 +35,18 @@ function mask(secret: Uint8Array, key: Uint8Array, message: Uint8Array): Uint8Ar
 }
 
 async function fetchNonce({ endpoint, fetch, signal }: ProofInput): Promise<string> {
-  let cause: unknown;
+  let response: Response, nonce: string;
   try {
-    const response = await fetch(endpoint, { cache: "no-store", redirect: "error", signal });
-    const nonce = (await response.text()).trim();
-    if (response.ok && /^[\da-f]{32}$/i.test(nonce)) return nonce;
-  } catch (error) {
+    response = await fetch(endpoint, { cache: "no-store", redirect: "error", signal });
+    nonce = (await response.text()).trim();
+  } catch (cause) {
     signal.throwIfAborted();
-    cause = error;
+    const message = "The device did not answer. Check that it is on and try again.";
+    throw new ClipahaError("failed", message, { key: "device-silent", cause });
   }
-  throw new ClipahaError("failed", "The device sent no nonce. Check that it is on and try again.", {
-    cause,
-  });
+  if (response.ok && /^[\da-f]{32}$/i.test(nonce)) return nonce;
+  const [key, message] = [429, 503].includes(response.status)
+    ? ["device-busy", "The device is busy. Wait a moment and try again."]
+    : ["device-refused", "The device refused. Reload the page and try again."];
+  throw new ClipahaError("failed", message, { key });
 }

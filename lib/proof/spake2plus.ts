@@ -3,12 +3,22 @@ import { ClipahaError } from "../scheme/index.ts";
 import type { Proof, ProofInput } from "./proof.ts";
 import { record, start } from "./spake2plus-prover.ts";
 
-interface Answer {
+interface EndpointAnswer {
   status: number;
   share?: string;
   confirmation?: string;
   error?: string;
 }
+
+const EXPIRED = ["form-expired", "This form has expired. Reload the page and try again."] as const;
+
+/** What a status means when it comes without a reason, as it does from a proxy or a CSRF filter. */
+const REFUSALS: Partial<Record<number, readonly [key: string, message: string]>> = {
+  400: EXPIRED,
+  401: ["password-wrong", "The username or password is wrong."],
+  403: EXPIRED,
+  429: ["throttled", "There were too many attempts. Wait a few minutes and try again."],
+};
 
 /**
  * Signs in with SPAKE2+ (RFC 9383), so that the hash never leaves the browser. Two posts go to the
@@ -44,7 +54,7 @@ async function prove(input: ProofInput, hash: string): Promise<string> {
   return proof;
 }
 
-async function post(input: ProofInput, name: string, value: string): Promise<Answer> {
+async function post(input: ProofInput, name: string, value: string): Promise<EndpointAnswer> {
   const { endpoint, fetch, fields, signal, username } = input;
   const body = new URLSearchParams();
   fields.forEach((field, key) => {
@@ -52,6 +62,7 @@ async function post(input: ProofInput, name: string, value: string): Promise<Ans
   });
   body.set("username", username);
   body.set(name, value);
+  let status = 0;
   try {
     const response = await fetch(endpoint.href, {
       method: "POST",
@@ -61,20 +72,33 @@ async function post(input: ProofInput, name: string, value: string): Promise<Ans
       redirect: "error",
       signal,
     });
+    status = response.status;
     const strings = Object.entries(JSON.parse(await response.text()) as object).filter(
       ([, text]) => typeof text === "string",
     );
-    return { ...Object.fromEntries(strings), status: response.status };
+    return { ...Object.fromEntries(strings), status };
   } catch (cause) {
     signal.throwIfAborted();
-    throw new ClipahaError("failed", "The site did not answer. Try again.", { cause });
+    if (status in REFUSALS) return { status };
+    const message = "The site did not answer. Try again.";
+    throw new ClipahaError("failed", message, { key: "site-silent", cause });
   }
 }
 
-function readValue<T>(answer: Answer, hex: string | undefined, use: (bytes: Uint8Array) => T): T {
-  if (answer.status !== 200) {
-    throw new ClipahaError("failed", answer.error ?? `The site answered ${answer.status}.`);
-  }
+function refusal({ status, error }: EndpointAnswer): ClipahaError {
+  // The site's own reason is in the site's language already, and no translation has its key.
+  const [key, message] = error
+    ? ["site-reason", error]
+    : (REFUSALS[status] ?? ["site-refused", `The site answered ${status}. Try again later.`]);
+  return new ClipahaError("failed", message, { key });
+}
+
+function readValue<T>(
+  answer: EndpointAnswer,
+  hex: string | undefined,
+  use: (bytes: Uint8Array) => T,
+): T {
+  if (answer.status !== 200) throw refusal(answer);
   try {
     return use(hexToBytes(hex ?? ""));
   } catch (cause) {
@@ -84,5 +108,5 @@ function readValue<T>(answer: Answer, hex: string | undefined, use: (bytes: Uint
 
 function impostor(cause?: unknown): ClipahaError {
   const message = "The site could not prove that it knows this account. Check its address.";
-  return new ClipahaError("failed", message, { cause });
+  return new ClipahaError("failed", message, { key: "site-unproven", cause });
 }

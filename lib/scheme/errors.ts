@@ -14,14 +14,27 @@ export class ClipahaError extends Error {
   readonly code: ErrorCode;
   /** The argument at fault, where there is one. */
   readonly field?: string;
+  /** The key under which `translate` replaces the message. Without one, that key is the code. */
+  readonly key?: string;
 
-  constructor(code: ErrorCode, message: string, options: { field?: string; cause?: unknown } = {}) {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    options: { field?: string; key?: string; cause?: unknown } = {},
+  ) {
     super(message, options);
     this.code = code;
     this.field = options.field;
+    this.key = options.key;
+  }
+
+  /** Each bundle has its own copy of this class, and errors pass from one bundle to another. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return (value as Error | undefined)?.name === "ClipahaError";
   }
 }
 
 export function invalidInput(field: string, fault: string): ClipahaError {
-  return new ClipahaError("invalid-input", `The ${field} ${fault}.`, { field });
+  const key = `${field}-${fault === "is empty" ? "empty" : "invalid"}`;
+  return new ClipahaError("invalid-input", `The ${field} ${fault}.`, { field, key });
 }

@@ -23,8 +23,17 @@ describeBrowsers("the content script", (name) => {
   /** Opens a page, and returns the command that fills its form with a saved account. */
   async function choose(mode, html, options) {
     await rig.open(mode, html, options);
-    const { document, form } = await rig.described();
-    return { type: "fill", document, form, ...LOGIN, hash: SAVED, previous: {}, submit: true };
+    const { document, form, proof } = await rig.described();
+    return {
+      type: "fill",
+      document,
+      form,
+      proof,
+      ...LOGIN,
+      hash: SAVED,
+      previous: {},
+      submit: true,
+    };
   }
   const fill = (command) => rig.order("command", command);
 
@@ -200,7 +209,7 @@ describeBrowsers("the content script", (name) => {
       await rig.submit({ new: "fresh" });
       await rig.sent();
       expect(await rig.messages("submitted")).toEqual([
-        { type: "submitted", ...LOGIN, hash: hashOf("fresh") },
+        { type: "submitted", ...LOGIN, hash: hashOf("fresh"), newPassword: true },
       ]);
     });
 

@@ -53,8 +53,10 @@ describeBrowsers("submitting a form", (name) => {
       await logged("let go");
       expect(await rig.error()).toMatchObject({ code: "aborted" });
       expect(await rig.has("[aria-busy], progress, [role=alert]")).toBe(false);
+      expect(await rig.text("form [role=status]")).toBe("Cancelled. Nothing was sent.");
       await rig.submit();
       expect(await rig.sent()).toEqual(LOGIN);
+      expect(await rig.has("[role=status]")).toBe(false);
       expect(await rig.log()).toEqual(["hash medium", "let go", "hash medium"]);
       expect(await rig.events("securitypolicyviolation")).toEqual([]);
     });
@@ -77,7 +79,9 @@ describeBrowsers("submitting a form", (name) => {
         input.focus();
       });
       expect(await rig.log()).toEqual([]);
-      await typeLogin();
+      await rig.page.keyboard.type("ann");
+      // With no pause before the press, in which an early hash would start.
+      await rig.submit();
       await logged("cool");
       expect(await rig.log()).toEqual(["warm low", "hash low", "cool"]);
       if (mode === "both") expect(await rig.pageLog()).toEqual([]);
@@ -121,7 +125,7 @@ describeBrowsers("submitting a form", (name) => {
   describe.each(["script", "extension"])("with %s alone", (mode) => {
     test.each([
       ["requestSubmit", LOGIN],
-      ["submit", { username: "ann" }],
+      ["submit", mode === "script" ? LOGIN : { username: "ann" }],
     ])("sends no password on %s() of a late form that nobody has touched", async (method, sent) => {
       await rig.open(mode, "");
       await rig.page.evaluate(
@@ -146,7 +150,7 @@ describeBrowsers("submitting a form", (name) => {
         [user.value, pass.value] = ["ann", "secret"];
         document.forms[0].submit();
       }, form());
-      expect(await rig.sent()).toEqual({ username: "ann" });
+      expect(await rig.sent()).toEqual(mode === "script" ? LOGIN : { username: "ann" });
     });
 
     test("lets the first of two steps pass, and hashes at the second", async () => {
@@ -179,8 +183,7 @@ describeBrowsers("submitting a form", (name) => {
       await rig.press();
       expect((await rig.sent(2)).hash).toBe(hashOf("other"));
       await rig.page.type("#code", "1");
-      await rig.page.$eval("form", (form) => form.submit());
-      expect(await rig.sent(3)).toEqual({ username: "ann" });
+      expect(await formData()).toEqual({ username: "ann" });
     });
 
     test("survives a button disabled meanwhile, a code typed, and a handler that clears the password", async () => {

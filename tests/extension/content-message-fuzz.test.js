@@ -5,6 +5,9 @@ const login = { id: "a.test", username: "ann", level: "low", text: "standard" };
 const MESSAGES = [
   { type: "hash", request: 1, ...login, password: "secret" },
   { type: "filled", request: 1, ...login, action: "https://a.test/" },
+  { type: "hash-early", request: 1, ...login, password: "secret" },
+  { type: "filled-new", request: 1, ...login, action: "https://a.test/" },
+  { type: "prepared", request: 1 },
   { type: "warm", request: 1, level: "low" },
   { type: "ping", request: 1 },
   { type: "end", request: 1 },

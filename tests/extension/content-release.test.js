@@ -24,11 +24,36 @@ test.each([
   [{ id: "b.test" }, "changed"],
   [{ level: "low" }, "changed"],
   [{ text: "exact" }, "changed"],
+  [{ proof: "challenge" }, "changed"],
+  [{ fixedUsername: true, username: " ANN" }, undefined],
+  [{ fixedUsername: true, username: "bob" }, "changed"],
+  [{ fixedUsername: true, username: "\0" }, "changed"],
   [{ fillable: false }, "changed"],
   [{ sameOriginAction: false }, "cross-origin-action"],
 ])("a form that differs by %j is refused as %s", (change, expected) => {
   const now = { ...chosen, fillable: true, sameOriginAction: true, ...change };
   expect(refusalOf(fill, now)).toBe(expected);
+});
+
+test.each([
+  [{ newHash: "new" }, { newPassword: true }, undefined],
+  [{ newHash: "new" }, { fillable: true }, "changed"],
+  [{ hash: "old", newHash: "new" }, { fillable: true, newPassword: true }, undefined],
+  [{ hash: "old", newHash: "new" }, { newPassword: true }, "changed"],
+  [{}, { usernameOnly: true }, undefined],
+  [{}, { fillable: true }, "changed"],
+])("a fill of %j into a form with %j is refused as %s", (hashes, inputs, expected) => {
+  const now = { ...chosen, sameOriginAction: true, ...inputs };
+  expect(refusalOf({ ...chosen, username: "ann", ...hashes }, now)).toBe(expected);
+});
+
+test("a new password's hash is given only as that, and only at the form's level", () => {
+  const change = { ...fill, newHash: "new" };
+  const identity = { ...chosen, username: "ann" };
+  expect(hashFor(change, identity, true)).toBe("new");
+  expect(hashFor(change, identity)).toBe("at high");
+  expect(hashFor(change, { ...identity, level: "low" }, true)).toBeUndefined();
+  expect(hashFor(fill, identity, true)).toBeUndefined();
 });
 
 test("a form that is gone is refused", () => {

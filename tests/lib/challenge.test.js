@@ -69,6 +69,15 @@ describe("the challenge proof", () => {
     });
   });
 
+  test.each([
+    ["The device did not answer.", () => Promise.reject(new TypeError("Failed to fetch"))],
+    ["The device is busy.", answering("", { status: 503 })],
+    ["The device is busy.", answering("", { status: 429 })],
+    ["The device refused.", answering("", { status: 403 })],
+  ])("tells the user: %s", (message, fetch) =>
+    expect(prove(login, { fetch })).rejects.toThrow(message),
+  );
+
   test("a cancelled fetch is not reported as a fault of the device", async () => {
     const signal = AbortSignal.abort("cancelled");
     const fetch = () => Promise.reject(signal.reason);

@@ -41,7 +41,7 @@ const HOSTS = {
 
 const CSP = "default-src 'none'; script-src 'self'; connect-src 'self'; frame-src *";
 
-function bundle(name) {
+export function bundle(name) {
   const entryPoints = [join(ROOT, "tests/fixtures/forms", name)];
   const options = { entryPoints, bundle: true, minify: true, write: false };
   return buildSync(options).outputFiles[0].text;
@@ -61,18 +61,29 @@ function extensionWithFakeBackground(name) {
 export function formRig(name) {
   let browser, current;
   const rig = {
-    /** Loads `html` under a strict CSP. The site answers a login with 204, so the page stays. */
-    async open(mode, html, { secure = true } = {}) {
+    /**
+     * Loads `html`, under a strict CSP unless it needs inline scripts. The site answers a login
+     * with 204, so the page stays.
+     */
+    async open(mode, html, { secure = true, inline = false, src = "/page.js", headers } = {}) {
       current = mode;
       const { page, site } = rig;
-      const script = mode === "extension" ? "" : `<script src="/page.js"></script>`;
+      const script = mode === "extension" ? "" : `<script src="${src}"></script>`;
       const path = `/page-${Object.keys(site.routes).length}`;
-      site.routes[path] = `<!doctype html><title>Form</title><body>${html}${script}`;
+      site.routes[path] = {
+        body: `<!doctype html><title>Form</title><body>${html}${script}`,
+        headers: inline ? { "Content-Security-Policy": "" } : headers,
+      };
       site.requests.length = 0;
       await page.goto(site.url(path, HOSTS[mode][secure ? 0 : 1]));
       await page.evaluate(() => {
         window.events = [];
-        for (const type of ["clipaha:error", "clipaha:hashed", "securitypolicyviolation"]) {
+        for (const type of [
+          "clipaha:error",
+          "clipaha:hashed",
+          "clipaha:filled",
+          "securitypolicyviolation",
+        ]) {
           addEventListener(type, ({ detail }) =>
             window.events.push({ type, ...JSON.parse(detail || "{}") }),
           );
@@ -102,6 +113,12 @@ export function formRig(name) {
 
     /** Waits for the content script, and returns what it says of the form. */
     described: () => until(() => rig.order("command", { type: "describe" })),
+    /** Sends the form a fill of ann's account, changed by `fill`, and returns the answer. */
+    async fill(fill = {}) {
+      const { document, form, id, level, text, proof } = await rig.described();
+      const chosen = { type: "fill", document, form, id, level, text, proof, previous: {} };
+      return rig.order("command", { ...chosen, username: "ann", submit: true, ...fill });
+    },
     messages: async (type) => (await rig.order("messages")).filter((sent) => sent.type === type),
 
     /** What was asked of whichever should hash in this mode. */
@@ -121,11 +138,36 @@ export function formRig(name) {
       await rig.press(button);
     },
 
+    /** Types a login by keyboard. The password arrives at once, so that no early hash of a part starts. */
+    async type(password = "secret", username = "ann") {
+      await rig.page.click("#user");
+      await rig.page.keyboard.type(username);
+      await rig.page.keyboard.press("Tab");
+      await rig.page.evaluate((text) => document.execCommand("insertText", false, text), password);
+    },
+
     requests: () => rig.site.requests.filter(({ url }) => url.pathname === "/login"),
     /** Waits for the site's `count`th login, and returns its fields. */
     async sent(count = 1) {
       const { body } = await until(() => rig.requests()[count - 1]);
-      return Object.fromEntries(new URLSearchParams(body));
+      return body.startsWith("{")
+        ? JSON.parse(body)
+        : Object.fromEntries(new URLSearchParams(body));
+    },
+    /** Waits for a login, and returns its fields if no second one follows and none is repeated. */
+    async sentOnce() {
+      const fields = await rig.sent();
+      await rig.settle();
+      expect(rig.requests()).toHaveLength(1);
+      const names = [...new URLSearchParams(rig.requests()[0].body).keys()];
+      expect(names).toEqual([...new Set(names)]);
+      return fields;
+    },
+    /** How many hashes the page and the extension have started. */
+    async hashCount() {
+      const logs = [await rig.page.evaluate(() => window.hasher?.log ?? [])];
+      if (current !== "script") logs.push(await rig.order("log"));
+      return logs.flat().filter((line) => /^(hash|early) /.test(line)).length;
     },
     events: (type) =>
       rig.page.evaluate((type) => window.events.filter((event) => event.type === type), type),

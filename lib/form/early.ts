@@ -1,0 +1,67 @@
+// The work that is done while the user types: starting the workers, touching the memory, and in a
+// pause the hash itself. None of it shows until the form is submitted.
+import { DEFAULT_LEVEL, isLevel } from "../scheme/index.ts";
+import { unclobbered } from "./dom.ts";
+import { planHashes, type TypedHasher } from "./hashes.ts";
+import { readMarkup } from "./markup.ts";
+import type { Provider } from "./provider.ts";
+
+/** Longer than most gaps between two keys, and short beside a hash. */
+const PAUSE_MS = 250;
+/** How long the memory is kept after the last key press. */
+const IDLE_MS = 30_000;
+
+export interface EarlyWork {
+  /** Whether a pause in typing starts the hash. */
+  hashes: boolean;
+  /** The username or a password has changed: by the user's hand, or else by a script or a manager. */
+  edited(byUser: boolean): void;
+  /** The form is being submitted or reset, so no hash is to start. */
+  stopWaiting(): void;
+  releaseMemory: () => void;
+}
+
+export function createEarlyWork(
+  form: HTMLFormElement,
+  provider: Provider,
+  hasher: TypedHasher,
+): EarlyWork {
+  let warm: AbortController | undefined;
+  let idle: ReturnType<typeof setTimeout> | undefined;
+  let pause: ReturnType<typeof setTimeout> | undefined;
+
+  function releaseMemory() {
+    warm?.abort();
+    warm = undefined;
+  }
+
+  function warmUp() {
+    clearTimeout(idle);
+    idle = setTimeout(releaseMemory, IDLE_MS);
+    const level = unclobbered(form).dataset.clipahaLevel ?? DEFAULT_LEVEL;
+    if (warm || !isLevel(level)) return;
+    warm = new AbortController();
+    addEventListener("pagehide", releaseMemory, { signal: warm.signal });
+    provider.warm(form, level, warm.signal);
+  }
+
+  async function hashEarly() {
+    const plan = planHashes(readMarkup(form));
+    if (plan.typed.length === 0 || !provider.claim(form)) return;
+    // The hash uses up the warm memory. If a key cancels it, the key after that warms anew.
+    await hasher.hash(plan).finally(releaseMemory);
+  }
+
+  const work: EarlyWork = {
+    hashes: true,
+    edited(byUser) {
+      work.stopWaiting();
+      if (byUser) warmUp();
+      // A form that is not complete is no failure yet, and submitting it will say what is wrong.
+      if (work.hashes) pause = setTimeout(() => void hashEarly().catch(() => undefined), PAUSE_MS);
+    },
+    stopWaiting: () => clearTimeout(pause),
+    releaseMemory,
+  };
+  return work;
+}

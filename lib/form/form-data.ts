@@ -1,0 +1,103 @@
+// What a form gives to whoever collects its data. The browser and `new FormData` go through the
+// `formdata` event, but libraries also walk the inputs and send each that has a name. So a typed
+// password loses its name, and the fields that replace it are put in the form as inputs.
+import { attributeOf, type Control, happenedIn, passwordControls } from "./controls.ts";
+import { afterListeners, unclobbered } from "./dom.ts";
+import { create } from "./status.ts";
+
+export type Fields = Record<string, string>;
+
+/** An attribute, so that the name is not lost when a router copies the page into its cache. */
+const WITHHELD_NAME = "data-withheld-name";
+const STAND_IN = "clipaha-field";
+
+function renameAttribute(element: Element, from: string, to: string): void {
+  const value = element.getAttribute(from);
+  if (!value) return;
+  element.removeAttribute(from);
+  element.setAttribute(to, value);
+}
+
+const withholdName = (element: Element) => renameAttribute(element, "name", WITHHELD_NAME);
+const restoreName = (element: Element) => renameAttribute(element, WITHHELD_NAME, "name");
+
+export function nameOf(control: Control): string | undefined {
+  return attributeOf(control, WITHHELD_NAME) ?? attributeOf(control, "name");
+}
+
+/**
+ * Takes the name from each password field that holds text. While the form has stand-ins an empty
+ * field loses it too, so that no validator asks for a password that the extension has filled.
+ */
+export function withholdNames(form: HTMLFormElement): void {
+  const hasStandIns = unclobbered(form).querySelector(`.${STAND_IN}`);
+  for (const control of passwordControls(form)) {
+    const { input, parts } = control;
+    const isWithheld = hasStandIns ?? input.value !== "";
+    parts.forEach(isWithheld ? withholdName : restoreName);
+    // A page's `form.elements.password` finds an input by its id as well.
+    const name = input.getAttribute(WITHHELD_NAME);
+    if (name) input.id ||= name;
+  }
+}
+
+/** Gives a password field its name for one of its own events: form libraries keep state by name. */
+export function lendName(form: HTMLFormElement, event: Event): void {
+  const control = passwordControls(form).find((each) => happenedIn([each], event));
+  if (!control) return;
+  control.parts.forEach(restoreName);
+  afterListeners(event, () => withholdNames(form));
+  setTimeout(withholdNames, 0, form);
+}
+
+/** Puts `fields` into the form as inputs, in place of any that give those names another value. */
+export function addStandIns(form: HTMLFormElement, fields: Fields): void {
+  const view = unclobbered(form);
+  withholdNames(form);
+  for (const [name, value] of Object.entries(fields)) {
+    const namesakes = ([...view.elements] as HTMLInputElement[]).filter(
+      (element) => element.getAttribute("name") === name,
+    );
+    if (namesakes.some((element) => element.value === value && !element.disabled)) continue;
+    namesakes.forEach(withholdName);
+    // Not type="hidden", whose value is part of the markup, which some routers store on disk.
+    const standIn = create("input", { className: STAND_IN, autocomplete: "off", name, value });
+    standIn.style.setProperty("display", "none", "important");
+    view.append(standIn);
+  }
+  withholdNames(form);
+}
+
+export function removeStandIns(form: HTMLFormElement): void {
+  const view = unclobbered(form);
+  for (const standIn of view.querySelectorAll(`.${STAND_IN}`)) standIn.remove();
+  [...view.elements].forEach(restoreName);
+  withholdNames(form);
+}
+
+export function setFields(data: FormData, fields: Fields): void {
+  for (const [name, value] of Object.entries(fields)) data.set(name, value);
+}
+
+/** Takes the passwords out of the data of a `formdata` event that is being captured, and adds `fields`. */
+export function replacePasswords(
+  form: HTMLFormElement,
+  event: FormDataEvent,
+  fields: Fields = {},
+): void {
+  const data = event.formData;
+  function replace() {
+    for (const control of passwordControls(form)) {
+      data.delete(nameOf(control) ?? "");
+      if (control.parts[0] instanceof HTMLInputElement) continue;
+      // A component may send its value under any name.
+      const names: string[] = [];
+      data.forEach((value, name) => value === control.input.value && names.push(name));
+      for (const name of names) if (!unclobbered(form).elements.namedItem(name)) data.delete(name);
+    }
+    setFields(data, fields);
+  }
+  // Once for the page's listeners to read, and once more after those that add to the data.
+  replace();
+  afterListeners(event, replace);
+}
