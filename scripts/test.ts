@@ -20,7 +20,7 @@ const RUNNERS = 3;
 const ALL = process.argv.includes("--all");
 
 /** Without --all, Firefox repeats only the suites in which it differs most from Chromium. */
-const FIREFOX_SUITES = ALL ? [""] : ["hash", "extension-", "ui-sign-in"];
+const FIREFOX_SUITES = ALL ? [""] : ["hash", "extension-", "ui-sign-in", "ui-password-life"];
 
 /** How a file's name and a Python test's marker say that only --all runs it. */
 const SLOW_FILE = ".slow.test.js";
@@ -60,7 +60,7 @@ const STEPS: Record<string, Step> = {
   "Chromium, second half": jest(`"tests/browser/[^a-f]"`, { BROWSERS: "chromium" }),
   "native host": pytest("tests/host"),
   device: pytest("tests/device"),
-  "unit tests": { command: "npm run -s jest -- tests/lib tests/extension" },
+  "unit tests": jest("tests/lib tests/extension tests/threat-model"),
   packages: jest("tests/packages", ALL ? { CLIPAHA_REBUILD: "1" } : { BROWSERS: "chromium" }),
   ESLint: { command: "eslint --max-warnings 0 ." },
   TypeScript: { command: "tsc" },
