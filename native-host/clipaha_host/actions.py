@@ -1,146 +1,107 @@
-"""What each request does. Requests arrive here validated, and on several threads."""
+"""Routes each request, and answers those that touch no secret.
+
+Requests arrive here validated, and on several threads.
+"""
 
 import threading
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from . import rules, settings
-from .errors import HostError, named
-from .managers.interface import Entry, Login, Manager
-from .protocol import Message
-from .record import is_foreign, seal, unseal
-from .tickets import SignIn, Tickets
+from . import settings
+from .errors import as_host_error
+from .managers import Managers
+from .managers.interface import Entry, Manager
+from .protocol import FIRST_MANAGERS, MANAGER_TITLES, MANAGERS, REVISION, Message
+
+if TYPE_CHECKING:
+    from .secret_actions import SecretActions
 
 MAX_LISTED = 100
 MAX_LABEL_CHARACTERS = 200
-# The scheme's own limits apply to canonical text, which may be shorter; the extension checks them.
-MAX_FIELD_CHARACTERS = 16384
 
 
 class Actions:
-    def __init__(self, managers: Mapping[str, Manager]) -> None:
+    def __init__(self, managers: Managers) -> None:
         self._managers = managers
-        self._tickets = Tickets()
-        self._writing = threading.Lock()
+        self._secret_actions: SecretActions | None = None
+        self._loading = threading.Lock()
 
     def run(self, request: Message) -> Message:
         """The request's result. Raises `HostError`."""
-        action: Callable[[Message], Message] = {
-            "status": self._status,
-            "list": self._list,
-            "unlock": self._unlock,
-            "get": self._get,
-            "store": self._store,
-            "configure": self._configure,
-        }[request["action"]]
-        return action(request)
+        match request["action"]:
+            case "hello":
+                return {"revision": REVISION, "managers": settings.load().managers}
+            case "status":
+                return self._status(request)
+            case "list":
+                return self._list(request)
+            case "unlock":
+                self._managers[request["manager"]].unlock(request.get("masterPassword") or "")
+                return {}
+            case "configure":
+                settings.update(lambda old: replace(old, write_back=request["writeBack"]))
+                return {}
+        return self._load_secret_actions().run(request)
 
-    def _status(self, _: Message) -> Message:
+    def _load_secret_actions(self) -> "SecretActions":
+        # Imported here, since the first listing would otherwise wait for the record's cipher.
+        from .secret_actions import SecretActions
+
+        with self._loading:
+            self._secret_actions = self._secret_actions or SecretActions(self._managers)
+            return self._secret_actions
+
+    def _status(self, request: Message) -> Message:
         # Imported here, since it would slow down every start of the host.
         from importlib.metadata import version
 
+        answers = self._ask_each(request, lambda manager: manager.check())
         return {
             "version": version("clipaha-host"),
             "writeBack": settings.load().write_back,
-            "managers": [state for state, _ in self._ask_all(lambda manager: manager.check())],
+            "managers": [state for state, _ in answers],
         }
 
     def _list(self, request: Message) -> Message:
         managers, entries = [], []
-        for state, found in self._ask_all(lambda manager: manager.find(request["origin"])):
+        for state, found in self._ask_each(request, lambda each: each.find(request["origin"])):
             if not state["problem"] or state["problem"]["code"] != "not-installed":
                 managers.append(state)
             entries += [_listed(state["manager"], entry) for entry in found[:MAX_LISTED]]
         return {"entries": entries, "managers": managers}
 
-    def _unlock(self, request: Message) -> Message:
-        self._manager(request["manager"]).unlock(request.get("masterPassword") or "")
-        return {}
-
-    def _get(self, request: Message) -> Message:
-        manager = self._manager(request["manager"])
-        if master_password := request.get("masterPassword"):
-            manager.unlock(master_password)
-        login = manager.read(request["key"], request["origin"])
-        username = login.username or request.get("username") or ""
-        _check_usable(username, login)
-        use = rules.Use(
-            request["origin"], request["id"], username, request["text"], request["level"]
-        )
-        record = unseal(login.record, login.password)
-
-        if rules.is_downgrade(record, use):
-            raise HostError("failed", "This entry signs in over HTTPS. Open the site with https.")
-        reason = rules.question(record, use)
-        if reason and not request.get("confirmed"):
-            return {"kind": "confirm", "reason": reason, "username": username}
-        if login.reprompt and not master_password:
-            return {"kind": "reprompt"}
-
-        ticket = None
-        if rules.needs_writing(record, use) and _may_write(login):
-            fingerprint = self._tickets.fingerprint(login)
-            sign_in = SignIn(request["manager"], request["key"], use, fingerprint)
-            ticket = self._tickets.issue(sign_in)
-        if stored := rules.stored_hash(record, use):
-            return {"kind": "hash", "username": username, "hash": stored, "ticket": ticket}
-        password = login.password
-        return {"kind": "password", "username": username, "password": password, "ticket": ticket}
-
-    def _store(self, request: Message) -> Message:
-        sign_in = self._tickets.redeem(request["ticket"])
-        manager = self._manager(sign_in.manager)
-        with self._writing:
-            # Read afresh: the user, or another machine, may have edited the entry since `get`.
-            login = manager.read(sign_in.key, sign_in.use.origin)
-            if self._tickets.fingerprint(login) != sign_in.fingerprint:
-                raise HostError("conflict", "The entry changed meanwhile, so no hash was saved.")
-            record = unseal(login.record, login.password)
-            if rules.needs_writing(record, sign_in.use) and _may_write(login):
-                record = rules.updated(record, sign_in.use, request["hash"])
-                manager.write(sign_in.key, login, seal(record, login.password))
-        return {}
-
-    def _configure(self, request: Message) -> Message:
-        settings.update(lambda old: replace(old, write_back=request["writeBack"]))
-        return {}
-
-    def _manager(self, name: str) -> Manager:
-        if name not in (chosen := settings.load().managers):
-            flags = " ".join(f"--manager {each}" for each in (*chosen, name))
-            advice = f"To turn it on, run: clipaha-host install {flags}"
-            raise HostError("not-installed", f"This manager is turned off. {advice}")
-        return self._managers[name]
-
-    def _ask_all(
-        self, ask: Callable[[Manager], list[Entry] | None]
+    def _ask_each(
+        self, request: Message, ask: Callable[[Manager], list[Entry] | None]
     ) -> list[tuple[Message, list[Entry]]]:
-        """Each manager's state and answer. One that fails does not hide the others."""
+        """The state and the answer of each manager that the request names, asked side by side."""
+        wanted = FIRST_MANAGERS if request.get("managers") is None else request["managers"]
+        names = [name for name in MANAGERS if name in wanted]
+        answers = {}
 
-        def attempt(name: str) -> tuple[Message, list[Entry]]:
+        def attempt(name: str) -> None:
             try:
-                return {"manager": name, "problem": None}, ask(self._manager(name)) or []
+                answers[name] = {"manager": name, "problem": None}, ask(self._managers[name]) or []
             except Exception as error:
-                return {"manager": name, "problem": named(error).as_json()}, []
+                answers[name] = {"manager": name, "problem": _problem(name, error)}, []
 
-        with ThreadPoolExecutor() as pool:
-            return list(pool.map(attempt, self._managers))
+        threads = [threading.Thread(target=attempt, args=[name]) for name in names]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+        return [answers[name] for name in names]
+
+
+def _problem(manager: str, error: Exception) -> Message:
+    """Its message names the manager, so that it can be shown alone."""
+    problem, title = as_host_error(error).as_json(), MANAGER_TITLES[manager]
+    if title not in problem["message"]:
+        problem["message"] = f"{title}: {problem['message']}"
+    return problem
 
 
 def _listed(manager: str, entry: Entry) -> Message:
     title, username = entry.title[:MAX_LABEL_CHARACTERS], entry.username[:MAX_LABEL_CHARACTERS]
-    return {"manager": manager, "key": entry.key, "title": title, "username": username}
-
-
-def _check_usable(username: str, login: Login) -> None:
-    for field, value in ("username", username), ("password", login.password):
-        if not value:
-            raise HostError("bad-entry", f"The entry has no {field}. Add one in its manager.")
-        if len(value) > MAX_FIELD_CHARACTERS:
-            limit = f"{MAX_FIELD_CHARACTERS} characters"
-            raise HostError("too-large", f"The entry's {field} is longer than {limit}.")
-
-
-def _may_write(login: Login) -> bool:
-    return settings.load().write_back and not is_foreign(login.record)
+    listed = {"manager": manager, "key": entry.key, "title": title, "username": username}
+    return {**listed, "pending": True} if entry.pending else listed

@@ -29,10 +29,15 @@ _browser_option = click.option(
 )
 
 
+def _named_browsers(names: tuple[str, ...]) -> list[browsers.Browser]:
+    """Every browser, if none is named."""
+    return [browser for browser in browsers.known() if not names or browser.name in names]
+
+
 @click.group(cls=_Commands)
 @click.version_option(package_name="clipaha-host")
 def main() -> None:
-    """Lets the Clipaha extension sign in from KeePassXC, pass and Bitwarden."""
+    """Lets the Clipaha extension sign in from KeePassXC, pass, gopass and Bitwarden."""
 
 
 @main.command()
@@ -86,7 +91,7 @@ def install(
 @_browser_option
 def uninstall(names: tuple[str, ...]) -> None:
     """Remove the host from your browsers. Nothing in a password manager is touched."""
-    chosen = [browser for browser in browsers.known() if not names or browser.name in names]
+    chosen = _named_browsers(names)
     removed = [browser.name for browser in chosen if browser.manifest.exists()]
     installation.uninstall(chosen)
     if not names:
@@ -96,11 +101,12 @@ def uninstall(names: tuple[str, ...]) -> None:
 
 
 @main.command()
-def doctor() -> None:
+@_browser_option
+def doctor(names: tuple[str, ...]) -> None:
     """Check each link from browser to password manager. Exits with 1 if one is broken."""
     colours = {"ok": "green", "note": "yellow", "broken": "red"}
     broken = []
-    for finding in examine(browsers.known()):
+    for finding in examine(_named_browsers(names)):
         verdict = click.style(f"{finding.verdict:<6}", fg=colours[finding.verdict])
         click.echo(f"{verdict} {finding.link}: {finding.text}")
         if finding.verdict == "broken":

@@ -14,11 +14,11 @@ from .errors import HostError
 from .frames import encode_frame, read_frame
 from .installation import launcher_path, manifest
 from .managers.interface import DIALOG_SECONDS
-from .protocol import VERSION, Message
+from .protocol import MANAGERS, VERSION, Message
 
 _REINSTALL = "Run: clipaha-host install"
-# The user ends these states from the popup.
-_PASSING = {"locked", "not-connected"}
+# These are no faults: the popup offers to unlock, or to connect.
+_RESOLVED_IN_POPUP = {"locked", "not-connected"}
 
 
 class Finding(NamedTuple):
@@ -64,19 +64,18 @@ def manifest_fault(browser: Browser) -> str | None:
 
 def _browsers(browsers: list[Browser]) -> Iterator[Finding]:
     installed = any(browser.manifest.exists() for browser in browsers)
-    # Once one browser has the host, doing without it in another may be the user's choice.
-    lacking: Literal["note", "broken"] = "note" if installed else "broken"
+    # Nothing mends a sandboxed edition, so it is a fault only where no browser has the host.
+    sandboxed: Literal["note", "broken"] = "note" if installed else "broken"
     findings = []
     for browser in browsers:
         if browser.manifest.exists() or browser.present:
             fault = manifest_fault(browser)
-            verdict = "broken" if browser.manifest.exists() else lacking
-            advice = Finding(verdict, browser.name, f"{fault} {_REINSTALL}")
+            advice = Finding("broken", browser.name, f"{fault} {_REINSTALL}")
             findings.append(advice if fault else Finding("ok", browser.name, str(browser.manifest)))
         for sandbox in filter(Path.exists, browser.sandboxes):
             kind = "Snap" if sandbox.parent.name == "snap" else "Flatpak"
             text = f"Its {kind} edition is sandboxed and cannot start the host."
-            findings.append(Finding(lacking, browser.name, f"{text} Use a native package."))
+            findings.append(Finding(sandboxed, browser.name, f"{text} Use a native package."))
     advice_none = f"None was found. Start your browser once. {_REINSTALL}"
     yield from findings or [Finding("broken", "browser", advice_none)]
 
@@ -86,7 +85,9 @@ def _ask_status() -> Message:
     launcher = launcher_path()
     if not os.access(launcher, os.X_OK):
         raise HostError("failed", f"{launcher} is missing or not executable. {_REINSTALL}")
-    request = encode_frame({"version": VERSION, "serial": 1, "action": "status"})
+    request = encode_frame(
+        {"version": VERSION, "serial": 1, "action": "status", "managers": MANAGERS}
+    )
     try:
         run = subprocess.run(
             [launcher], input=request, capture_output=True, timeout=2 * DIALOG_SECONDS
@@ -101,15 +102,18 @@ def _ask_status() -> Message:
 
 
 def _managers(states: list[Message]) -> Iterator[Finding]:
-    usable = any(not s["problem"] or s["problem"]["code"] in _PASSING for s in states)
+    """Broken is whatever the options page shows as a fault. Each problem names its manager."""
     for state in states:
         name, problem = state["manager"], state["problem"]
         if not problem:
             yield Finding("ok", name, "Ready.")
-        elif problem["code"] in _PASSING:
-            yield Finding("note", name, f"{problem['message']} Open Clipaha's popup to go on.")
+        elif problem["code"] in _RESOLVED_IN_POPUP:
+            yield Finding("note", "manager", f"{problem['message']} Open Clipaha's popup to go on.")
+        elif problem["code"] == "not-installed":
+            yield Finding("note", "manager", problem["message"])
         else:
-            harmless = usable or problem["code"] == "not-installed"
-            yield Finding("note" if harmless else "broken", name, problem["message"])
+            advice = "If you do not use it, name the others to: clipaha-host install --manager"
+            yield Finding("broken", "manager", f"{problem['message']} ({advice})")
     if all(s["problem"] and s["problem"]["code"] == "not-installed" for s in states):
-        yield Finding("broken", "manager", "None was found. Set up KeePassXC, pass or Bitwarden.")
+        advice = "Set up KeePassXC, pass, gopass or Bitwarden."
+        yield Finding("broken", "manager", f"None was found. {advice}")

@@ -1,5 +1,7 @@
 """The protocol's named errors. extension/host/errors.ts says what each one means."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 Code = Literal[
@@ -8,12 +10,14 @@ Code = Literal[
     "too-large",
     "timeout",
     "not-installed",
+    "outdated",
     "not-running",
     "not-connected",
     "signed-out",
     "locked",
     "denied",
     "wrong-password",
+    "https-only",
     "not-found",
     "bad-entry",
     "conflict",
@@ -32,10 +36,20 @@ class HostError(Exception):
         return {"code": self.code, "message": str(self)}
 
 
-def named(error: Exception) -> HostError:
-    """Any exception as a `HostError`. The text of an unforeseen one could hold a secret."""
+def as_host_error(error: Exception) -> HostError:
+    """An unforeseen exception loses its text, which could hold a secret."""
     if isinstance(error, HostError):
         return error
     if isinstance(error, OSError) and error.strerror:
         return HostError("failed", f"The system refused: {error.strerror}.")
     return HostError("failed", f"The host met an unexpected {type(error).__name__}.")
+
+
+@contextmanager
+def ignoring(code: Code) -> Iterator[None]:
+    """Like `contextlib.suppress`, for one of the named errors."""
+    try:
+        yield
+    except HostError as error:
+        if error.code != code:
+            raise

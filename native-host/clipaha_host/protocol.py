@@ -7,8 +7,20 @@ from typing import Any
 
 from .errors import HostError
 
+# A peer refuses a frame of another version. A revision only adds, so older peers keep working.
 VERSION = 1
-MANAGERS = ("keepassxc", "pass", "bitwarden")
+REVISION = 2
+
+# Each manager's name in requests and settings, and its name in messages.
+MANAGER_TITLES = {
+    "keepassxc": "KeePassXC",
+    "pass": "pass",
+    "gopass": "gopass",
+    "bitwarden": "Bitwarden",
+}
+MANAGERS = tuple(MANAGER_TITLES)
+# An extension of revision 1 names no managers, and refuses a reply that has any but these.
+FIRST_MANAGERS = ("keepassxc", "pass", "bitwarden")
 # From the cheapest to the costliest.
 LEVELS = ("low", "medium", "high", "ultra")
 
@@ -17,12 +29,15 @@ Check = Callable[[object], bool]
 
 
 def _text(pattern: str) -> Check:
-    compiled = re.compile(pattern)
-    return lambda value: isinstance(value, str) and bool(compiled.fullmatch(value))
+    return lambda value: isinstance(value, str) and bool(re.fullmatch(pattern, value))
 
 
 def _flag(value: object) -> bool:
     return isinstance(value, bool)
+
+
+def _list_of(check: Check) -> Check:
+    return lambda value: isinstance(value, list) and len(value) <= 16 and all(map(check, value))
 
 
 # NUL cannot reach a path or a program, and a lone surrogate has no UTF-8.
@@ -30,27 +45,45 @@ _CHARACTER = r"[^\x00\ud800-\udfff]"
 
 _FIELDS: dict[str, Check] = {
     "manager": lambda value: value in MANAGERS,
+    # A name that only a later host knows is no fault: it is left out of the answer.
+    "managers": _list_of(_text("[a-z0-9-]{1,32}")),
+    "previousLevels": _list_of(lambda value: value in LEVELS),
     "level": lambda value: value in LEVELS,
     "text": lambda value: value in ("standard", "exact"),
     "origin": _text(r"https?://([a-z0-9_.-]{1,254}|\[[0-9a-f:]{2,39}\])(:[0-9]{1,5})?"),
     "id": _text(_CHARACTER + "{1,255}"),
     "key": _text(_CHARACTER + "{1,4096}"),
     "username": _text(_CHARACTER + "{0,4096}"),
+    "password": _text(_CHARACTER + "{1,16384}"),
     "masterPassword": _text(_CHARACTER + "{0,16384}"),
     "ticket": _text("[0-9a-f]{32}"),
     "hash": _text("[0-9a-f]{64}"),
     "confirmed": _flag,
+    "accepted": _flag,
     "writeBack": _flag,
 }
-_OPTIONAL = {"username", "confirmed", "masterPassword"}
 
+_FORM = ["manager", "origin", "id", "text", "level"]
+# Each action's required fields.
 ACTIONS = {
+    "hello": [],
     "status": [],
     "list": ["origin"],
-    "unlock": ["manager", "masterPassword"],
-    "get": ["manager", "key", "origin", "id", "text", "level", *sorted(_OPTIONAL)],
+    "unlock": ["manager"],
+    "get": [*_FORM, "key"],
     "store": ["ticket", "hash"],
+    "save": [*_FORM, "password"],
+    "settle": ["manager", "key", "origin", "accepted"],
     "configure": ["writeBack"],
+}
+# These may be absent or null.
+OPTIONAL_FIELDS = {
+    "status": ["managers"],
+    "list": ["managers"],
+    "unlock": ["masterPassword"],
+    "get": ["previousLevels", "username", "confirmed", "masterPassword"],
+    "save": ["key", "username", "masterPassword"],
+    "settle": ["ticket", "hash"],
 }
 
 
@@ -73,7 +106,7 @@ def validate(message: Message) -> None:
     action = message.get("action")
     if not isinstance(action, str) or action not in ACTIONS:
         raise HostError("bad-frame", "The action is unknown. Update clipaha-host.")
-    for field in ACTIONS[action]:
-        value = message.get(field)
-        if not (_FIELDS[field](value) or (value is None and field in _OPTIONAL)):
+    given = [field for field in OPTIONAL_FIELDS.get(action, []) if message.get(field) is not None]
+    for field in ACTIONS[action] + given:
+        if not _FIELDS[field](message.get(field)):
             raise HostError("bad-frame", f"The field {field} is missing, too long or malformed.")

@@ -4,23 +4,21 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
 from .actions import Actions
-from .errors import HostError, named
+from .errors import HostError, as_host_error
 from .frames import encode_frame, read_frame
-from .managers.bitwarden import Bitwarden
-from .managers.keepassxc import KeePassXC
-from .managers.password_store import PasswordStore
+from .managers import Managers
 from .protocol import VERSION, Message, decode, validate
 
-# A request that waits on a manager's dialog must not hold up the others.
-MAX_CONCURRENT = 8
+# Each request has a thread, since one that waits on a manager's dialog must not hold up the others.
+MAX_CONCURRENT = 64
 
 
 def _failure(serial: int | None, error: Exception) -> bytes:
-    return encode_frame({"version": VERSION, "serial": serial, "error": named(error).as_json()})
+    problem = as_host_error(error).as_json()
+    return encode_frame({"version": VERSION, "serial": serial, "error": problem})
 
 
 def answer(body: bytes, run: Callable[[Message], Message]) -> bytes:
@@ -38,18 +36,27 @@ def answer(body: bytes, run: Callable[[Message], Message]) -> bytes:
 def serve(requests: BinaryIO, replies: BinaryIO, run: Callable[[Message], Message]) -> None:
     """Returns when the requests have ended, or lost their framing, and all are answered."""
     sending = threading.Lock()
+    free = threading.Semaphore(MAX_CONCURRENT)
 
     def send(frame: bytes) -> None:
         with sending:
             replies.write(frame)
             replies.flush()
 
-    with ThreadPoolExecutor(MAX_CONCURRENT) as pool:
+    def respond(body: bytes) -> None:
         try:
-            while (frame := read_frame(requests)) is not None:
-                pool.submit(lambda body: send(answer(body, run)), frame)
-        except HostError as error:
-            send(_failure(None, error))
+            send(answer(body, run))
+        finally:
+            free.release()
+
+    try:
+        while (frame := read_frame(requests)) is not None:
+            free.acquire()
+            threading.Thread(target=respond, args=[frame]).start()
+    except HostError as error:
+        send(_failure(None, error))
+    for _ in range(MAX_CONCURRENT):
+        free.acquire()
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
@@ -62,12 +69,11 @@ def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
 
 
 def main() -> None:
-    bitwarden = Bitwarden()
-    actions = Actions({"keepassxc": KeePassXC(), "pass": PasswordStore(), "bitwarden": bitwarden})
+    managers = Managers()
     try:
-        serve(*_take_standard_streams(), actions.run)
+        serve(*_take_standard_streams(), Actions(managers).run)
     finally:
-        bitwarden.close()
+        managers.close()
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ class SignIn:
     use: Use
     # Tells whether the entry is still the one that was hashed, without keeping its password.
     fingerprint: bytes
+    # The entry was made for this submission, so it may be deleted if the site rejects it.
+    created: bool = False
 
 
 class Tickets:
@@ -43,10 +45,16 @@ class Tickets:
             self._issued[ticket] = (self._clock() + LIFETIME_SECONDS, sign_in)
         return ticket
 
+    def find(self, ticket: str) -> SignIn | None:
+        """None if the ticket is used, too old, or from a host that has ended."""
+        expires, sign_in = self._issued.get(ticket, (0, None))
+        return sign_in if self._clock() <= expires else None
+
     def redeem(self, ticket: str) -> SignIn:
         """Works once for each ticket. Raises `not-found`."""
         with self._lock:
-            expires, sign_in = self._issued.pop(ticket, (0, None))
-        if sign_in is None or self._clock() > expires:
+            sign_in = self.find(ticket)
+            self._issued.pop(ticket, None)
+        if sign_in is None:
             raise HostError("not-found", "The sign-in is too old to save. The next one will be.")
         return sign_in

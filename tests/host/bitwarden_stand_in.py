@@ -13,7 +13,7 @@ import uuid
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from Crypto.Cipher import AES
+from Crypto.Cipher import AES, PKCS1_OAEP
 from Crypto.PublicKey import RSA
 from Crypto.Util.Padding import pad, unpad
 
@@ -22,6 +22,8 @@ MASTER_PASSWORD = "master pässword"
 # With fewer, the command line would try to raise the number.
 ITERATIONS = 600_000
 USER = str(uuid.uuid4())
+ALL_RIGHTS = {"delete": True, "restore": True}
+ORGANISATION = str(uuid.uuid4())
 
 
 def b64(data):
@@ -70,6 +72,10 @@ class StandIn(ThreadingHTTPServer):
         pair = RSA.generate(2048)
         self._private_key = encrypt(pair.export_key("DER", pkcs=8), self.key)
         self._public_key = b64(pair.public_key().export_key("DER"))
+        self.organisation_key = os.urandom(64)
+        shared_key = "4." + b64(PKCS1_OAEP.new(pair).encrypt(self.organisation_key))
+        member = {"status": 2, "type": 2, "enabled": True, "usePolicies": False, "permissions": {}}
+        self._organisation = {"id": ORGANISATION, "name": "Firm", "key": shared_key, **member}
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def handle_error(self, request, client_address):
@@ -110,12 +116,20 @@ class StandIn(ThreadingHTTPServer):
                 return 200, self._revised
             case "GET", ["api", "sync"]:
                 profile = {"id": USER, "email": EMAIL, "securityStamp": "stamp", **keys}
+                profile["organizations"] = [self._organisation]
                 ciphers = list(self.ciphers.values())
                 return 200, {"profile": profile, "ciphers": ciphers, "userDecryption": decryption}
             case "POST", ["api", "accounts", "key-management", "user-key-id"]:
                 return 200, {}
             case "PUT", ["api", "ciphers", name]:
                 return self._edit(name, json.loads(body))
+            case "POST", ["api", "ciphers"]:
+                rights = {"edit": True, "viewPassword": True, "permissions": ALL_RIGHTS}
+                added = {"id": str(uuid.uuid4()), "creationDate": now(), "attachments": None}
+                return 200, self.save({**json.loads(body), **rights, **added})
+            case "PUT", ["api", "ciphers", name, "delete"]:
+                self.save({**self.ciphers[name], "deletedDate": now()})
+                return 200, {}
         return 404, {}
 
     def _edit(self, name, edited):
@@ -125,7 +139,7 @@ class StandIn(ThreadingHTTPServer):
         if known != datetime.fromisoformat(stored["revisionDate"]):
             return 400, {"message": "The cipher you are updating is out of date."}
         kept = {field: stored[field] for field in ("id", "edit", "viewPassword", "creationDate")}
-        return 200, self.save({**edited, **kept, "attachments": None})
+        return 200, self.save({**edited, **kept, "permissions": ALL_RIGHTS, "attachments": None})
 
 
 class Handler(BaseHTTPRequestHandler):

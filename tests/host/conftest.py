@@ -33,6 +33,15 @@ def running_bitwarden():
 
 
 @pytest.fixture
+def wrap(site):
+    """Wraps a program for the length of one test."""
+    wrappers = []
+    yield lambda program, script: wrappers.append(site.rig.home.wrap(program, script))
+    for wrapper in wrappers:
+        wrapper.unlink()
+
+
+@pytest.fixture
 def site(request, manager):
     """A new site, with one entry in the manager that the fixture `manager` names."""
     site = Site(*request.getfixturevalue(f"running_{manager}"))

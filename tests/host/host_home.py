@@ -112,6 +112,10 @@ class Host:
         (state,) = (s for s in self.call(action, **fields)["managers"] if s["manager"] == manager)
         return state["problem"] and state["problem"]["code"]
 
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
     def __enter__(self):
         return self
 

@@ -2,7 +2,17 @@
 
 import secrets
 
+import pytest
+
+# The real managers, for `pytest.mark.parametrize`.
+MANAGERS = [
+    pytest.param("keepassxc", marks=pytest.mark.needs("keepassxc", "Xvfb", "xdotool")),
+    pytest.param("pass", marks=pytest.mark.needs("pass", "gpg")),
+    pytest.param("bitwarden", marks=pytest.mark.needs("bw")),
+]
 HASH = "5a" * 32
+NEW_PASSWORD = 'nëw pass-phrase #1: "quoted" $HOME'
+NEW_HASH = "c7" * 32
 PASSWORD = " pä$$'\"\\ `word` 🔑"
 
 
@@ -22,7 +32,8 @@ class Site:
         return self.key
 
     def list(self, origin=None):
-        return self.host.call("list", origin=origin or self.origin)["entries"]
+        request = {"origin": origin or self.origin, "managers": [self.rig.name]}
+        return self.host.call("list", **request)["entries"]
 
     def request(self, **changes):
         entry = {"manager": self.rig.name, "key": self.key, "origin": self.origin}
@@ -36,6 +47,21 @@ class Site:
 
     def store(self, ticket, hash=HASH):
         return self.host.call("store", ticket=ticket, hash=hash)
+
+    def save(self, password=NEW_PASSWORD, **changes):
+        """A new password for the entry, or with `key=None` for a new one."""
+        return self.host.call("save", password=password, **self.request(**changes))
+
+    def settlement(self, saved, accepted):
+        entry = {"manager": self.rig.name, "key": saved["key"], "origin": self.origin}
+        return {**entry, "accepted": accepted, "ticket": saved["ticket"], "hash": NEW_HASH}
+
+    def settle(self, saved, accepted):
+        return self.host.call("settle", **self.settlement(saved, accepted))
+
+    def passwords(self):
+        """Every password that the manager holds for the site."""
+        return {password for _, password in self.rig.passwords(self.origin)}
 
     def sign_in(self, hash=HASH, **changes):
         """A use that the user confirms and the site accepts."""

@@ -10,12 +10,13 @@ from host_home import Refused
 HIDDEN = 1
 # What a server adds to an item, or a client to its request.
 BOOKKEEPING = {"revisionDate", "lastKnownRevisionDate", "encryptedFor", "encryptedByKeyId", "key"}
+BOOKKEEPING |= {"permissions"}
 
 
 class BitwardenRig:
     name = "bitwarden"
 
-    def __init__(self, home):
+    def __init__(self, home, seeded=()):
         self.home = home
         certificate, key = home.path / "certificate.pem", home.path / "key.pem"
         home.run(
@@ -31,23 +32,27 @@ class BitwardenRig:
         account = {"BW_CLIENTID": f"user.{uuid.uuid4()}", "BW_CLIENTSECRET": "secret"}
         home.run("env", *map("=".join, account.items()), "bw", "login", "--apikey")
         home.install("--manager=bitwarden")
+        for origin, username in seeded:
+            self.add(origin, username, "seeded")
 
     def forget_account(self):
         server = {"region": "Self-hosted", "urls": {"base": self.server.url}}
         values = {"stateVersion": 85, "global_environment_environment": server}
         self.data.write_text(json.dumps(values))
 
-    def _sealed(self, text):
-        return encrypt(text.encode(), self.server.key)
+    def add(self, origin, username, password, match=0, **more):
+        """The host lists it after its next sync: at an unlock, or when it reads any item."""
 
-    def add(self, origin, username, password, **more):
-        sealed, long_ago = self._sealed, "2020-01-02T03:04:05.000Z"
+        def sealed(text):
+            return encrypt(text.encode(), self._key_of(more))
+
+        long_ago = "2020-01-02T03:04:05.000Z"
         login = {
             "username": sealed(username),
             "password": sealed(password),
             "passwordRevisionDate": long_ago,
             "totp": sealed("JBSWY3DPEHPK3PXP"),
-            "uris": [{"uri": sealed(origin), "match": 0}],
+            "uris": [{"uri": sealed(origin), "match": match}],
         }
         item = {
             "id": str(uuid.uuid4()),
@@ -74,7 +79,21 @@ class BitwardenRig:
         self.server.save({**item, "login": {**item["login"], "password": sealed}})
 
     def _key_of(self, item):
-        return decrypt(item["key"], self.server.key) if item.get("key") else self.server.key
+        owners = self.server.organisation_key if item.get("organizationId") else self.server.key
+        return decrypt(item["key"], owners) if item.get("key") else owners
+
+    def passwords(self, origin):
+        """The site's usernames and passwords, outside the bin."""
+        items = (self.item(key) for key in list(self.server.ciphers))
+        logins = (item["login"] for item in items if "deletedDate" not in item)
+        ours = (login for login in logins if login["uris"][0]["uri"] == origin)
+        return sorted([login["username"], login["password"]] for login in ours)
+
+    def other_fields(self, key):
+        """All but the password, its date and history, and the record."""
+        item = self.snapshot(key)
+        login = {**item["login"], "password": None, "passwordRevisionDate": None}
+        return {**item, "login": login, "passwordHistory": None}
 
     def item(self, key):
         """The item on the server, decrypted, without what is empty."""
@@ -93,7 +112,9 @@ class BitwardenRig:
         return opened(item)
 
     def record(self, key):
-        records = [field for field in self.item(key)["fields"] if "clipaha" in field["name"]]
+        records = [
+            field for field in self.item(key).get("fields", []) if "clipaha" in field["name"]
+        ]
         assert all(field["type"] == HIDDEN for field in records)
         return records[-1]["value"] if records else None
 

@@ -1,4 +1,4 @@
-"""The real KeePassXC on a display of its own, with xdotool at the keyboard."""
+"""The real KeePassXC on a display of its own."""
 
 import base64
 import json
@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from xml.etree import ElementTree
 
 from host_home import until
+from rig_desktop import Display
 
 from clipaha_host.errors import HostError
 from clipaha_host.managers.keepassxc_channel import Channel
@@ -16,8 +17,12 @@ from clipaha_host.managers.keepassxc_channel import Channel
 PASSWORD = "database password"
 # The rig edits entries as a second browser would, since KeePassXC has the file open.
 IDENTITY = {"id": "rig", "key": base64.b64encode(bytes(32)).decode()}
+OTHER_IDENTITY = {"id": "other", "key": base64.b64encode(b"o" * 32).decode()}
 
+# KeePassXC saves on a second thread, and can crash if a browser writes meanwhile. So the rig saves
+# by the keyboard, when nothing else is going on.
 SETTINGS = """[General]
+AutoSaveAfterEveryChange=false
 ConfigVersion=2
 SingleInstance=false
 UpdateCheckMessageShown=true
@@ -29,68 +34,79 @@ Enabled=true
 UpdateBinaryPath=false
 AlwaysAllowAccess={trusting}
 AlwaysAllowUpdate={trusting}
+SearchInAllDatabases=true
+"""
+
+# KeePassXC asks before each deletion, whatever its settings.
+CONFIRM_DELETIONS = """
+while window=$(xdotool search --sync --onlyvisible --name "Delete entry"); do
+  xdotool windowfocus "$window" key alt+y
+  sleep 0.2
+done
 """
 
 DATABASE = """<KeePassFile><Meta><DatabaseName>Test</DatabaseName><CustomData>
 <Item><Key>KPXC_BROWSER_{id}</Key><Value>{key}</Value></Item>
-</CustomData></Meta><Root><Group><UUID>AAAAAAAAAAAAAAAAAAAAAQ==</UUID><Name>Root</Name>
+</CustomData></Meta><Root><Group><UUID>{root}</UUID><Name>Root</Name>
 {entries}</Group></Root></KeePassFile>"""
+
+
+def new_uuid():
+    return base64.b64encode(uuid.uuid4().bytes).decode()
 
 
 def entry_xml(origin, username):
     strings = {"Title": origin, "URL": origin, "UserName": username, "Password": "seeded"}
+    strings |= {"Notes": "a note", "PIN": "1234"}
     fields = (f"<String><Key>{k}</Key><Value>{v}</Value></String>" for k, v in strings.items())
-    name = base64.b64encode(uuid.uuid4().bytes).decode()
-    return f"<Entry><UUID>{name}</UUID>{''.join(fields)}</Entry>"
+    return f"<Entry><UUID>{new_uuid()}</UUID>{''.join(fields)}</Entry>"
 
 
-class KeePassRig:
+class KeePassRig(Display):
     name = "keepassxc"
 
-    def __init__(self, home, seeded=(), trusting=True):
+    def __init__(self, home, seeded=(), trusting=True, behind=()):
         """`seeded` entries are new to browsers. Unless `trusting`, KeePassXC knows no host yet,
-        and asks before each access and update."""
-        self.home = home
-        self._processes = []
+        and asks before each access and update. Entries `behind` are in a second open database."""
+        super().__init__(home)
         self._origins = {}
         self._database = home.path / "test.kdbx"
         try:
-            self._start(seeded, trusting)
+            self._start(seeded, trusting, behind)
         except BaseException:
             self.close()
             raise
 
-    def _start(self, seeded, trusting):
+    def _start(self, seeded, trusting, behind):
         home = self.home
-        display = self._spawn("Xvfb", "-displayfd", "1", "-nolisten", "tcp", stdout=subprocess.PIPE)
-        home.env["DISPLAY"] = ":" + display.stdout.readline().decode().strip()
-        # Without a session bus, Qt would start one that outlives the test.
-        home.env["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
-
-        source = home.path / "test.xml"
-        entries = "".join(entry_xml(*entry) for entry in seeded)
-        source.write_text(DATABASE.format(entries=entries, **IDENTITY))
-        twice = f"{PASSWORD}\n{PASSWORD}\n".encode()
-        home.run("keepassxc-cli", "import", "-p", "-t", "100", source, self._database, stdin=twice)
+        self._make_database(self._database, seeded, IDENTITY)
+        files = [self._database]
+        if behind:
+            files.insert(0, home.path / "other.kdbx")
+            self._make_database(files[0], behind, OTHER_IDENTITY)
         settings = home.path / ".config/keepassxc/keepassxc.ini"
         settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text(SETTINGS.format(trusting=str(trusting).lower()))
         self.program = program = self._spawn(
-            "keepassxc", "--pw-stdin", self._database, stdin=subprocess.PIPE
+            "keepassxc", "--pw-stdin", *files, stdin=subprocess.PIPE
         )
-        program.stdin.write(f"{PASSWORD}\n".encode())
+        program.stdin.write(f"{PASSWORD}\n".encode() * len(files))
         program.stdin.close()
 
         database = until(self._open_database)
         home.install("--manager=keepassxc")
         if trusting:
             values = json.loads(home.settings.read_text())
-            home.settings.write_text(json.dumps({**values, "keepassxc": {database: IDENTITY}}))
+            known = {"the other database": OTHER_IDENTITY, database: IDENTITY}
+            home.settings.write_text(json.dumps({**values, "keepassxc": known}))
+            self._spawn("sh", "-c", CONFIRM_DELETIONS)
 
-    def _spawn(self, *command, stdout=subprocess.DEVNULL, **streams):
-        streams = {"stdout": stdout, "stderr": subprocess.DEVNULL, **streams}
-        self._processes.append(subprocess.Popen(command, env=self.home.env, **streams))
-        return self._processes[-1]
+    def _make_database(self, file, seeded, identity):
+        source = file.with_suffix(".xml")
+        entries = "".join(entry_xml(*entry) for entry in seeded)
+        source.write_text(DATABASE.format(root=new_uuid(), entries=entries, **identity))
+        twice = f"{PASSWORD}\n{PASSWORD}\n".encode()
+        self.home.run("keepassxc-cli", "import", "-p", "-t", "100", source, file, stdin=twice)
 
     def _call(self, action, **fields):
         with closing(socket.socket(socket.AF_UNIX)) as connection:
@@ -118,6 +134,11 @@ class KeePassRig:
         self._origins[key] = origin, username
         return key
 
+    def passwords(self, origin):
+        """The site's usernames and passwords, a pending entry's under the name that it is for."""
+        logins = self.logins(origin)
+        return sorted([e["login"].partition(" (new password")[0], e["password"]] for e in logins)
+
     def set_password(self, key, password):
         self._set_login(*self._origins[key], password, key)
 
@@ -135,6 +156,14 @@ class KeePassRig:
         nodes = ((node.tag, (node.text or "").strip("\n\t")) for node in entry.iter())
         return sorted(node for node in nodes if not node[1].endswith(" GMT"))
 
+    def other_fields(self, key):
+        """All but the password, of the entry's present version."""
+        name = base64.b64encode(bytes.fromhex(key)).decode()
+        self._saved(f"the state before {uuid.uuid4()}")
+        entry = self._export().find(f".//Group/Entry[UUID='{name}']")
+        fields = {each.findtext("Key"): each.findtext("Value") for each in entry.findall("String")}
+        return {**fields, "Password": None}
+
     def _export(self):
         done = self.home.run("keepassxc-cli", "export", self._database, stdin=PASSWORD.encode())
         return ElementTree.fromstring(done.stdout)
@@ -142,16 +171,12 @@ class KeePassRig:
     def _saved(self, marker):
         """Waits until all changes so far are in the file."""
         self._set_login("https://marker.test", marker, "marker")
-        until(lambda: marker in self._export().itertext())
 
-    def answer(self, title, *keys, text=""):
-        """Waits for the window, types the text, and presses the keys."""
-        search = ["xdotool", "search", "--onlyvisible", "--name", title]
-        window = until(lambda: self.home.run(*search, check=False).stdout.split())[0]
-        self.home.run("xdotool", "windowfocus", "--sync", window)
-        if text:
-            self.home.run("xdotool", "type", text)
-        self.home.run("xdotool", "key", *keys)
+        def saved():
+            self.answer("KeePassXC$", "ctrl+s")
+            return marker in self._export().itertext()
+
+        until(saved)
 
     def lock(self, host=None):
         def locked():
@@ -171,8 +196,3 @@ class KeePassRig:
         if not self._open_database():
             self.type_password()
         host.receive()
-
-    def close(self):
-        for process in reversed(self._processes):
-            process.terminate() if process.args[0] == "Xvfb" else process.kill()
-            process.wait()

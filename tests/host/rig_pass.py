@@ -63,6 +63,21 @@ class PassRig:
             folder.mkdir(parents=True)
             (folder / f"{username}.gpg").write_bytes(ciphertext)
 
+    def passwords(self, origin):
+        """The site's usernames and passwords."""
+        files = self.store.glob(f"**/{urlsplit(origin).netloc}/*.gpg")
+        texts = (self.show(str(file.relative_to(self.store))[:-4]).decode() for file in files)
+        return sorted([re.search("login: (.*)", text)[1], text.split("\n")[0]] for text in texts)
+
+    def other_fields(self, key):
+        """All but the password and the record."""
+        return self.snapshot(key).partition(b"\n")[2]
+
+    def use_pinentry(self, program):
+        """Locks the key, and lets a real pinentry ask for it from now on."""
+        self.home.wrap("test-pinentry", f'exec "{program}" "$@"')
+        self.lock()
+
     def set_password(self, key, password):
         self.insert(key, password.encode() + b"\n" + self.show(key).split(b"\n", 1)[1])
 

@@ -2,12 +2,14 @@
 
 import os
 import threading
+import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from bitwarden_stand_in import MASTER_PASSWORD, encrypt
-from host_home import Host, Refused
-from host_site import HASH, PASSWORD
+from bitwarden_stand_in import MASTER_PASSWORD, ORGANISATION, encrypt
+from host_home import Host, Refused, until
+from host_site import HASH, NEW_PASSWORD, PASSWORD
 
 from clipaha_host.errors import HostError
 from clipaha_host.managers import bitwarden
@@ -32,6 +34,10 @@ def test_a_reprompt_item_needs_the_master_password_each_time(site):
     # The wrong guess has locked Bitwarden, and the second try needs no separate unlock.
     assert site.host.problem("bitwarden", "list", origin=site.origin) == "locked"
     assert site.get(masterPassword=MASTER_PASSWORD)["hash"] == HASH
+
+    assert site.save() == {"kind": "reprompt"}
+    pending = site.save(masterPassword=MASTER_PASSWORD)["key"]
+    assert site.get(key=pending, confirmed=True) == {"kind": "reprompt"}
 
 
 @real
@@ -62,6 +68,10 @@ def test_a_passkey_in_the_item_survives(site):
     before = site.rig.snapshot(site.key)
     site.sign_in()
     assert site.rig.snapshot(site.key) == before
+    before = site.rig.other_fields(site.key)
+    site.settle(site.save(), accepted=True)
+    assert site.rig.other_fields(site.key) == before
+    assert site.rig.item(site.key)["passwordHistory"][0]["password"] == PASSWORD
 
 
 @real
@@ -112,6 +122,65 @@ def test_a_server_that_hangs_delays_one_sign_in_and_stops_none(site, inside, mon
         manager.close()
 
 
+@real
+def test_a_uri_set_to_exact_or_starts_with_matches_by_its_origin(site):
+    starts_with, exact, never = 2, 3, 5
+    for name, uri, match in [
+        ("exact", f"{site.origin}/login?next=1", exact),
+        ("starts", f"{site.origin}/app/", starts_with),
+        ("never", f"{site.origin}/login", never),
+        ("port", f"{site.origin}:8443/login", exact),
+        ("look-alike", f"{site.origin}.evil.com/login", exact),
+        ("quoting", f"https://other.com/?to={site.origin}/", exact),
+    ]:
+        site.rig.add(uri, name, PASSWORD, match)
+    site.get()
+    keys = {entry["username"]: entry["key"] for entry in site.list()}
+    assert keys.keys() == {"Ann", "exact", "starts"}
+    assert site.get(key=keys["exact"], confirmed=True)["password"] == PASSWORD
+
+
+@real
+def test_a_password_that_an_organisation_hides_gets_the_right_advice(site):
+    shared = {"organizationId": ORGANISATION, "edit": False}
+    site.add("shown", **shared)
+    assert site.get(confirmed=True)["password"] == PASSWORD
+    hidden = site.rig.add(site.origin, "hidden", PASSWORD, viewPassword=False, **shared)
+    with pytest.raises(Refused, match="Ask an administrator"):
+        site.get(key=hidden, confirmed=True)
+
+
+@real
+@pytest.mark.slow
+def test_a_host_killed_in_the_midst_of_the_update_loses_nothing(site, monkeypatch):
+    saved = site.save()
+    survivor, site.host = site.host, Host(site.rig.home)
+    site.rig.unlock(site.host)
+    monkeypatch.setattr(site.rig.server, "before_edit", site.host.process.kill)
+    site.host.send("settle", **site.settlement(saved, accepted=True))
+    site.host.process.wait()
+    site.host.kill()
+    until(lambda: site.passwords() == {NEW_PASSWORD})
+    site.host = survivor
+    site.rig.unlock(survivor)
+    site.settle(saved, accepted=True)
+    assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]]
+
+
+@real
+def test_listings_do_not_keep_bitwarden_unlocked(site, inside, monkeypatch):
+    inside(site.rig.home)
+    monkeypatch.setattr(bitwarden, "IDLE_SECONDS", 1.0)
+    with closing(bitwarden.Bitwarden()) as manager:
+        manager.unlock(MASTER_PASSWORD)
+        deadline = time.monotonic() + 60
+        with pytest.raises(HostError, match="locked"):
+            while time.monotonic() < deadline:
+                manager.find(site.origin)
+                time.sleep(0.05)
+    site.rig.unlock(site.host)
+
+
 def with_fake_bw(home, script, account=True):
     home.wrap("bw", script)
     home.install("--manager=bitwarden")
@@ -144,3 +213,25 @@ def test_a_bw_that_hangs_is_ended(home, inside):
     with pytest.raises(HostError) as refusal:
         serve.call("GET", "/status", seconds=0.2)
     assert (refusal.value.code, serve.running) == ("timeout", False)
+
+
+@pytest.mark.parametrize(
+    ("version", "code"),
+    [("2025.10.0", "outdated"), ("2026.4.2", "outdated"), ("2026.10.0", "locked")],
+)
+def test_a_bw_that_cannot_write_back_is_named(home, version, code):
+    with_fake_bw(home, f"echo {version}")
+    with Host(home) as host:
+        assert host.problem("bitwarden") == code
+    doctor = home.run("clipaha-host", "doctor", check=False)
+    outdated = code == "outdated"
+    assert (b"Update it to 2026.5" in doctor.stdout, doctor.returncode) == (outdated, outdated)
+
+
+@pytest.mark.parametrize("folder", ["bin/bw-data", "snap/bw/current/.config/Bitwarden CLI"])
+def test_a_portable_or_snap_data_folder_is_found(home, folder):
+    with_fake_bw(home, "echo 2026.9.0", account=False)
+    (home.path / folder).mkdir(parents=True)
+    (home.path / folder / "data.json").touch()
+    with Host(home) as host:
+        assert host.problem("bitwarden") == "locked"

@@ -4,20 +4,13 @@ import json
 
 import pytest
 from host_home import Host, Refused
-from host_site import HASH, PASSWORD
+from host_site import HASH, MANAGERS, PASSWORD
 
 OTHER_HASH = "b6" * 32
 FIRST_USE = {"kind": "confirm", "reason": "first-use", "username": "Ann"}
 STORED = {"kind": "hash", "username": "Ann", "hash": HASH, "ticket": None}
 
-pytestmark = pytest.mark.parametrize(
-    "manager",
-    [
-        pytest.param("keepassxc", marks=pytest.mark.needs("keepassxc", "Xvfb", "xdotool")),
-        pytest.param("pass", marks=pytest.mark.needs("pass", "gpg")),
-        pytest.param("bitwarden", marks=pytest.mark.needs("bw")),
-    ],
-)
+pytestmark = pytest.mark.parametrize("manager", MANAGERS)
 
 
 def test_lists_the_entries_of_this_site_without_secrets(site, manager):
@@ -153,3 +146,11 @@ def test_names_that_look_like_commands_stay_text(site):
     for key in "../../x", "--version", json.dumps(site.key), f"{site.key}/../{site.key}":
         with pytest.raises(Refused, match="not-found"):
             site.get(key=key)
+
+
+def test_a_page_gets_no_level_below_the_one_that_the_site_has_accepted(site):
+    lower = {"level": "high", "previousLevels": ["low", "medium"]}
+    assert site.get(confirmed=True, **lower)["previousLevels"] == ["medium", "low"]
+    site.sign_in()
+    assert site.get(**lower)["previousLevels"] == ["medium"]
+    assert site.get(text="exact", previousLevels=["low"])["previousLevels"] == []

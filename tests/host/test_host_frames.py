@@ -132,3 +132,24 @@ def test_the_advice_for_turning_a_manager_on_turns_no_other_off(home):
     home.settings.write_text('{"version": 1, "managers": ["pass"]}')
     with Host(home) as host, pytest.raises(Refused, match="--manager pass --manager keepassxc"):
         host.call("unlock", manager="keepassxc")
+
+
+def test_hello_tells_the_revision_and_the_managers_that_are_on(home):
+    with Host(home) as host:
+        assert host.call("hello") == {"revision": 2, "managers": ["pass"]}
+
+
+def test_gopass_is_named_only_to_an_extension_that_asks_for_it(home):
+    def named(**fields):
+        return [state["manager"] for state in host.call("status", **fields)["managers"]]
+
+    with Host(home) as host:
+        assert named() == ["keepassxc", "pass", "bitwarden"]
+        assert named(managers=["gopass", "of-a-later-release"]) == ["gopass"]
+
+
+def test_each_problem_names_its_manager_once(home):
+    with Host(home) as host:
+        states = host.call("status", managers=["keepassxc", "bitwarden"])["managers"]
+    messages = [state["problem"]["message"] for state in states]
+    assert [messages[0].count("KeePassXC"), messages[1].count("Bitwarden")] == [1, 1]

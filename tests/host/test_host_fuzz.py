@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from clipaha_host import protocol
 from clipaha_host.errors import HostError
-from clipaha_host.managers import pass_entry
+from clipaha_host.managers import pass_entry, pass_names
 from clipaha_host.record import Record, seal, unseal
 from clipaha_host.server import answer, serve
 
@@ -24,6 +24,8 @@ VALID = {
     "level": "low",
     "ticket": "0" * 32,
     "hash": "0" * 64,
+    "password": "new",
+    "accepted": True,
     "writeBack": True,
 }
 any_text = st.text(st.characters(), max_size=20)
@@ -32,7 +34,8 @@ any_json = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(any_text, inner, max_size=3),
     max_leaves=5,
 )
-field_names = st.sampled_from([*VALID, "action", "username", "confirmed", "masterPassword"])
+OPTIONAL = ["username", "confirmed", "masterPassword", "managers", "previousLevels"]
+field_names = st.sampled_from([*VALID, "action", *OPTIONAL])
 requests = st.builds(
     lambda action, changes: {**VALID, "action": action, **changes},
     st.sampled_from(list(protocol.ACTIONS)),
@@ -58,13 +61,16 @@ def test_only_plain_text_and_flags_reach_an_action(request):
     seen = []
     answer(json.dumps(request).encode(), lambda valid: seen.append(valid) or {})
     for valid in seen:
-        for value in map(valid.get, protocol.ACTIONS[valid["action"]]):
-            assert value is None or type(value) is bool or b"\0" not in value.encode()
+        action = valid["action"]
+        for field in protocol.ACTIONS[action] + protocol.OPTIONAL_FIELDS.get(action, []):
+            given = valid.get(field)
+            for value in given if field in ("managers", "previousLevels") and given else [given]:
+                assert value in (None, []) or type(value) is bool or b"\0" not in value.encode()
 
 
 @given(st.lists(st.sampled_from(["a", "1", ".", "-", "_", "xn--", "[::1]", ":80"]), min_size=1))
 def test_any_host_can_be_looked_up_in_a_store(pieces):
-    assert "".join(pieces) in pass_entry.site_names("https://" + "".join(pieces))
+    assert "".join(pieces) in pass_names.site_names("https://" + "".join(pieces))
 
 
 @given(records, st.text(), st.text())
@@ -95,3 +101,26 @@ def test_writing_a_record_changes_one_line_and_neither_credential(entry):
         assert sum(old != new for old, new in pairs) == 1
     else:
         assert written.startswith(entry)
+
+
+YAML_PIECES = [b"\n---\n", b"\n  ", b'"', b"'", b"|", b" #", b"[", b"*", b"totp:"]
+yaml_entries = st.lists(st.sampled_from([*PIECES, *YAML_PIECES, b"word"])).map(b"".join)
+
+
+@given(entries | yaml_entries, st.text(min_size=1))
+def test_a_new_password_reads_back_exactly_or_is_refused(entry, password):
+    try:
+        username = pass_entry.parse(entry)[0]
+        written = pass_entry.with_record(pass_entry.with_password(entry, password), "v1.new")
+    except HostError as error:
+        assert error.code == "bad-entry"
+        return
+    assert pass_entry.parse(written) == (username, password, "v1.new")
+
+
+@given(st.text(min_size=1), st.lists(st.text()))
+def test_a_new_entrys_name_is_free_and_the_sites_own(username, taken):
+    key = pass_names.new_key("https://a.com", username, "", taken)
+    assert key not in taken
+    assert key in pass_names.usernames([key], "https://a.com")
+    assert (key.count("/"), pass_names.replaced_key(key)) == (1, "")

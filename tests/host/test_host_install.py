@@ -173,3 +173,18 @@ def test_unreadable_settings_are_named_and_kept(ready, text, cause):
     status, output = command(ready, "install")
     assert (status, cause in output, str(ready.settings) in output) == (1, True, True)
     assert ready.settings.read_text() == text
+
+
+def test_doctor_fails_for_a_faulty_manager_beside_a_sound_one(ready):
+    ready.wrap("keepassxc", "")
+    ready.run("clipaha-host", "install", "--manager=pass", "--manager=keepassxc")
+    status, output = command(ready, "doctor")
+    assert status == 1
+    assert "Mend this first. manager: KeePassXC does not answer." in output
+
+
+def test_doctor_fails_for_a_browser_without_the_host_beside_one_with_it(ready):
+    (ready.path / ".mozilla/firefox").mkdir(parents=True)
+    status, output = command(ready, "doctor")
+    assert (status, "Mend this first. firefox: There is no manifest" in output) == (1, True)
+    assert command(ready, "doctor", "--browser=chromium")[0] == 0

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 from host_home import Host, Refused
-from host_site import HASH, Site
+from host_site import HASH, NEW_PASSWORD, PASSWORD, Site
 from rig_keepassxc import KeePassRig
 
 from clipaha_host.errors import HostError
@@ -52,6 +52,49 @@ def test_a_new_user_meets_each_dialog_and_may_decline_it(home):
         with pytest.raises(Refused, match="denied"):
             answering("Update Entry", "Escape", ticket=site.ticket(level="high"), **update)
         assert site.get()["hash"] == HASH
+
+        saved = site.save()
+        accepted = {"action": "settle", **site.settlement(saved, accepted=True)}
+        with pytest.raises(Refused, match="denied: KeePassXC did not save the new password"):
+            answering("Update Entry", "Escape", **accepted)
+        assert site.passwords() == {"seeded", NEW_PASSWORD}
+        with pytest.raises(Refused, match="denied: KeePassXC kept the spare entry"):
+            answering("Delete entry", "Escape", **{**accepted, "accepted": False})
+
+
+@real
+def test_several_open_databases(home):
+    rig = KeePassRig(home, [("https://two.com", "Ann")], behind=[("https://two.com", "bob")])
+    with closing(rig), Host(home) as host:
+        site = Site(rig, host)
+        site.id, site.origin = "two.com", "https://two.com"
+        keys = {entry["username"]: entry["key"] for entry in site.list()}
+        assert keys.keys() == {"Ann", "bob"}
+        site.key = keys["bob"]
+        ticket = site.ticket()
+
+        # KeePassXC asks which database to save in, and claims success if that is cancelled.
+        saves = {"store": {"ticket": ticket, "hash": HASH}, "save": site.request(password="new")}
+        for action, fields in saves.items():
+            host.send(action, **fields)
+            rig.wait_for_window("Save Entry")
+            assert host.call("hello")["revision"]
+            rig.answer("Save Entry", "Escape")
+            with pytest.raises(Refused, match="denied: KeePassXC did not save"):
+                host.receive()
+
+
+@real
+def test_a_change_keeps_the_old_password_in_the_entrys_history(site):
+    site.settle(site.save(), accepted=True)
+    assert ("Value", PASSWORD) in site.rig.snapshot(site.key)
+
+
+@real
+def test_a_password_that_keepassxc_takes_for_a_placeholder_is_refused(site):
+    with pytest.raises(Refused, match="bad-entry"):
+        site.save("my {TITLE}")
+    assert site.passwords() == {PASSWORD}
 
 
 @real

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from host_home import Host, Refused
-from host_site import HASH, PASSWORD, Site
+from host_site import HASH, NEW_PASSWORD, PASSWORD, Site
 from rig_pass import CANCEL
 
 from clipaha_host.errors import HostError
@@ -16,15 +16,6 @@ pytestmark = pytest.mark.needs("pass", "gpg")
 @pytest.fixture
 def manager():
     return "pass"
-
-
-@pytest.fixture
-def wrap(site):
-    """Wraps a program for the length of one test."""
-    wrappers = []
-    yield lambda program, script: wrappers.append(site.rig.home.wrap(program, script))
-    for wrapper in wrappers:
-        wrapper.unlink()
 
 
 @pytest.fixture
@@ -237,3 +228,80 @@ def test_a_long_listing_is_cut_to_fit_one_frame(site):
         (folder / f"{number}{'ü' * 120}.gpg").touch()
     assert len(site.list()) == 100
     site.rig.git("clean", "--force")
+
+
+@pytest.mark.parametrize("other_id", ["{}/x", "device:" + "0" * 32])
+def test_http_is_refused_under_any_other_id_too(site, other_id):
+    site.sign_in()
+    forged = {"origin": f"http://{site.id}", "id": other_id.format(site.id)}
+    with pytest.raises(Refused, match="https-only"):
+        site.get(confirmed=True, **forged)
+    with pytest.raises(Refused, match="https-only"):
+        site.save(**forged)
+    pending = site.save()["key"]
+    with pytest.raises(Refused, match="https-only"):
+        site.get(key=pending, confirmed=True, **forged)
+    assert site.get(key=pending)["password"] == NEW_PASSWORD
+
+
+def test_an_entry_named_user_at_site_is_listed_and_signs_in(site):
+    site.key = site.rig.insert(f"ann@{site.id}", b"secret\n")
+    site.rig.insert(f"shop.test/bob@{site.id}", b"the shop's\n")
+    assert {entry["username"] for entry in site.list()} == {"Ann", "ann"}
+    answer = site.get(confirmed=True)
+    assert (answer["username"], answer["password"]) == ("ann", "secret")
+
+
+def test_an_entry_is_listed_by_its_login_and_decrypted_once_for_that(site, wrap, gpg):
+    def listed():
+        return {entry["key"]: entry["username"] for entry in site.list()}[work]
+
+    work = site.rig.insert(f"{site.id}/work", b"secret\nlogin: a.smith\n")
+    site.rig.lock()
+    site.rig.unlock()
+    # The pinentry would answer now, but a listing never calls on it.
+    assert listed() == "work"
+    site.get()
+    assert listed() == "a.smith"
+    site.rig.insert(work, b"secret\nlogin: a.jones\n")
+    assert listed() == "a.jones"
+    log = site.rig.home.path / f"calls-{site.id}"
+    wrap(gpg, f'touch "{log}"; exec "$REAL" "$@"')
+    assert listed() == "a.jones"
+    assert not log.exists()
+
+
+def test_a_new_entry_takes_a_free_name_inside_the_store(site):
+    names = ["ann", "Ann", "../../ann", "ann (new password)"]
+    keys = [site.save(key=None, username=name)["key"] for name in names]
+    files = ["ann", "Ann 2", "_._.._ann", "ann__new_password_"]
+    assert keys == [f"{site.id}/{file}" for file in files]
+    assert [site.get(key=key)["username"] for key in keys] == names
+    assert site.rig.git("status", "--porcelain") == ""
+
+
+def test_a_change_ends_committed_and_leaves_no_file_behind(site):
+    site.settle(site.save(), accepted=True)
+    site.settle(site.save(key=None, username="bob"), accepted=False)
+    assert site.rig.git("status", "--porcelain") == ""
+    assert not (site.rig.store / site.id).exists()
+
+
+def test_a_name_that_would_become_a_field_is_refused(site):
+    with pytest.raises(Refused, match="bad-entry"):
+        site.save(key=None, username="ann\npassword: other")
+    assert site.passwords() == {PASSWORD}
+
+
+def test_a_host_killed_between_the_update_and_the_deletion_loses_nothing(site, wrap):
+    survivor, site.host = site.host, Host(site.rig.home)
+    saved = site.save()
+    host = site.host.process.pid
+    wrap("git", f'[ $PPID = {host} ] && kill -9 {host} && exit; exec "$REAL" "$@"')
+    site.host.send("settle", **site.settlement(saved, accepted=True))
+    site.host.process.communicate()
+    assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]] * 2
+    site.host = survivor
+    site.settle(saved, accepted=True)
+    assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]]
+    site.rig.git("commit", "--all", "--message=What the killed host left")

@@ -1,9 +1,11 @@
 """pass entries and their names, as people really write them."""
 
 import pytest
+import yaml
 
 from clipaha_host.errors import HostError
-from clipaha_host.managers.pass_entry import parse, site_names, with_record
+from clipaha_host.managers.pass_entry import parse, with_password, with_record
+from clipaha_host.managers.pass_names import site_names, usernames
 
 
 @pytest.mark.parametrize(
@@ -77,3 +79,62 @@ def test_a_record_in_the_middle_is_replaced_in_place():
 )
 def test_the_names_under_which_a_site_is_filed(origin, names):
     assert site_names(origin) == names
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "pässword\nlogin: ann\ntotp:\n  secret: JBSWY3DP\n  user: the token's\n",
+        "pässword\ntotp:\n\tsecret: JBSWY3DP\n\n\tuser: the token's\nlogin: ann",
+        "pässword\r\n---\r\ntotp:\r\n  secret: JBSWY3DP\r\nlogin: ann\r\n",
+        "pässword\n---\nnotes: |\n  password: an old one\n  login: bob\nlogin: ann # at work\n",
+        "pässword\n---\nquestions:\n- user: bob\n  secret: blue\n'login': \"ann\"\n",
+        "pässword\n---\n  url: https://a.com\n  login: >\n    ann\n",
+        "pässword\n---\nuser:\n  id: 7\n# login: bob\nlogin: 'ann'\n",
+        '---\npassword: "p\\u00e4ssword"\nlogin: ann\n',
+        "pässword\nlogin: ann\n---\npassword: pässword\n",
+        "totp:\n  secret: JBSWY3DP\nlogin: ann\npassword: pässword",
+        "\ufeffpässword\r\nlogin: ann\r\nmore:\r\n  clipaha: a note\r\n",
+    ],
+)
+def test_only_the_entrys_own_fields_count_and_yaml_is_read_as_such(entry):
+    assert parse(entry.encode()) == ("ann", "pässword", "")
+    written = with_record(with_password(entry.encode(), 'n: #ew "1"'), "v1.new")
+    assert parse(written) == ("ann", 'n: #ew "1"', "v1.new")
+    kept = [line for line in entry.splitlines() if "ssword" not in line or "old" in line]
+    assert all(line in written.decode() for line in kept)
+    assert "pässword" not in written.decode()
+    if "---" in entry:
+        assert yaml.safe_load(written.partition(b"---")[2])["clipaha"] == "v1.new"
+
+
+def test_a_yaml_value_stays_text():
+    assert parse(b"---\nlogin: no\npassword: 007\n")[:2] == ("no", "007")
+
+
+def test_a_value_that_is_not_yaml_is_named():
+    with pytest.raises(HostError, match="Line 3 of the entry follows --- but is not YAML"):
+        parse(b"\n---\npassword: *star\n")
+
+
+def test_a_password_that_the_entry_cannot_hold_is_refused():
+    with pytest.raises(HostError, match="cannot hold"):
+        with_password(b"title\npassword: old\n", "space ")
+
+
+@pytest.mark.parametrize(
+    ("key", "username"),
+    [
+        ("ann@example.test", "ann"),
+        ("web/Ann@Example.Test", "Ann"),
+        ("ann@mail.test@example.test", "ann@mail.test"),
+        ("ann@example.test (new password) 2", "ann"),
+        ("example.test (new password)", ""),
+        ("example.test/ann@example.test", "ann@example.test"),
+        ("shop.test/ann@example.test", None),
+        ("ann@myexample.test", None),
+        ("example.test@evil.test", None),
+    ],
+)
+def test_the_username_in_an_entrys_name(key, username):
+    assert usernames([key], "https://example.test").get(key) == username

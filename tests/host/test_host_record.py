@@ -123,3 +123,20 @@ def test_a_ticket_expires_and_the_oldest_makes_room():
     now += 1
     with pytest.raises(HostError):
         tickets.redeem(late)
+
+
+CASES = json.loads((Path(__file__).parent.parent / "release-cases.json").read_bytes())["cases"]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["why"])
+def test_the_table_of_who_gets_a_secret(case):
+    request = dict(case["request"])
+    previous = request.pop("previousLevels")
+    use, record = replace(USE, **request), case["known"] and replace(RECORD, **case["known"])
+    assert rules.decide(record, use, confirmed=False) == case["manager"]
+    confirmed = rules.decide(record, use, confirmed=True)
+    assert confirmed in (
+        ["https-only"] if case["manager"] == "https-only" else ["hash", "password"]
+    )
+    if confirmed == "password" and case["levels"]:
+        assert [use.level, *rules.previous_levels(record, use, previous)] == case["levels"]

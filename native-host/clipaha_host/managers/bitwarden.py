@@ -8,25 +8,34 @@ and so push one of the user's old passwords out.
 import os
 import re
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 import platformdirs
 
 from ..errors import HostError
 from ..protocol import Message
-from .interface import DIALOG_SECONDS, Entry, Login
-from .programs import locate, run
+from .interface import DIALOG_SECONDS, PENDING_SUFFIX, Entry, Login, Manager
+from .programs import Capture, locate, run
 
 if TYPE_CHECKING:
     from .bitwarden_serve import Serve
 
 SYNC_SECONDS = 15.0
+IDLE_SECONDS = 15 * 60.0
+# From 2025.10 to 2026.4, bw fails to edit an item in the way that `write` does.
+OLDEST_VERSION = (2026, 5)
 
-_FIELD = re.compile("clipaha(?: ([0-9]{1,6}))?")
-_HIDDEN = 1
+_RECORD_FIELD = re.compile("clipaha(?: ([0-9]{1,6}))?")
+_REPLACES_FIELD = "Clipaha: replaces item"
+# Bitwarden's numbers for a type of item, two types of field and two ways to match a URI.
+_LOGIN = 1
+_TEXT, _HIDDEN = 0, 1
+_STARTS_WITH, _EXACT = 2, 3
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -34,35 +43,39 @@ class _BitwardenLogin(Login):
     item: Message
 
 
-class Bitwarden:
-    """bw takes seconds to start, so it stays from an unlock until the host ends."""
+class Bitwarden(Manager):
+    """bw takes seconds to start, so it stays from an unlock until it has been idle."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._serve: Serve | None = None
         self._session = ""
         self._offline = False
+        self._version_is_recent = False
+        self._idle_timer: threading.Timer | None = None
 
     def check(self) -> None:
         with self._lock:
             if not self._session:
+                _check_installed()
+                self._check_version()
                 _check_signed_in()
             self._items("https://clipaha.invalid")
 
     def find(self, origin: str) -> list[Entry]:
         with self._lock:
-            items = self._items(origin)
-        return [
-            Entry(i["id"], i.get("name") or "", i["login"].get("username") or "") for i in items
-        ]
+            return [_listed(item) for item in self._items(origin)]
 
     def unlock(self, master_password: str) -> None:
-        with self._lock:
+        with self._in_use():
             _check_installed()
             # bw drops its session key before it looks at the password, so a wrong one locks it.
             self._session, self._offline = "", False
+            # Started first, so that its start overlaps that of `bw --version`.
+            serve = self._bw()
+            self._check_version()
             try:
-                reply = self._bw().call("POST", "/unlock", {"password": master_password})
+                reply = serve.call("POST", "/unlock", {"password": master_password})
             except HostError:
                 _check_signed_in()
                 raise
@@ -72,43 +85,76 @@ class Bitwarden:
             self._sync()
 
     def read(self, key: str, origin: str) -> Login:
-        with self._lock:
+        with self._in_use():
             self._check_unlocked()
             self._sync()
             item = next((item for item in self._items(origin) if item["id"] == key), None)
         if item is None:
             raise HostError("not-found", "Bitwarden has no such item for this site.")
+        if item.get("organizationId") and not item["login"].get("password"):
+            # bw answers alike for a password that is hidden and for one that is empty.
+            cause = "Bitwarden shows no password for this item, which its organisation may hide."
+            raise HostError("bad-entry", f"{cause} Ask an administrator to let you view it.")
         return _BitwardenLogin(
-            item["login"].get("username") or "",
-            item["login"].get("password") or "",
-            _last_record(item)[1],
+            key=key,
+            origin=origin,
+            username=item["login"].get("username") or "",
+            password=item["login"].get("password") or "",
+            record=_last_record(item)[1],
+            replaces=_replaced_key(item),
             reprompt=bool(item.get("reprompt")),
             item=item,
         )
 
-    def write(self, key: str, seen: Login, record: str) -> None:
+    def create(self, origin: str, username: str, password: str, replaces: Login | None) -> str:
+        login = {"username": username, "password": password, "uris": [{"uri": origin}]}
+        item: Message = {"type": _LOGIN, "name": urlsplit(origin).netloc, "login": login}
+        if replaces:
+            assert isinstance(replaces, _BitwardenLogin)
+            login["uris"] = replaces.item["login"]["uris"]
+            item |= {
+                "name": (replaces.item.get("name") or "") + PENDING_SUFFIX,
+                "folderId": replaces.item.get("folderId"),
+                "reprompt": replaces.item.get("reprompt"),
+                "fields": [{"name": _REPLACES_FIELD, "value": replaces.key, "type": _TEXT}],
+            }
+        return str(self._change("save the new password", "POST", "", item)["data"]["id"])
+
+    def write(self, seen: Login, *, password: str | None, record: str | None) -> None:
         assert isinstance(seen, _BitwardenLogin)
-        number = _last_record(seen.item)[0] + 1
-        name = "clipaha" if number == 1 else f"clipaha {number}"
-        fields = [
-            *(seen.item.get("fields") or []),
-            {"name": name, "value": record, "type": _HIDDEN},
-        ]
+        fields = list(seen.item.get("fields") or [])
+        if record:
+            number = _last_record(seen.item)[0] + 1
+            name = "clipaha" if number == 1 else f"clipaha {number}"
+            fields.append({"name": name, "value": record, "type": _HIDDEN})
         # bw keeps a login that is left out, and drops the password's date from one that is sent.
+        login = {**seen.item["login"], "password": password} if password else None
         # The item's revisionDate goes along, by which the server refuses an edit of an old copy.
-        edited = {**seen.item, "fields": fields, "login": None}
-        with self._lock:
-            self._check_unlocked()
-            reply = self._bw().call("PUT", f"/object/item/{quote(key, safe='')}", edited)
-        if not reply["success"]:
-            if "out of date" in (reply.get("message") or ""):
-                raise HostError("conflict", "The item was edited, so no hash was saved.")
-            causes = "The item may be read-only, or the server out of reach."
-            raise HostError("failed", f"Bitwarden did not save the hash. {causes}")
+        edited = {**seen.item, "fields": fields, "login": login}
+        what = "new password in the old item" if password else "hash"
+        self._change(f"save the {what}", "PUT", seen.key, edited)
+
+    def delete(self, seen: Login) -> None:
+        self._change("delete the spare item", "DELETE", seen.key)
 
     def close(self) -> None:
-        if self._serve:
-            self._serve.close()
+        with self._lock:
+            self._session = ""
+            if self._serve:
+                self._serve.close()
+
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
+        """Puts off the idle lock. A listing never does, because a page can bring one about."""
+        with self._lock:
+            if self._idle_timer:
+                self._idle_timer.cancel()
+            try:
+                yield
+            finally:
+                self._idle_timer = threading.Timer(IDLE_SECONDS, self.close)
+                self._idle_timer.daemon = True
+                self._idle_timer.start()
 
     def _bw(self) -> "Serve":
         # Imported here, since its HTTP client would slow down every start of the host.
@@ -118,14 +164,44 @@ class Bitwarden:
             self._serve = Serve(self._session)
         return self._serve
 
+    def _change(self, task: str, method: str, key: str, item: Message | None = None) -> Message:
+        path = f"/object/item/{quote(key, safe='')}".rstrip("/")
+        with self._in_use():
+            self._check_unlocked()
+            reply = self._bw().call(method, path, item)
+        if reply["success"]:
+            return reply
+        if "out of date" in (reply.get("message") or ""):
+            raise HostError("conflict", f"The item was edited, so Bitwarden did not {task}.")
+        causes = "The item may be read-only, or the server out of reach."
+        raise HostError("failed", f"Bitwarden did not {task}. {causes}")
+
     def _check_unlocked(self) -> None:
         _check_installed()
         if not self._session:
             raise _locked()
 
+    def _check_version(self) -> None:
+        if not self._version_is_recent:
+            with Capture(4096) as output:
+                run("bw", ["--version"], seconds=DIALOG_SECONDS, stdout=output)
+            found = re.search(rb"^(\d+)\.(\d+)\.\d+", output.data, re.MULTILINE)
+            if found and (int(found[1]), int(found[2])) < OLDEST_VERSION:
+                advice = "Update it to {}.{} or later.".format(*OLDEST_VERSION)
+                message = f"Bitwarden's command line {found[0].decode()} is too old. {advice}"
+                raise HostError("outdated", message)
+            self._version_is_recent = True
+
     def _items(self, origin: str) -> list[Message]:
+        """bw matches "Exact" and "Starts with" against a page's whole address, of which the host
+        knows only the origin. So such a URI is matched here, by its origin."""
         self._check_unlocked()
-        reply = self._bw().call("GET", "/list/object/items?" + urlencode({"url": origin}))
+        same_host = self._query(search=urlsplit(origin).hostname or origin)
+        by_path = [item for item in same_host if _has_path_rule(item, origin)]
+        return list({item["id"]: item for item in self._query(url=f"{origin}/") + by_path}.values())
+
+    def _query(self, **filters: str) -> list[Message]:
+        reply = self._bw().call("GET", "/list/object/items?" + urlencode(filters))
         if not reply["success"]:
             # bw has locked or signed out by itself, such as after a change of master password.
             self._session = ""
@@ -141,12 +217,30 @@ class Bitwarden:
             self._offline = True
 
 
+def _listed(item: Message) -> Entry:
+    username = item["login"].get("username") or ""
+    return Entry(item["id"], item.get("name") or "", username, bool(_replaced_key(item)))
+
+
+def _has_path_rule(item: Message, origin: str) -> bool:
+    return any(
+        uri.get("match") in (_STARTS_WITH, _EXACT)
+        and re.match(rf"{re.escape(origin)}([/?#]|\Z)", uri.get("uri") or "", re.IGNORECASE)
+        for uri in item["login"].get("uris") or []
+    )
+
+
+def _replaced_key(item: Message) -> str:
+    fields = {field.get("name"): field.get("value") for field in item.get("fields") or []}
+    return fields.get(_REPLACES_FIELD) or ""
+
+
 def _last_record(item: Message) -> tuple[int, str]:
     """Its number and its text, or 0 and nothing."""
     records = (
         (int(named[1] or 1), field.get("value") or "")
         for field in item.get("fields") or []
-        if (named := _FIELD.fullmatch(field.get("name") or ""))
+        if (named := _RECORD_FIELD.fullmatch(field.get("name") or ""))
     )
     return max(records, default=(0, ""))
 
@@ -157,14 +251,14 @@ def _locked() -> HostError:
 
 def _check_installed() -> None:
     """Without starting bw, which would create its folder and call its maker's server."""
-    locate("bw")
     default = platformdirs.user_config_path("Bitwarden CLI", appauthor=False, roaming=True)
-    folder = Path(os.environ.get("BITWARDENCLI_APPDATA_DIR") or default)
-    if not (folder / "data.json").exists():
-        raise HostError("not-installed", f"bw has no account in {folder}. Run: bw login")
+    usual = Path(os.environ.get("BITWARDENCLI_APPDATA_DIR") or default)
+    portable = Path(locate("bw")).resolve().with_name("bw-data")
+    snap = Path.home() / "snap/bw/current/.config/Bitwarden CLI"
+    if not any((folder / "data.json").exists() for folder in (usual, portable, snap)):
+        raise HostError("not-installed", f"Bitwarden has no account in {usual}. Run: bw login")
 
 
 def _check_signed_in() -> None:
-    _check_installed()
     if not run("bw", ["login", "--check"], seconds=DIALOG_SECONDS):
         raise HostError("signed-out", "Bitwarden's command line is signed out. Run: bw login")

@@ -9,7 +9,7 @@ from ..errors import HostError
 from ..protocol import Message
 from .duplex import pair
 from .interface import DIALOG_SECONDS
-from .programs import end, locate
+from .programs import kill_session, locate
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 
@@ -61,4 +61,4 @@ class Serve:
     def close(self) -> None:
         self._http.close()
         self._duplex.close()
-        end(self._process)
+        kill_session(self._process)

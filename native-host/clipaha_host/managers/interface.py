@@ -1,28 +1,37 @@
 """What the host needs of a password manager."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 # How long a manager may take where it could be asking the user something, and anywhere else.
 DIALOG_SECONDS = 120.0
 ANSWER_SECONDS = 30.0
 
+# Ends the title of an entry that holds a new password until the site has accepted it.
+PENDING_SUFFIX = " (new password)"
 
-@dataclass(frozen=True)
-class Entry:
+
+class Entry(NamedTuple):
     """What the popup shows. `key` is the manager's own name for it."""
 
     key: str
     title: str
     username: str
+    pending: bool = False
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Login:
+    """An entry with its secrets, as it was read for one origin."""
+
+    key: str
+    origin: str
     username: str
     password: str
     # Sealed, or empty if there is none.
     record: str
+    # For a pending entry, the key of the one whose password it is to replace.
+    replaces: str = ""
     # The user wants to be asked for the master password before each use.
     reprompt: bool = False
 
@@ -42,5 +51,14 @@ class Manager(Protocol):
     def read(self, key: str, origin: str) -> Login:
         """Raises `not-found` for a key that `find` would not give for this origin."""
 
-    def write(self, key: str, seen: Login, record: str) -> None:
-        """Replaces the record in `seen`, which `read` returned, and loses no edit made since."""
+    def create(self, origin: str, username: str, password: str, replaces: Login | None) -> str:
+        """Adds an entry and returns its key. With `replaces` it is a pending one."""
+
+    def write(self, seen: Login, *, password: str | None, record: str | None) -> None:
+        """Replaces whichever is given in an entry that `read` returned, and keeps all the rest."""
+
+    def delete(self, seen: Login) -> None:
+        """Deletes an entry that `read` returned, into the manager's bin if it has one."""
+
+    def close(self) -> None:
+        """Ends whatever the host has left running for this manager."""

@@ -36,7 +36,7 @@ def addresses() -> list[str]:
     ]
 
 
-def reach() -> Duplex | None:
+def connect_to_keepassxc() -> Duplex | None:
     """None if KeePassXC is not listening."""
     for address in addresses():
         with suppress(OSError):
@@ -44,7 +44,7 @@ def reach() -> Duplex | None:
     return None
 
 
-def encode(data: bytes) -> str:
+def to_base64(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
@@ -65,10 +65,10 @@ class Channel:
     def __init__(self, duplex: Duplex) -> None:
         self._duplex = duplex
         self._pending = ""
-        self._client = encode(os.urandom(24))
+        self._client = to_base64(os.urandom(24))
         key = PrivateKey.generate()
-        self.public_key = encode(bytes(key.public_key))
-        hello = {"publicKey": self.public_key, "nonce": encode(os.urandom(Box.NONCE_SIZE))}
+        self.public_key = to_base64(bytes(key.public_key))
+        hello = {"publicKey": self.public_key, "nonce": to_base64(os.urandom(Box.NONCE_SIZE))}
         reply = self._exchange("change-public-keys", hello, ANSWER_SECONDS)
         self._box = Box(key, PublicKey(base64.b64decode(reply["publicKey"])))
 
@@ -78,7 +78,7 @@ class Channel:
         """The decrypted reply. With `unlock`, a locked KeePassXC also shows its dialog."""
         nonce = os.urandom(Box.NONCE_SIZE)
         sealed = self._box.encrypt(json.dumps({"action": action, **fields}).encode(), nonce)
-        envelope = {"message": encode(sealed.ciphertext), "nonce": encode(nonce)}
+        envelope = {"message": to_base64(sealed.ciphertext), "nonce": to_base64(nonce)}
         reply = self._exchange(action, {**envelope, "triggerUnlock": str(unlock).lower()}, seconds)
         if reply.get("errorCode") == _NO_LOGINS:
             return {"entries": []}

@@ -1,8 +1,14 @@
-"""The text of a pass entry, and its name, read by browserpass's conventions. Pure functions."""
+"""The text of an entry in pass or gopass, read by browserpass's conventions. Pure functions.
+
+The first line is the password, and `name: value` lines follow. A line that is indented below
+another belongs to that one, not to the entry. After a line `---`, values are YAML.
+"""
 
 import codecs
+import json
 import re
 from contextlib import suppress
+from typing import NamedTuple
 
 from ..errors import HostError
 
@@ -13,66 +19,145 @@ _PASSWORD = (b"password", b"pass", b"secret")
 _RECORD = (b"clipaha",)
 
 
-def site_names(origin: str) -> set[str]:
-    """The lower-case names of the files and folders that hold this origin's entries."""
-    authority = origin.partition("://")[2]
-    host = re.sub(r":[0-9]+$", "", authority).strip("[].")
-    names = {host, authority}
-    if not re.fullmatch(r"[0-9.]+|.*:.*", host):
-        labels = host.split(".")
-        names |= {f"www.{host}", *(".".join(labels[i:]) for i in range(len(labels) - 1))}
-    with suppress(UnicodeError):
-        names |= {name.encode().decode("idna") for name in names if "xn--" in name}
-    return names
+class _Field(NamedTuple):
+    """One of the entry's own lines, with those that are indented below it."""
+
+    first: int
+    last: int
+    indent: bytes
+    is_yaml: bool
 
 
-def listed_username(key: str, sites: set[str]) -> str:
-    """The file's name, unless that names the site: `example.com/ann` is Ann's."""
-    name = key.rpartition("/")[2]
-    return "" if name.lower() in sites else name
+class _Text:
+    def __init__(self, entry: bytes) -> None:
+        if entry.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in entry:
+            raise HostError("bad-entry", "The entry is UTF-16 or binary. Save it as UTF-8.")
+        self._mark = codecs.BOM_UTF8 if entry.startswith(codecs.BOM_UTF8) else b""
+        self.lines = entry.removeprefix(self._mark).splitlines(keepends=True) or [b""]
+        first = _content(self.lines[0])
+        # The first line is the password, even `user:1`, unless it plainly reads as a field.
+        field = rb"(?i)(%s):\s|(totp|otp):\s*\Z|---\s*\Z" % b"|".join(_USERNAME + _PASSWORD)
+        self.starts_with_password = not re.match(field, first)
+        self.first_line = first if self.starts_with_password else b""
+        self.fields = self._own_fields()
+
+    def _own_fields(self) -> list[_Field]:
+        fields: list[_Field] = []
+        parent, is_yaml = None, False
+        start = int(self.starts_with_password)
+        for index, line in enumerate(self.lines[start:], start):
+            indent = line[: len(line) - len(line.lstrip(b" \t"))]
+            if line.rstrip() == b"---":
+                parent, is_yaml = None, True
+            elif not line.strip() or (is_yaml and line.lstrip().startswith(b"#")):
+                continue
+            elif parent and len(indent) > len(parent.indent):
+                fields[-1] = parent._replace(last=index)
+            else:
+                fields.append(parent := _Field(index, index, indent, is_yaml))
+        return fields
+
+    def find(self, names: tuple[bytes, ...]) -> _Field | None:
+        """The first field of one of these names that has a value."""
+        for field in self.fields:
+            name, colon, _ = self.lines[field.first].partition(b":")
+            if colon and name.strip().strip(b"\"'").lower() in names and self.value(field):
+                return field
+        return None
+
+    def value(self, field: _Field | None) -> bytes:
+        if field is None:
+            return b""
+        if field.is_yaml:
+            return _yaml_value(b"".join(self.lines[field.first : field.last + 1]), field.first + 1)
+        return self.lines[field.first].partition(b":")[2].strip()
+
+    def replace(self, field: _Field, line: bytes) -> None:
+        """In YAML, the lines below the field were part of its value and go with it."""
+        last = field.last if field.is_yaml else field.first
+        self.lines[field.first : last + 1] = [line + _ending(self.lines[last])]
+
+    def __bytes__(self) -> bytes:
+        return self._mark + b"".join(self.lines)
 
 
 def parse(entry: bytes) -> tuple[str, str, str]:
     """The username, password and record, each empty if it is absent. Raises `bad-entry`."""
-    if entry.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in entry:
-        raise HostError("bad-entry", "The entry is UTF-16 or binary. Save it as UTF-8.")
-    first, *rest = entry.removeprefix(codecs.BOM_UTF8).splitlines() or [b""]
-    # The first line is the password, even `user:1`, unless it plainly reads as a field.
-    if re.match(rb"(?i)(%s):\s" % b"|".join(_USERNAME + _PASSWORD), first):
-        first, rest = b"", [first, *rest]
+    text = _Text(entry)
     try:
         return (
-            _value(rest, _USERNAME).decode().strip(),
-            (_value(rest, _PASSWORD) or first).decode(),
-            _value(rest, _RECORD).decode(errors="replace"),
+            text.value(text.find(_USERNAME)).decode().strip(),
+            (text.value(text.find(_PASSWORD)) or text.first_line).decode(),
+            text.value(text.find(_RECORD)).decode(errors="replace"),
         )
     except UnicodeDecodeError:
         raise HostError("bad-entry", "The entry is not UTF-8. Save it as UTF-8.") from None
 
 
+def within_limit(entry: bytes) -> bytes:
+    """The entry itself, encrypted or not. Raises `too-large`."""
+    if len(entry) > MAX_ENTRY_BYTES:
+        raise HostError("too-large", f"The entry is over {MAX_ENTRY_BYTES} bytes.")
+    return entry
+
+
+def compose(username: str, password: str) -> bytes:
+    """A new entry. Raises `bad-entry` if it would not read back as it was given."""
+    return _checked(f"{password}\nlogin: {username}\n".encode(), username, password)
+
+
+def with_password(entry: bytes, password: str) -> bytes:
+    """The entry with its password replaced, and every other byte as it was."""
+    username, old, _ = parse(entry)
+    text = _Text(entry)
+    field = text.find(_PASSWORD)
+    if field:
+        value = json.dumps(password, ensure_ascii=False) if field.is_yaml else password
+        text.replace(field, text.lines[field.first].partition(b":")[0] + b": " + value.encode())
+    if text.first_line == old.encode() and text.starts_with_password:
+        text.lines[0] = password.encode() + _ending(text.lines[0])
+    elif not field:
+        text.lines.insert(0, password.encode() + (_ending(text.lines[0]) or b"\n"))
+    return _checked(bytes(text), username, password)
+
+
 def with_record(entry: bytes, record: str) -> bytes:
     """The entry with its record's line replaced or added, and every other byte as it was."""
-    lines = entry.splitlines(keepends=True)
-    field = b"clipaha: " + record.encode()
-    if (index := _find(lines[1:], _RECORD)) is not None:
-        lines[index + 1] = field + _ending(lines[index + 1])
-        return b"".join(lines)
-    newline = _ending(lines[0]) or b"\n"
-    return entry + (b"" if _ending(lines[-1]) else newline) + field + newline
+    text, line = _Text(entry), b"clipaha: " + record.encode()
+    if field := text.find(_RECORD):
+        text.replace(field, field.indent + line)
+        return bytes(text)
+    # YAML needs all of a mapping's keys at one depth.
+    indent = text.fields[-1].indent if text.fields and text.fields[-1].is_yaml else b""
+    newline = _ending(text.lines[0]) or b"\n"
+    return entry + (b"" if _ending(text.lines[-1]) else newline) + indent + line + newline
+
+
+def _checked(entry: bytes, username: str, password: str) -> bytes:
+    with suppress(HostError):
+        if parse(entry)[:2] == (username, password):
+            return entry
+    cause = "It has a line break or spaces around it, or starts like a field."
+    raise HostError("bad-entry", f"The entry cannot hold this name or password. {cause}")
+
+
+def _yaml_value(field: bytes, line_number: int) -> bytes:
+    """Empty for a list or a mapping. `BaseLoader` keeps `007` as text, and runs nothing."""
+    # Imported here, since few entries need it and it would slow down every listing.
+    import yaml
+
+    try:
+        (value,) = yaml.load(field.decode(), yaml.BaseLoader).values()
+        return value.rstrip("\n").encode() if isinstance(value, str) else b""
+    except (yaml.YAMLError, ValueError, AttributeError, RecursionError):
+        advice = 'Write it in UTF-8 as name: "value".'
+        message = f"Line {line_number} of the entry follows --- but is not YAML. {advice}"
+        raise HostError("bad-entry", message) from None
+
+
+def _content(line: bytes) -> bytes:
+    return line.rstrip(b"\r\n")
 
 
 def _ending(line: bytes) -> bytes:
-    return line[len(line.rstrip(b"\r\n")) :]
-
-
-def _find(lines: list[bytes], names: tuple[bytes, ...]) -> int | None:
-    for index, line in enumerate(lines):
-        name, colon, value = line.partition(b":")
-        if colon and name.strip().lower() in names and value.strip():
-            return index
-    return None
-
-
-def _value(lines: list[bytes], names: tuple[bytes, ...]) -> bytes:
-    index = _find(lines, names)
-    return b"" if index is None else lines[index].partition(b":")[2].strip()
+    return line[len(_content(line)) :]

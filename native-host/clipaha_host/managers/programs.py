@@ -1,4 +1,4 @@
-"""Runs a manager's programs: with no shell, with a time-out, and unheard by the browser."""
+"""Runs a manager's programs with no shell and a time-out, keeping their output from the browser."""
 
 import os
 import shutil
@@ -24,7 +24,7 @@ def locate(program: str) -> str:
     return path
 
 
-def end(process: "subprocess.Popen[bytes]") -> None:
+def kill_session(process: "subprocess.Popen[bytes]") -> None:
     """Ends a process that leads its own session, and all that it started."""
     if sys.platform == "win32":
         process.kill()
@@ -35,7 +35,7 @@ def end(process: "subprocess.Popen[bytes]") -> None:
 
 
 class Capture:
-    """A pipe for one output of a program, apart from any banner on its standard streams."""
+    """A pipe that collects one output of a program, up to a limit."""
 
     def __init__(self, limit: int) -> None:
         """`data` will hold up to one byte more than `limit`; then the pipe closes."""
@@ -65,12 +65,13 @@ def run(
     stdin: bytes = b"",
     environment: Mapping[str, str] | None = None,
     captures: Sequence[Capture] = (),
+    stdout: Capture | None = None,
 ) -> bool:
     """True if the program succeeded. Secrets go in `stdin` only. Raises `timeout`."""
     with subprocess.Popen(
         [locate(program), *arguments],
         stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
+        stdout=stdout.descriptor if stdout else subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         env={**os.environ, **(environment or {})},
         pass_fds=[capture.descriptor for capture in captures],
@@ -78,7 +79,7 @@ def run(
     ) as process:
         # Waiting with a time-out would poll, and add its interval to every sign-in.
         deadline = time.monotonic() + seconds
-        watchdog = threading.Timer(seconds, end, [process])
+        watchdog = threading.Timer(seconds, kill_session, [process])
         watchdog.start()
         process.communicate(stdin)
         watchdog.cancel()
