@@ -119,4 +119,3 @@ export function createArgon2(runtime: Argon2Runtime): Argon2 {
     },
   };
 }
-export type { Argon2Runtime as Platform } from "./types.ts";

@@ -90,9 +90,10 @@ export function replacePasswords(
     for (const control of passwordControls(form)) {
       data.delete(nameOf(control) ?? "");
       if (control.parts[0] instanceof HTMLInputElement) continue;
-      // A component may send its value under any name.
+      // A component may send its value under any name. If we cannot read it, it may be any value.
+      const typed = control.input.value as string | undefined;
       const names: string[] = [];
-      data.forEach((value, name) => value === control.input.value && names.push(name));
+      data.forEach((value, name) => value === (typed ?? value) && names.push(name));
       for (const name of names) if (!unclobbered(form).elements.namedItem(name)) data.delete(name);
     }
     setFields(data, fields);

@@ -51,9 +51,23 @@ function bundle(input, ...output) {
   };
 }
 
+/**
+ * Properties of lib/form that never leave a bundle, in a message or through a public function.
+ * Shortening them keeps clipaha.js within its size limit, which a device's flash sets.
+ */
+const INTERNAL = `claim controller edited guardMethod handOver hashes identity isFresh isLeaving
+  isSpent kept loadSpake2plus markup onEvent outcome parts plaintext prepared previousLevels
+  releaseMemory repeats stopWaiting submitted typed`.split(/\s+/);
+
 /** Non-ASCII characters are escaped, so a script works whatever charset it is served with. */
 const minify = (module = true) =>
-  terser({ module, compress: { passes: 2 }, format: { ascii_only: true }, maxWorkers: 1 });
+  terser({
+    module,
+    compress: { passes: 2, ecma: 2020, hoist_funs: true },
+    mangle: module || { properties: { regex: `^(${INTERNAL.join("|")})$`, builtins: true } },
+    format: { ascii_only: true },
+    maxWorkers: 1,
+  });
 
 /**
  * A classic script in one named function, whose text lib/script.ts can start a worker from.
