@@ -81,7 +81,7 @@ function bundle(input, browsers, output = {}) {
 
 const pages = ["popup", "options", "welcome"].map((page) => [
   `ui/${page}`,
-  `extension/ui/${page}.ts`,
+  `extension/ui/${page}.tsx`,
 ]);
 
 // Only what loads into web pages is minified. The rest stays readable, for whoever audits it.
@@ -98,6 +98,9 @@ export default [
     chunkFileNames: "content-[name].js",
     plugins: [minify()],
   }),
-  bundle(Object.fromEntries(pages), BOTH, { chunkFileNames: "ui/shared-[name].js" }),
+  bundle(Object.fromEntries(pages), BOTH, {
+    chunkFileNames: "ui/chunk-[name].js",
+    manualChunks: (path) => (path.includes("language-common") ? "word-lists" : undefined),
+  }),
   ...fallbackBundles(BOTH.map(folderOf)),
 ];

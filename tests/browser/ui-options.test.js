@@ -7,6 +7,7 @@ import { launchExtension } from "../support/extension.ts";
 import { scratch, until } from "../support/processes.ts";
 import { describeBrowsers } from "../support/programs.ts";
 import { serve } from "../support/serve.ts";
+import { inFirefoxWindow } from "../support/toolbar-firefox.ts";
 import { byKeyboard } from "../support/ui-stage.js";
 import { memoryVault, sampleAccount } from "../support/vault.ts";
 
@@ -34,6 +35,25 @@ async function exportOf(...accounts) {
   return vault.exportFile(PASSPHRASE);
 }
 
+/** Plugs in a virtual authenticator that has the PRF, and returns the function that unplugs it. */
+async function plugInAuthenticator(name, page) {
+  if (name === "firefox") {
+    const service = `Cc["@mozilla.org/webauthn/service;1"].getService(Ci.nsIWebAuthnService)`;
+    const call = (code) => inFirefoxWindow(page.browser(), `return ${service}.${code}`);
+    const id = await call(`addVirtualAuthenticator("ctap2_1", "internal", true, true, true, true)`);
+    return () => call(`removeVirtualAuthenticator("${id}")`);
+  }
+  const session = await page.createCDPSession();
+  await session.send("WebAuthn.enable");
+  await session.send("WebAuthn.addVirtualAuthenticator", {
+    options: {
+      ...{ protocol: "ctap2", ctap2Version: "ctap2_1", transport: "internal", hasPrf: true },
+      ...{ hasResidentKey: true, hasUserVerification: true, isUserVerified: true },
+    },
+  });
+  return () => session.detach();
+}
+
 let twoAccounts, oneDiffers;
 
 beforeAll(async () => {
@@ -51,6 +71,8 @@ describeBrowsers("the options page", (name) => {
       "browser.download.folderList": 2,
       "browser.download.alwaysOpenPanel": false,
       "extensions.webextOptionalPermissionPrompts": false,
+      "security.webauth.webauthn_enable_softtoken": true,
+      "security.webauth.webauthn_enable_usbtoken": false,
     };
     extension = await launchExtension(name, { prefs, env: { HOME: scratch() } });
     if (name === "chromium") {
@@ -170,7 +192,64 @@ describeBrowsers("the options page", (name) => {
     expect(await levels()).toContain("site-1.test high");
   });
 
+  /** Presses the dialog's button and, before the work can end, the one that cancels it. */
+  async function startAndCancel() {
+    await page.evaluate(async () => {
+      document.querySelector("dialog form").requestSubmit();
+      await new Promise((resolve) => setTimeout(resolve, 20));
+      document.querySelector("dialog [data-cancel]").click();
+    });
+    await ui.waitFor(`!document.querySelector("dialog")`, "the dialog to close");
+  }
+
+  test("“Keep mine” keeps the account, even once the file is being decrypted", async () => {
+    await addTwo();
+    await importFile(JSON.stringify(oneDiffers));
+    await ui.waitForText("Replace these accounts?");
+    await startAndCancel();
+    // This takes as long as the cancelled work would have.
+    await extension.ask({ type: "export", passphrase: PASSPHRASE });
+    expect(await levels()).toContain("site-1.test medium");
+  });
+
+  test("Cancel during “Encrypting…” leaves the old passphrase in force", async () => {
+    await extension.ask({ type: "set-passphrase", passphrase: PASSPHRASE });
+    await ui.click("Change passphrase");
+    await ui.fill("Current passphrase", PASSPHRASE);
+    await ui.fill("New passphrase", "a second passphrase");
+    await ui.fill("Repeat", "a second passphrase");
+    await startAndCancel();
+    await extension.ask({ type: "lock" });
+    await extension.ask({ type: "unlock", passphrase: PASSPHRASE });
+    expect((await state()).vault.state).toBe("open");
+  });
+
+  test("a passkey unlocks the vault here and in the popup's window, until it is removed", async () => {
+    const unplug = await plugInAuthenticator(name, page);
+    const goTo = (path) => page.evaluate((path) => void (location.href = path), path);
+    await extension.ask({ type: "set-passphrase", passphrase: PASSPHRASE });
+    await ui.click("Add a passkey");
+    await ui.waitForText("Passkey added");
+    await ui.click("Lock now");
+    await ui.click("Use passkey");
+    await ui.focus("Lock now");
+
+    // Chromium's virtual authenticator serves one tab, which therefore stands in for the window.
+    await extension.ask({ type: "lock" });
+    await goTo(`popup.html?tab=${await extension.tabId(page)}&passkey`);
+    await until(async () => (await state()).vault.state === "open");
+    await goTo("options.html");
+
+    await ui.click("Remove passkey");
+    await ui.waitForText("no longer unlocks");
+    await ui.click("Lock now");
+    await ui.waitForText("The vault is locked");
+    expect(await ui.text()).not.toContain("Use passkey");
+    await unplug();
+  });
+
   test.each([
+    ["a file that is not UTF-8", () => `Uint8Array.of(123, 0, 34, 0, 255)`, "not saved as UTF-8"],
     ["another kind of file", () => `"name,url,password"`, "not a Clipaha export"],
     ["a file cut short", () => JSON.stringify(twoAccounts.slice(0, -40)), "cut short"],
     ["a file past the limit", () => `new Uint8Array(${LIMITS.fileBytes + 1})`, "over 12 MiB"],
@@ -231,6 +310,8 @@ describeBrowsers("the options page", (name) => {
   test("holds the permission for password managers only while the user allows it", async () => {
     const granted = () =>
       page.evaluate(`chrome.permissions.contains({ permissions: ["nativeMessaging"] })`);
+    const shared = () =>
+      page.evaluate(`chrome.permissions.getAll().then((all) => all.data_collection.sort().join())`);
     await ui.focus("Allow");
     expect(await granted()).toBe(false);
     // Only Firefox can be told to grant it without its dialog.
@@ -238,8 +319,10 @@ describeBrowsers("the options page", (name) => {
     await ui.click("Allow");
     await ui.waitForText("clipaha-host install");
     expect(await granted()).toBe(true);
+    expect(await shared()).toBe("authenticationInfo,browsingActivity");
     await ui.click("Turn off");
     await ui.focus("Allow");
     expect(await granted()).toBe(false);
+    expect(await shared()).toBe("");
   });
 });

@@ -3,14 +3,18 @@ import { BROWSERS, launch } from "../support/browsers.ts";
 import { describeWith } from "../support/programs.ts";
 import {
   account,
+  change,
+  entries,
   fails,
   form,
+  LOCKED,
   login,
   ok,
   options,
   popup,
   ready,
   SCREENS,
+  withManagers,
 } from "../support/ui-screens.js";
 import { openStage } from "../support/ui-stage.js";
 
@@ -60,6 +64,18 @@ describeWith([name], "the interface, with a scripted background", () => {
     }
     expect(await overflows()).toBe(false);
   });
+
+  test.each(["de", "es", "fr", "ja"])(
+    "in %s, the fullest screens fit their width",
+    async (language) => {
+      for (const screen of ["save question", "locked, with a passkey", "change from an entry"]) {
+        await stage.show({ ...SCREENS[screen], language, shows: undefined });
+        await ui.waitFor(`document.querySelector("main button")`);
+        expect([screen, await overflows()]).toEqual([screen, false]);
+      }
+      expect(await page.evaluate("document.documentElement.lang")).toBe(language);
+    },
+  );
 
   describe("text from users and pages", () => {
     const TEXT = `<img src=x class=injected>$1 $$ &amp; ${"w".repeat(200)}`;
@@ -132,6 +148,9 @@ describeWith([name], "the interface, with a scripted background", () => {
       ["raised level", "Password"],
       ["private sign-in", "Username"],
       ["accounts", "ann@example.com"],
+      ["registration", "New password"],
+      ["change", "Current password"],
+      ["no form, many accounts", "Search accounts"],
     ])("on the screen %s, puts the focus on %s", async (screen, expected) => {
       await stage.show(SCREENS[screen]);
       expect(await focused()).toBe(expected);
@@ -182,7 +201,7 @@ describeWith([name], "the interface, with a scripted background", () => {
     });
 
     test("confirms a manager's entry, then asks for the master password until it is right", async () => {
-      const answer = (reply) => stage.change({ replies: { "manager-sign-in": reply } });
+      const answer = (reply) => stage.change({ replies: { "answer-manager": reply } });
       await stage.show(SCREENS["first use of an entry"]);
       await answer(ok({ kind: "reprompt" }));
       await ui.click("Use this entry");
@@ -191,9 +210,12 @@ describeWith([name], "the interface, with a scripted background", () => {
       await ui.press("Enter");
       await ui.waitForText("Bitwarden refused it.");
       await answer(ok());
-      await ui.press(..."right", "Enter");
+      await ui.fill("Master password", "right");
+      await ui.press("Enter");
       await ui.waitFor("stage.closed");
+      // The background adds each answer to the request that raised the question.
       const sent = await stage.sent("manager-sign-in");
+      for (const each of await stage.sent("answer-manager")) sent.push({ ...sent.at(-1), ...each });
       expect(sent.map(({ confirmed, masterPassword }) => [confirmed, masterPassword])).toEqual([
         [undefined, undefined],
         [true, undefined],
@@ -204,13 +226,254 @@ describeWith([name], "the interface, with a scripted background", () => {
 
     test("unlocks Bitwarden and lists its entries", async () => {
       await stage.show(SCREENS["locked Bitwarden"]);
-      await stage.change(SCREENS["manager entries"]);
+      await stage.change({ replies: withManagers([{ ...entries[0], manager: "bitwarden" }]) });
       await ui.fill("Master password", "master");
       await ui.press("Enter");
       await ui.waitForText("Example Mail");
       expect(await stage.sent("manager-unlock")).toMatchObject([
         { manager: "bitwarden", masterPassword: "master" },
       ]);
+    });
+
+    test("takes a passphrase that is typed at once, and says why it ignores an early Enter", async () => {
+      await stage.show({ ...SCREENS.locked, stopClock: true });
+      await ui.press(..."four plain words", "Enter");
+      await ui.waitForText("ignores keys and clicks for a moment");
+      expect(await stage.sent("unlock")).toEqual([]);
+      await stage.runClock();
+      await ui.press("Enter");
+      expect(await stage.sent("unlock")).toMatchObject([{ passphrase: "four plain words" }]);
+      expect(await ui.text()).not.toContain("ignores keys");
+    });
+
+    test.each([
+      ["an", "ann"],
+      ["carol", "Password"],
+    ])("with %j typed in the page, puts the focus on %s and not on bob", async (username, name) => {
+      const accounts = [ready("bob"), ready("ann")];
+      await stage.show({ ...popup({ form: form({ accounts, username }) }), shows: "bob" });
+      expect(await focused()).toBe(name);
+    });
+
+    test("keeps the password form open after a rejection, with the name filled in", async () => {
+      const lastLogin = login({ result: "rejected", source: "private", username: "ann" });
+      await stage.show(popup({ form: two, lastLogin }));
+      await ui.fill("Password", "again");
+      await ui.press("Enter");
+      expect(await stage.sent("private-sign-in")).toMatchObject([{ username: "ann" }]);
+    });
+
+    test("asks to unlock before it asks to pair, which stays within reach", async () => {
+      await stage.show(SCREENS["locked, and not known to be paired"]);
+      expect(await ui.text()).not.toContain("Pair this address");
+      await ui.click("Type a password");
+      await ui.waitForText("Pair this address");
+    });
+
+    test("shows one question at a time, and each stays within reach", async () => {
+      const { form } = SCREENS.pairing.replies["popup-state"].value;
+      const questions = async () => (await ui.text()).match(/^\w+ this .*\?$/gm);
+      await stage.show({ ...popup({ form, lastLogin: login() }), shows: "Save this" });
+      expect(await questions()).toEqual(["Save this account?"]);
+      await ui.click("Use this page's form first");
+      expect(await questions()).toEqual(["Pair this address with this id?"]);
+      await ui.click("Answer the question about ann");
+      expect(await questions()).toEqual(["Save this account?"]);
+    });
+
+    test("stays open for the next question, and closes after the last", async () => {
+      await stage.show(SCREENS["save question"]);
+      const next = login({ key: "next", username: "bob" });
+      await stage.change({ ...popup({ lastLogin: next }), silently: true });
+      await ui.click("Save");
+      await stage.change({ replies: {} });
+      await ui.waitForText("bob at");
+      expect(await page.evaluate("stage.closed")).toBe(false);
+      await stage.change({ ...popup({}), silently: true });
+      await ui.click("Not now");
+      await ui.waitFor("stage.closed");
+      expect(await stage.sent("answer-save")).toMatchObject([
+        { key: "k", answer: "save" },
+        { key: "next", answer: "dismiss" },
+      ]);
+    });
+
+    test("offers a form with a fixed username no other user's entry, and no way to edit it", async () => {
+      const bobs = { ...entries[0], key: "3", username: "bob" };
+      const fixed = form({ username: "Ann@example.com", fixedUsername: true });
+      await stage.show({
+        ...popup({ form: fixed }, withManagers([bobs, ...entries])),
+        shows: "work/",
+      });
+      expect(await ui.text()).not.toContain("bob");
+      await ui.click("Type a password");
+      await ui.fill("Username", "bob");
+      await ui.fill("Password", "secret");
+      await ui.press("Enter");
+      expect(await stage.sent("private-sign-in")).toMatchObject([{ username: "Ann@example.com" }]);
+    });
+
+    test("gives the first of two steps an account's name, and asks for no password", async () => {
+      await stage.show({ ...SCREENS["first step"], press: ["billing"] });
+      expect(await stage.sent("fill-username")).toMatchObject([
+        { username: "billing@example.com" },
+      ]);
+      expect(await ui.text()).not.toMatch(/password/i);
+    });
+
+    test("on a page with no form, lists this site's account first, searches, and opens one", async () => {
+      await stage.show(SCREENS["no form, many accounts"]);
+      expect(await page.$eval(".choice", ({ title }) => title)).toBe("user500");
+      await ui.fill("Search accounts", "SITE987");
+      await ui.press("ArrowDown", "Enter");
+      expect(await stage.sent("tab")).toMatchObject([{ url: "https://site987.example.org/login" }]);
+    });
+
+    test("shows the other managers' entries while one's dialog is open", async () => {
+      const replies = { ...withManagers(entries), "manager-entries keepassxc": "never" };
+      await stage.show({ ...popup({ form: form() }, replies), shows: "Waiting for your password" });
+      await ui.click("work/mail.example.com");
+      expect(await stage.sent("manager-sign-in")).toMatchObject([{ entry: { manager: "pass" } }]);
+    });
+
+    test("names gopass, and names a manager's problem once", async () => {
+      const problem = { code: "not-running", message: "KeePassXC is not running." };
+      const listing = {
+        entries: [{ ...entries[0], manager: "gopass" }],
+        managers: [{ manager: "keepassxc", problem }],
+      };
+      await stage.show({
+        ...popup({ form: form() }, { "manager-entries": ok(listing) }),
+        shows: "Example Mail · gopass",
+      });
+      expect((await ui.text()).match(/KeePassXC/g)).toHaveLength(1);
+    });
+
+    test("lets the user stop waiting for KeePassXC's dialog, and ask again", async () => {
+      await stage.show(SCREENS["locked KeePassXC"]);
+      await stage.change({ replies: { "manager-unlock": "never" } });
+      await ui.click("Unlock");
+      await ui.waitForText("Answer in its window");
+      await ui.click("Stop waiting");
+      await ui.click("Unlock");
+      expect(await stage.sent("manager-unlock")).toHaveLength(2);
+    });
+
+    test("shows the question of a manager whose dialog closed the last popup", async () => {
+      const { origin } = form().target;
+      const managerQuestion = { kind: "confirm", reason: "first-use", username: "ann", origin };
+      const state = { form: two, managerQuestion: { ...managerQuestion, entry: entries[1] } };
+      await stage.show({ ...popup(state), shows: "work/mail.example.com would sign in ann" });
+      expect(await ui.text()).not.toContain("bob");
+      await ui.click("Cancel");
+      await ui.waitForText("bob");
+    });
+
+    test("moves to a window for a passkey, whose dialog would close it", async () => {
+      await stage.show({ ...SCREENS["locked, with a passkey"], press: ["Use passkey"] });
+      expect(await stage.sent("window")).toMatchObject([{ url: "/ui/popup.html?tab=1&passkey" }]);
+    });
+  });
+
+  describe("a new password", () => {
+    const STRONG = "lagoon brisk tuba 41 moss";
+    const value = (name) => page.$eval(`[name=${name}]`, (input) => input.value);
+    const generated = () => page.$eval("output", (output) => output.innerText);
+    const loaded = () =>
+      page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name));
+    /** The mistake that is shown beside the field that has the focus. */
+    const mistake = () =>
+      page.evaluate(
+        () => document.activeElement.closest(".field").querySelector(".error").innerText,
+      );
+
+    async function submitted(label = "Set password") {
+      await ui.click(label);
+      await ui.waitFor("stage.closed");
+      return (await stage.sent("new-password")).at(-1);
+    }
+
+    test("loads the strength check only once a password is typed", async () => {
+      await stage.show(SCREENS.registration);
+      expect((await loaded()).join()).not.toMatch(/password-|word-lists/);
+      await ui.fill("New password", "password1");
+      await ui.waitForText("Too easy to guess");
+      expect((await loaded()).join()).toContain("password-strength");
+      await ui.fill("New password", STRONG);
+      await ui.waitForText("Strong");
+      await ui.fill("Repeat", STRONG);
+      expect(await submitted()).toMatchObject({ newPassword: STRONG, generated: false });
+    });
+
+    test.each([
+      ["two that differ", STRONG, `${STRONG}!`, "Repeat", "The two passwords differ"],
+      ["a common one", "Password123!", "Password123!", "New password", "too easy to guess"],
+      ["the username", "ann@example.com", "ann@example.com", "New password", "too easy to guess"],
+      ["one past the limit", "é".repeat(2049), "é".repeat(2049), "New password", "4,096 bytes"],
+    ])("refuses %s beside the field, and keeps what was typed", async (...row) => {
+      const [, first, second, field, message] = row;
+      await stage.show(SCREENS.registration);
+      for (const [label, text] of Object.entries({ "New password": first, Repeat: second })) {
+        await ui.focus(label);
+        await page.evaluate((text) => document.execCommand("insertText", false, text), text);
+      }
+      await ui.press("Enter");
+      await ui.waitForText(message);
+      expect([await focused(), await mistake()]).toEqual([field, expect.stringContaining(message)]);
+      expect([await value("newPassword"), await value("repeatPassword")]).toEqual([first, second]);
+      expect(await stage.sent("new-password")).toEqual([]);
+    });
+
+    test("a generated one goes to no page until the user has written that one down", async () => {
+      await stage.show(SCREENS["generated password"]);
+      expect(await generated()).toMatch(/^([a-z]+-){5}[a-z]+$/);
+      await ui.click("I wrote it down");
+      await ui.click("Use characters");
+      await ui.waitForText("Use words");
+      await ui.click("Set password");
+      await ui.waitForText("Keep this password first");
+      expect(await stage.sent("new-password")).toEqual([]);
+
+      await ui.click("I wrote it down");
+      const newPassword = await generated();
+      expect(newPassword).toMatch(/^\w{20}$/);
+      expect(await submitted()).toMatchObject({ newPassword, generated: true, writtenDown: true });
+    });
+
+    test("goes to the manager that the user chooses, and stays on show if that refuses it", async () => {
+      await stage.show(SCREENS["registration with a manager"]);
+      const newPassword = await generated();
+      await ui.focus("Keep it in");
+      await ui.press("ArrowDown");
+      const refusal = fails("host-version", { detail: "Update clipaha-host." });
+      await stage.change({ replies: { "new-password": refusal } });
+      await ui.click("Set password");
+      await ui.waitForText("Update clipaha-host.");
+      await stage.change({ replies: { "new-password": ok() } });
+      expect(await submitted()).toMatchObject({ newPassword, saveIn: { manager: "pass" } });
+    });
+
+    const entry = { manager: "keepassxc", key: "1" };
+    const saved = { ...change, accounts: [ready("ann@example.com")] };
+
+    test.each([
+      ["the account", popup({ form: saved }), [], { current: { source: "account" } }],
+      [
+        "an entry, which gets the new one",
+        SCREENS["change from an entry"],
+        [],
+        { current: { source: "manager", entry }, saveIn: entry },
+      ],
+      [
+        "the popup",
+        SCREENS.change,
+        [["Current password", "old"]],
+        { current: { source: "typed", password: "old" } },
+      ],
+    ])("at a change, takes the current one from %s", async (_, screen, steps, expected) => {
+      const press = [...steps, ["New password", STRONG], ["Repeat", STRONG]];
+      await stage.show({ ...screen, press, shows: "Strong" });
+      expect(await submitted("Change password")).toMatchObject(expected);
     });
   });
 
@@ -244,6 +507,64 @@ describeWith([name], "the interface, with a scripted background", () => {
       await stage.runClock();
       await ui.waitForText("clipaha-host 0.1.0");
       expect(await stage.sent("host-status")).toHaveLength(2);
+    });
+
+    test.each([
+      ["Cancel", () => ui.click("Cancel")],
+      ["Escape", () => ui.press("Escape")],
+    ])("%s stops a change of passphrase that is under way", async (_, cancel) => {
+      const fields = ["Current passphrase", "New passphrase", "Repeat"];
+      await stage.show({
+        ...options({}, { "change-passphrase": "never" }),
+        press: ["Change passphrase", ...fields.map((label) => [label, "8 letters"]), "Change"],
+        shows: "Encrypting",
+      });
+      await cancel();
+      await ui.waitFor(`!document.querySelector("dialog")`);
+      const [{ job }] = await stage.sent("change-passphrase");
+      expect(await stage.sent("cancel-job")).toEqual([{ type: "cancel-job", job }]);
+      expect(await ui.text()).not.toContain("Passphrase changed");
+      expect(await focused()).toBe("Change passphrase…");
+    });
+
+    test("says so when Cancel came too late", async () => {
+      const fields = ["New passphrase", "Repeat"].map((label) => [label, "8 letters"]);
+      await stage.show({
+        ...options({ vault: { state: "session" } }, { "set-passphrase": "never", job: ok() }),
+        press: ["Set a passphrase", ...fields, "Set passphrase", "Cancel"],
+      });
+      await ui.waitForText("The vault has a passphrase");
+    });
+
+    test("hides the accounts when the vault's time runs out, though no notice comes", async () => {
+      const vault = { state: "open", locksAt: Date.now() + 60_000 };
+      await stage.show({ ...options({ vault }), stopClock: true, press: ["Delete ann"] });
+      await stage.change({ ...options({ vault: LOCKED, listing: null }), silently: true });
+      await stage.runClock();
+      await ui.waitForText("The vault is locked");
+      expect(await ui.text()).not.toContain("ann@example.com");
+    });
+
+    test("says that an empty vault has nothing to export", async () => {
+      await stage.show({ ...SCREENS["options at first"], shows: "nothing to export" });
+      expect(await ui.text()).not.toContain("Export…");
+    });
+
+    test("works in a browser that has neither shortcuts nor passkeys, as on Android", async () => {
+      await stage.show({ ...options(), lacks: ["commands", "windows"], shows: "No shortcut set" });
+      expect(await ui.text()).not.toContain("passkey");
+    });
+
+    test("has a new host answer “Check again”", async () => {
+      await stage.show({ ...SCREENS.options, press: ["Check again"] });
+      expect((await stage.sent("host-status")).at(-1)).toMatchObject({ restart: true });
+    });
+
+    test("in Firefox, also asks to share logins and addresses with the host", async () => {
+      await stage.show({ ...options(), build: "firefox", press: ["Allow"] });
+      expect(await stage.sent("permissions")).toMatchObject([
+        { data_collection: ["authenticationInfo", "browsingActivity"] },
+      ]);
     });
 
     test("turns writing back off", async () => {

@@ -174,6 +174,32 @@ describeBrowsers("the popup", (name) => {
       }
     });
 
+    test("the password page offers only the account of the user who is signed in", async () => {
+      await visit();
+      await openPopup(page);
+      await answer(BOB);
+      await signedIn();
+      await visit("/password");
+      const popup = await openPopup(page);
+      await popup.click("Fill in only the current password");
+      await popup.waitForText(BOB);
+      expect(await popup.text()).not.toContain(ANN);
+    });
+
+    test("on a page with no form, an account leads to its sign-in page", async () => {
+      await extension.browser.deleteCookie(...(await extension.browser.cookies()));
+      await page.goto(demo.url("/", "elsewhere.test"));
+      const popup = await openPopup(page);
+      await popup.waitForText("Choose an account to open");
+      await popup.click(ANN);
+      const opened = await until(async () =>
+        (await extension.browser.pages()).find((each) =>
+          each.url().startsWith(demo.url("/login", HOST)),
+        ),
+      );
+      await opened.close();
+    });
+
     test("a rejected login shows a hint and deletes nothing", async () => {
       await typeIn(ANN, "not the password");
       await (await openPopup(page)).waitForText(`The site rejected the login of ${ANN}`);

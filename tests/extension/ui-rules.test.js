@@ -1,5 +1,8 @@
-import { matching } from "../../extension/ui/parts/search.ts";
-import { judge } from "../../extension/ui/popup/guard.ts";
+import { jest } from "@jest/globals";
+import { matching } from "../../extension/ui/common/search.ts";
+import { judge } from "../../extension/ui/popup/input-guard.ts";
+import { generatePassword, RECIPES } from "../../extension/ui/popup/password-generator.ts";
+import { strengthOf } from "../../extension/ui/popup/password-strength.ts";
 
 test.each([
   [{ type: "pointerdown" }, "prolong", "pass"],
@@ -15,6 +18,10 @@ test.each([
   [{ type: "keydown", key: " ", repeat: true }, "prolong", "drop"],
   [{ type: "keydown", key: "Backspace", repeat: true }, "drop", "pass"],
   [{ type: "keydown", key: "Escape" }, "pass", "pass"],
+  [{ type: "keydown", key: "a", inField: true }, "pass", "pass"],
+  [{ type: "keydown", key: "Tab", inField: true }, "pass", "pass"],
+  [{ type: "keydown", key: "Enter", inField: true }, "prolong", "pass"],
+  [{ type: "keydown", key: "Enter", repeat: true, inField: true }, "prolong", "drop"],
 ])("the popup's guard on %j: %s at first, %s later", (input, atFirst, later) => {
   expect([judge(input, true), judge(input, false)]).toEqual([atFirst, later]);
 });
@@ -29,4 +36,33 @@ test.each([
 ])("searching for %j", (query, found) => {
   const items = ["Zoë a.test", "ann b.test", "a.*n c.test"];
   expect(matching(items, query, (item) => item.split(" "))).toEqual(found);
+});
+
+test.each([
+  ["words", 77],
+  ["characters", 116],
+])("a generated password of %s holds %i bits", (recipe, bits) => {
+  const { symbols, count, separator } = RECIPES[recipe];
+  expect(Math.floor(count * Math.log2(new Set(symbols).size))).toBe(bits);
+  const parts = generatePassword(recipe).split(separator);
+  expect(parts.filter((part) => symbols.includes(part))).toHaveLength(count);
+});
+
+test("the generator draws again where a remainder would favour the first symbols", () => {
+  const draws = [2 ** 32 - 1, ...Array(6).fill(7775)];
+  const random = jest.spyOn(crypto, "getRandomValues").mockImplementation(() => [draws.shift()]);
+  const password = generatePassword("words");
+  random.mockRestore();
+  expect(password).toBe(Array(6).fill(RECIPES.words.symbols.at(-1)).join("-"));
+});
+
+test.each([
+  ["P@ssw0rd2024", "weak"],
+  ["qwertyuiopasdfgh", "weak"],
+  ["a".repeat(4000), "weak"],
+  ["Zbrodnik2024", "weak"],
+  ["lagoon brisk tuba 41 moss", "strong"],
+  ["ひまわり畑の青い自転車と風", "strong"],
+])("password %# of zbrodnik at quorvex.test is rated", (password, strength) => {
+  expect(strengthOf(password, ["zbrodnik", "quorvex.test"])).toBe(strength);
 });

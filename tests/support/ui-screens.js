@@ -9,8 +9,9 @@ const settings = {
   fieldButton: true,
 };
 const OPEN = { state: "open", locksAt: null };
-const LOCKED = { state: "locked" };
-const SESSION = { state: "session" };
+export const LOCKED = { state: "locked" };
+export const SESSION = { state: "session" };
+const PASSKEY = { credentialId: "01", salt: "02".repeat(32) };
 const DAMAGED = { state: "unreadable", problem: "damaged" };
 
 export const ok = (value = null) => ({ ok: true, value });
@@ -35,6 +36,8 @@ export function form({
     previousLevels,
   };
   return {
+    purpose: "sign-in",
+    fixedUsername: false,
     target,
     framed: false,
     insecure: false,
@@ -64,7 +67,10 @@ export function popup(changes, replies) {
     vault: OPEN,
     settings,
     form: null,
+    passkey: null,
     progress: null,
+    busy: false,
+    managerQuestion: null,
     lastLogin: null,
     failure: null,
     ...changes,
@@ -72,7 +78,12 @@ export function popup(changes, replies) {
   const nothing = ok({ entries: [], managers: [] });
   return {
     page: "popup",
-    replies: { "popup-state": ok(state), "manager-entries": nothing, ...replies },
+    replies: {
+      "popup-state": ok(state),
+      "manager-entries": nothing,
+      "list-accounts": ok([]),
+      ...replies,
+    },
   };
 }
 
@@ -103,7 +114,7 @@ const LISTING = {
 const EMPTY = { accounts: [], pairings: [], never: [], cacheEntries: 0 };
 
 export function options(changes, replies) {
-  const state = { vault: OPEN, settings, listing: LISTING, ...changes };
+  const state = { vault: OPEN, passkey: null, settings, listing: LISTING, ...changes };
   return {
     page: "options",
     replies: { "options-state": ok(state), ...replies },
@@ -121,7 +132,7 @@ const pairing = (reason, more) => ({
 const device = (access) =>
   form({ origin: "http://192.168.1.40", id: DEVICE, insecure: true, access });
 const problem = (manager, code, message) => ({ manager, problem: { code, message } });
-const entries = [
+export const entries = [
   { manager: "keepassxc", key: "1", title: "Example Mail", username: "ann@example.com" },
   { manager: "pass", key: "2", title: "work/mail.example.com", username: "" },
 ];
@@ -134,7 +145,23 @@ const managerDown = (...managers) =>
   popup({ form: form() }, { "manager-entries": ok({ entries: [], managers }) });
 const confirm = (reason) => ({ kind: "confirm", reason, username: "ann@example.com" });
 
-/** `press` names the buttons to press in turn, and `shows` is text that the screen then holds. */
+const registration = form({ purpose: "new-password", username: "ann@example.com" });
+export const change = { ...registration, purpose: "change", fixedUsername: true };
+export const withManagers = (listed) => ({
+  "manager-entries": ok({
+    entries: listed,
+    managers: ["keepassxc", "pass"].map((manager) => ({ manager, problem: null })),
+  }),
+});
+const links = Array.from({ length: 1000 }, (_, n) => {
+  const origin = `https://site${n}.example.org`;
+  return { origin, username: `user${n}`, address: `${origin}/login` };
+});
+
+/**
+ * `press` names the buttons to press in turn, or a field and its text. `shows` is text that the
+ * screen then holds.
+ */
 export const SCREENS = {
   "no form": { ...popup({ site: null }), shows: "No Clipaha form" },
   "no background": {
@@ -166,7 +193,77 @@ export const SCREENS = {
     ...popup({ site: "https://news.example.org", form: { ...two, framed: true } }),
     shows: "in a frame inside https://news.example.org",
   },
-  "new password": {
+  "no form, many accounts": {
+    ...popup({ site: "https://site500.example.org" }, { "list-accounts": ok(links) }),
+    shows: "of 1,000",
+  },
+  "first step": { ...popup({ form: { ...two, purpose: "username" } }), shows: "only the username" },
+  registration: { ...popup({ form: registration }), shows: "Repeat" },
+  "weak password": {
+    ...popup({ form: registration }),
+    press: [["New password", "Summer2024"], ["Repeat", "Summer2024"], "Set password"],
+    shows: "Add a few unrelated words",
+  },
+  "generated password": {
+    ...popup({ form: registration }),
+    press: ["Generate"],
+    shows: "I wrote it down",
+  },
+  "registration with a manager": {
+    ...popup({ form: registration }, withManagers([])),
+    press: ["Generate"],
+    shows: "Type my own",
+  },
+  change: { ...popup({ form: change }), shows: "Current password" },
+  "change from an entry": {
+    ...popup({ form: change }, withManagers(entries)),
+    shows: "KeePassXC holds both passwords",
+  },
+  "registration unconfirmed": {
+    ...popup({ form: form(), lastLogin: login({ result: "unreported", newPassword: true }) }),
+    shows: "you can save now",
+  },
+  "change unconfirmed": {
+    ...popup({
+      lastLogin: login({
+        result: "unreported",
+        newPassword: true,
+        offer: "manager",
+        manager: "pass",
+      }),
+    }),
+    shows: "Did the site accept",
+  },
+  "change unfinished": {
+    ...popup({ lastLogin: login({ newPassword: true, offer: "manager", manager: "pass" }) }),
+    shows: "pass holds it",
+  },
+  "change rejected": {
+    ...popup({ form: change, lastLogin: login({ result: "rejected", newPassword: true }) }),
+    shows: "did not accept the new password",
+  },
+  "locked, with a passkey": {
+    ...popup({ form: form(), vault: LOCKED, passkey: PASSKEY }),
+    shows: "Use passkey",
+  },
+  "locked, and not known to be paired": {
+    ...popup({ form: device(pairing("device", { unchecked: "locked" })), vault: LOCKED }),
+    shows: "vault is locked",
+  },
+  "no host": {
+    ...popup(
+      { form: form() },
+      {
+        "manager-entries": ok({
+          entries: [],
+          managers: [],
+          problem: { code: "no-host", message: "Run: clipaha-host install" },
+        }),
+      },
+    ),
+    shows: "Run: clipaha-host install",
+  },
+  "nothing to fill": {
     ...popup({ form: form({ obstacle: "no-current-password" }) }),
     shows: "new password",
   },
@@ -257,6 +354,7 @@ export const SCREENS = {
           writeBack: true,
           managers: [
             { manager: "keepassxc", problem: null },
+            problem("gopass", "locked", "Your gpg key is locked."),
             problem("pass", "not-installed", "pass is not installed."),
             problem("bitwarden", "signed-out", "Run: bw login"),
           ],
@@ -278,6 +376,7 @@ export const SCREENS = {
     ),
     shows: "Run: clipaha-host install",
   },
+  "options with a passkey": { ...options({ passkey: PASSKEY }), shows: "Remove passkey" },
   "options, managers just allowed": {
     ...options({}, { "host-status": ok() }),
     shows: "Allowed, and starting",
@@ -293,6 +392,11 @@ export const SCREENS = {
   delete: { ...options(), press: ["Delete ann"], shows: "Delete this account?" },
   export: { ...options(), press: ["Export"], shows: "passphrase of its own" },
   import: { ...options(), press: ["Import"], shows: "The file's passphrase" },
+  "import without a passphrase": {
+    ...options({ vault: SESSION }),
+    press: ["Import"],
+    shows: "imported accounts are forgotten",
+  },
   "cache cleared": { ...options(), press: ["Clear cache"], shows: "Cache cleared" },
 
   welcome: { ...options({ vault: SESSION }), page: "welcome", shows: "now or later" },

@@ -1,0 +1,15 @@
+import browser from "webextension-polyfill";
+import { useLoaded } from "./use-loaded.ts";
+import { t } from "./wording.tsx";
+
+async function autofillKeys(): Promise<string> {
+  // Firefox for Android has no shortcuts.
+  const commands = "commands" in browser ? await browser.commands.getAll() : [];
+  const keys = commands.find(({ name }) => name === "autofill")?.shortcut ?? "";
+  return keys === "" ? t("noShortcut") : keys;
+}
+
+/** The keys that the browser really gave to autofill: the user or another extension may differ. */
+export function ShortcutKeys() {
+  return <kbd>{useLoaded(autofillKeys, [])}</kbd>;
+}

@@ -1,0 +1,265 @@
+// Registration, change and reset. The site sees only a hash, so it can no longer check a password's
+// strength, and the user may be the only one who could ever keep a generated one.
+import { useId, useLayoutEffect, useState } from "preact/hooks";
+import { canonicalPassword } from "../../../lib/scheme/text.ts";
+import { send } from "../../messages/client.ts";
+import type { FormState, UiRequest } from "../../messages/index.ts";
+import {
+  CheckedForm,
+  Field,
+  type Filled,
+  type Mistake,
+  mistakeOf,
+} from "../common/checked-form.tsx";
+import { Actions, Button, Hint, takeFocus } from "../common/elements.tsx";
+import { MANAGER_NAMES } from "../common/manager-status.ts";
+import { isSameName } from "../common/search.ts";
+import { useLoaded } from "../common/use-loaded.ts";
+import { type MessageKey, t } from "../common/wording.tsx";
+import { type ManagerOffers, mayBelongTo } from "./manager-choices.tsx";
+import type { Recipe } from "./password-generator.ts";
+import { usePopup } from "./popup-context.ts";
+
+type NewPasswordRequest = Extract<UiRequest, { type: "new-password" }>;
+
+interface MenuItem<Value> {
+  text: string;
+  value: Value;
+}
+
+/** A menu, shown only if there is a choice. Until the user makes one, the first item holds. */
+function useMenu<Value>(label: MessageKey, items: [...MenuItem<Value>[], MenuItem<Value>]) {
+  const id = useId();
+  const [chosen, setChosen] = useState<string>();
+  const keyOf = ({ value }: MenuItem<Value>) => JSON.stringify([value]);
+  const item = items.find((each) => keyOf(each) === chosen) ?? items[0];
+  const menu = items.length > 1 && (
+    <div class="field">
+      <label for={id}>{t(label)}</label>
+      <select
+        id={id}
+        value={keyOf(item)}
+        onChange={({ currentTarget }) => setChosen(currentTarget.value)}
+      >
+        {items.map((each) => (
+          <option key={keyOf(each)} value={keyOf(each)}>
+            {each.text}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+  return [item.value, menu] as const;
+}
+
+/** Where the current password of a change can come from. Undefined stands for typing it. */
+function useCurrentSource(form: FormState, { entries }: ManagerOffers, username: string) {
+  return useMenu<NewPasswordRequest["current"]>("currentFrom", [
+    ...form.accounts
+      .filter((account) => account.status === "ready" && isSameName(account.username, username))
+      .map(() => ({ text: t("currentFromAccount"), value: { source: "account" as const } })),
+    ...entries
+      .filter((entry) => mayBelongTo(entry, username))
+      .toSorted((a, b) => Number(a.pending ?? false) - Number(b.pending ?? false))
+      .map(({ manager, key, title }) => ({
+        text: t("entryIn", title, MANAGER_NAMES[manager]),
+        value: { source: "manager" as const, entry: { manager, key, title } },
+      })),
+    { text: t("currentFromTyping"), value: undefined },
+  ]);
+}
+
+/** The entries and managers that can take the new password. Undefined stands for none. */
+function useDestination({ entries, statuses }: ManagerOffers, username: string) {
+  return useMenu<NewPasswordRequest["saveIn"]>("keepIn", [
+    ...entries
+      .filter(
+        (entry) => !entry.pending && entry.username !== "" && isSameName(entry.username, username),
+      )
+      .map(({ manager, key, title }) => ({
+        text: t("entryIn", title, MANAGER_NAMES[manager]),
+        value: { manager, key },
+      })),
+    ...statuses
+      .filter(({ problem }) => !problem)
+      .map(({ manager }) => ({
+        text: t("keepInNewEntry", MANAGER_NAMES[manager]),
+        value: { manager },
+      })),
+    { text: t("keepInNoManager"), value: undefined },
+  ]);
+}
+
+async function rate(password: string, known: string[]) {
+  return password ? (await import("./password-strength.ts")).strengthOf(password, known) : null;
+}
+
+function StrengthMeter({ password, known }: { password: string; known: string[] }) {
+  const strength = useLoaded(() => rate(password, known), [password, ...known]);
+  return (
+    <p class={`hint strength ${strength ?? ""}`} role="status">
+      {strength && t(`strength_${strength}`)}
+    </p>
+  );
+}
+
+/** What is wrong with a new password as the user typed it, if anything. */
+async function typingMistake(
+  { text }: Filled,
+  { target }: FormState,
+  known: string[],
+): Promise<Mistake | undefined> {
+  const password = text("newPassword");
+  try {
+    canonicalPassword(password, target.text);
+  } catch {
+    return { message: t("invalid_newPassword"), field: "newPassword" };
+  }
+  if (password !== text("repeatPassword")) {
+    return { message: t("passwordsDiffer"), field: "repeatPassword" };
+  }
+  const weak = (await rate(password, known)) === "weak";
+  return weak ? { message: t("passwordTooWeak"), field: "newPassword" } : undefined;
+}
+
+interface Generated {
+  recipe: Recipe;
+  password: string;
+}
+
+interface GeneratedPasswordProps extends Generated {
+  generate: (recipe: Recipe) => unknown;
+  discard: () => void;
+}
+
+function GeneratedPassword({ recipe, password, generate, discard }: GeneratedPasswordProps) {
+  const id = useId();
+  const [copied, setCopied] = useState<string>();
+  const other = recipe === "words" ? "characters" : "words";
+  const copy = () => navigator.clipboard.writeText(password).then(() => setCopied(password));
+  return (
+    <div class="field">
+      <label for={id}>{t("newPassword")}</label>
+      <output id={id} ref={takeFocus} class="generated" tabIndex={-1} translate={false} dir="ltr">
+        {password}
+      </output>
+      <Actions>
+        <Button class="link" onClick={copy}>
+          {t(copied === password ? "copied" : "copy")}
+        </Button>
+        <Button class="link" onClick={() => generate(recipe)}>
+          {t("generateAnother")}
+        </Button>
+        <Button class="link" onClick={() => generate(other)}>
+          {t(`recipe_${other}`)}
+        </Button>
+        <Button class="link" onClick={discard}>
+          {t("typeMyOwn")}
+        </Button>
+      </Actions>
+    </div>
+  );
+}
+
+/** The field to blame, by the name that the background gives a value that it refuses. */
+const FIELDS: Record<string, MessageKey | undefined> = {
+  username: "username",
+  password: "currentPassword",
+  newPassword: "newPassword",
+};
+
+export function NewPasswordForm({ form, offers }: { form: FormState; offers: ManagerOffers }) {
+  const { fillForm } = usePopup();
+  const { target, fixedUsername } = form;
+  const [username, setUsername] = useState(form.username);
+  const [typed, setTyped] = useState("");
+  const [repeated, setRepeated] = useState("");
+  const [generated, setGenerated] = useState<Generated>();
+  const [writtenDown, setWrittenDown] = useState(false);
+  useLayoutEffect(() => setWrittenDown(false), [generated]);
+
+  const changing = form.purpose === "change";
+  const [source, sourceMenu] = useCurrentSource(form, offers, username);
+  const [destination, destinationMenu] = useDestination(offers, username);
+  // An entry that gives the current password would be left stale if it did not get the new one.
+  const entry = changing && source?.source === "manager" ? source.entry : undefined;
+  const saveIn = entry ? { manager: entry.manager, key: entry.key } : destination;
+  const known = [username, target.id];
+
+  async function generate(recipe: Recipe): Promise<void> {
+    const { generatePassword } = await import("./password-generator.ts");
+    setGenerated({ recipe, password: generatePassword(recipe) });
+  }
+
+  async function submit(filled: Filled): Promise<Mistake | undefined> {
+    if (generated && !saveIn && !writtenDown) return { message: t("error_unkept_password") };
+    const mistake = generated ? undefined : await typingMistake(filled, form, known);
+    if (mistake) return mistake;
+    const current = source ?? { source: "typed", password: filled.text("currentPassword") };
+    const outcome = await fillForm(
+      send({
+        type: "new-password",
+        target,
+        username,
+        newPassword: generated?.password ?? typed,
+        current: changing ? current : undefined,
+        saveIn,
+        generated: generated !== undefined,
+        writtenDown,
+      }),
+    );
+    return mistakeOf(outcome, ({ field = "" }) => FIELDS[field]);
+  }
+
+  return (
+    <CheckedForm
+      label={changing ? "changePassword" : "setPassword"}
+      submit={submit}
+      beside={<Hint>{t("privateHint")}</Hint>}
+    >
+      <Field
+        label="username"
+        type="text"
+        value={username}
+        onText={setUsername}
+        readOnly={fixedUsername}
+        likely={!username}
+      />
+      {changing && sourceMenu}
+      {changing && !source && <Field label="currentPassword" type="password" likely />}
+      {generated ? (
+        <GeneratedPassword
+          {...generated}
+          generate={generate}
+          discard={() => setGenerated(undefined)}
+        />
+      ) : (
+        <>
+          <Field label="newPassword" type="password" value={typed} onText={setTyped} likely>
+            <div class="field-foot">
+              <StrengthMeter password={typed} known={known} />
+              <Button class="link" onClick={() => generate("words")}>
+                {t("generate")}
+              </Button>
+            </div>
+          </Field>
+          <Field label="repeatPassword" type="password" value={repeated} onText={setRepeated} />
+        </>
+      )}
+      {!entry && destinationMenu}
+      {saveIn?.key !== undefined && (
+        <Hint>{t("entryKeepsOld", MANAGER_NAMES[saveIn.manager])}</Hint>
+      )}
+      {generated && !saveIn && (
+        <label class="tick">
+          <input
+            type="checkbox"
+            checked={writtenDown}
+            onChange={({ currentTarget }) => setWrittenDown(currentTarget.checked)}
+          />
+          {t("writtenDown")}
+        </label>
+      )}
+    </CheckedForm>
+  );
+}

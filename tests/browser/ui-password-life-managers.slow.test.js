@@ -1,0 +1,68 @@
+// A password's whole life in the popup, with each real password manager.
+import { startDemo } from "../support/demo.ts";
+import { BITWARDEN_PASSWORD, startManagers } from "../support/managers.ts";
+import { until } from "../support/processes.ts";
+import { describeBrowsers, describeWith } from "../support/programs.ts";
+import { expectOnlyHashes, watchSite } from "../support/watched-site.js";
+
+const ANN = "ann@example.com";
+
+const MANAGERS = [
+  ["keepassxc", "KeePassXC", ["keepassxc", "Xvfb", "xdotool"]],
+  ["pass", "pass", ["pass", "gpg"]],
+  ["bitwarden", "Bitwarden", ["bw"]],
+];
+
+for (const [manager, title, programs] of MANAGERS) {
+  describeWith(programs, `with ${title}`, () => {
+    describeBrowsers("a generated password", (name) => {
+      let demo, managers, extension, site;
+
+      beforeAll(async () => {
+        [demo, managers] = await Promise.all([startDemo(), startManagers(0, [manager])]);
+        await managers.useOnly(manager);
+        extension = await managers.launch(name);
+        site = await watchSite(extension, demo);
+      }, 240_000);
+      afterAll(async () => {
+        await site?.close();
+        await extension?.browser.close();
+        await Promise.all([demo?.stop(), managers?.stop()]);
+      });
+
+      const held = () => managers.passwords(manager, site.origin);
+      const holdsOnly = (password) =>
+        until(
+          async () => JSON.stringify(await held()) === JSON.stringify([[ANN, password]]),
+          90_000,
+        );
+
+      test("registers, signs in, changes and signs in again, and the site sees no password", async () => {
+        let popup = await site.openPopupAt("/register");
+        if (manager === "bitwarden") {
+          await popup.fill("Master password", BITWARDEN_PASSWORD);
+          await popup.press("Enter");
+        }
+        await popup.waitForText(`A new entry in ${title}`);
+        await popup.fill("Username", ANN);
+        const first = await site.generate(popup);
+        await site.submit(popup, "Set password");
+        expect(await held()).toEqual([[ANN, first]]);
+        await site.answer("Yes");
+        await site.confirmAddress(ANN);
+        expect(await site.signInByShortcut()).toBe(ANN);
+
+        popup = await site.openPopupAt("/password");
+        await popup.waitForText(`${title} holds both passwords`);
+        const second = await site.generate(popup);
+        await site.submit(popup, "Change password");
+        await holdsOnly(second);
+        expect(await site.signInByShortcut()).toBe(ANN);
+
+        await expectOnlyHashes(site, (password) => demo.hash(ANN, password), [first, second]);
+        const { listing } = await extension.ask({ type: "options-state" });
+        expect(listing).toMatchObject({ accounts: [], cacheEntries: 0 });
+      }, 400_000);
+    });
+  });
+}
