@@ -8,7 +8,7 @@ const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
 function sources(folder) {
   const files = readdirSync(join(ROOT, folder), { recursive: true });
   return files
-    .filter((file) => file.endsWith(".ts"))
+    .filter((file) => /\.tsx?$/.test(file))
     .map((file) => read(folder, file))
     .join("\n");
 }
@@ -57,4 +57,23 @@ test("the pages hold no words of their own", () => {
         .trim(),
     ).toBe("");
   }
+});
+
+const languages = readdirSync(join(ROOT, "extension/_locales"));
+
+test("the extension speaks at least five languages", () => {
+  expect(languages).toEqual(expect.arrayContaining(["de", "en", "es", "fr", "ja"]));
+});
+
+test.each(languages)("%s has the English keys, each with the same placeholders", (language) => {
+  const translated = JSON.parse(read("extension/_locales", language, "messages.json"));
+  const placeholders = (all) =>
+    Object.fromEntries(
+      Object.entries(all).map(([key, { message }]) => [key, captures(message, /(\$.?)/g).sort()]),
+    );
+  expect(placeholders(translated)).toEqual(placeholders(messages));
+  expect(Object.keys(translated).filter((key) => !translated[key].message.trim())).toEqual([]);
+  expect(translated.language.message).toBe(language);
+  // The Chrome Web Store refuses a longer one.
+  expect(translated.extensionDescription.message.length).toBeLessThanOrEqual(132);
 });
