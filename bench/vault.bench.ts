@@ -11,7 +11,7 @@ const RUNS = QUICK ? 1 : 5;
 /** Lets the work of the step before end, as it would between a user's actions. */
 const PAUSE = 150;
 
-/** From the start of the popup's load until it lists the page's account. */
+/** From the start of the popup's load until it lists an account. */
 async function popupReady(rig: Rig): Promise<number> {
   await sleep(PAUSE);
   // The driver leaves the popup alone until it is ready, or its polling would be timed too.
@@ -25,6 +25,14 @@ async function popupReady(rig: Rig): Promise<number> {
 async function popupReadyFromStop(rig: Rig): Promise<number> {
   await rig.extension.stopBackground();
   return popupReady(rig);
+}
+
+/** On a page with no form, the popup lists and searches every account. */
+async function popupReadyWithoutForm(rig: Rig): Promise<number> {
+  await rig.page.goto(rig.site.url("/no-form"));
+  const milliseconds = await popupReady(rig);
+  await rig.load();
+  return milliseconds;
 }
 
 let logins = 0;
@@ -49,7 +57,8 @@ async function save({ extension, page }: Rig): Promise<number> {
 }
 
 const MEASURES = [
-  { what: "popup ready", measure: popupReady, target: 150, lasting: true },
+  { what: "popup ready", measure: popupReady, target: 100, lasting: true },
+  { what: "popup ready, no form", measure: popupReadyWithoutForm, target: 100, lasting: true },
   {
     what: "popup ready, background killed",
     measure: popupReadyFromStop,

@@ -45,6 +45,7 @@ export async function startRig(name: BrowserName, level: Level) {
   const site = await serve({
     "/": form,
     "/script": `${form}<script src="/clipaha.js" defer></script>`,
+    "/no-form": "<!doctype html><title>No form</title>",
     "/login": { status: 204 },
   });
   const origin = new URL(site.url()).origin;
