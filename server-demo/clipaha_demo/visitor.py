@@ -57,12 +57,13 @@ def signed_in() -> Visitor:
 def sign_in(visitor: Visitor) -> None:
     clear_cookie()
     session.permanent = True
+    session["uses_code"] = visitor.user.totp_secret is not None
     login_user(visitor)
 
 
 def clear_cookie() -> None:
-    """Keeps only the browser's secret, which open forms and unconfirmed registrations need."""
-    for name in session.keys() - {"browser", "_permanent"}:
+    """Keeps what belongs to the browser. Open forms and mailed links need its secret."""
+    for name in session.keys() - {"browser", "uses_code", "_permanent"}:
         del session[name]
 
 

@@ -53,7 +53,7 @@ describeBrowsers("the demo, under ordinary habits", (name) => {
     for (const path of ["/", "/login", "/account", "/totp", "/mailbox", "/levels", "/nowhere"]) {
       await page.goto(demo.url(path));
       const found = await page.evaluate((least) => {
-        const small = [...document.querySelectorAll("a, button, input, select")]
+        const small = [...document.querySelectorAll("a, button, input, select, summary")]
           .filter((element) => element.checkVisibility())
           .map((element) => (element.type === "checkbox" ? element.labels[0] : element))
           .filter(({ offsetWidth, offsetHeight }) => Math.min(offsetWidth, offsetHeight) < least)

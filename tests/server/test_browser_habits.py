@@ -290,3 +290,13 @@ def test_every_new_password_form_takes_a_hash_with_no_plaintext(demo, person):
     for path, fields in (("/password", {"new_hash": HASH}), (None, {})):
         response = person.post(path or demo.reset_link(), hash=HASH, **fields)
         assert result(person.follow(response)) == "accepted"
+
+
+def test_the_code_field_is_open_only_in_a_browser_that_has_needed_it(demo):
+    browser, other = demo.signed_in(), demo.browser()
+    assert "<details>" in browser.get("/login").text
+    browser.turn_on_totp()
+    browser.post("/logout")
+    assert "<details open>" in browser.get("/login").text
+    assert "<details>" in other.login().text
+    assert "<details open>" in other.login(code="000000").text

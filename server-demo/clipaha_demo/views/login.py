@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from flask import Blueprint, flash, redirect, request
+from flask import Blueprint, flash, redirect, request, session
 from flask.typing import ResponseReturnValue
 
 from clipaha.flask import ClipahaField, UsernameField
@@ -56,6 +56,8 @@ def _check_and_sign_in(template: str) -> ResponseReturnValue:
                 sessions.end(db, earlier.token)
     except Refused:
         current_clipaha().report(False)
+        if code:
+            session["uses_code"] = True
         return page(template, form, REFUSAL)
     visitor.sign_in(visitor.Visitor(user, token))
     current_clipaha().report(True)

@@ -5,7 +5,7 @@ import hmac
 
 import pyotp
 import segno
-from flask import Blueprint, flash, render_template, request
+from flask import Blueprint, flash, render_template, request, session
 from flask.typing import ResponseReturnValue
 from wtforms import HiddenField
 from wtforms.validators import Regexp
@@ -66,6 +66,7 @@ def _turn_on(user: User) -> ResponseReturnValue:
     except Refused:
         return _enrolment_page(form, user, WRONG_PASSWORD)
     visitor.sign_in(renewed)
+    session["uses_code"] = True
     return render_template("recovery_codes.html", codes=codes)
 
 
@@ -97,5 +98,6 @@ def _turn_off(user: User) -> ResponseReturnValue:
     except Refused:
         refusal = "The password or code is wrong, or the code has been used. Try again."
         return page("totp_off.html", form, refusal, username=user.username)
+    session["uses_code"] = False
     flash("One-time codes are off.")
     return see("account.account")
