@@ -1,5 +1,6 @@
 // A device keeps its page script for years, and a visitor may never update the extension. So each
 // release's script works with today's extension, and each release's extension with today's script.
+/* global Clipaha */
 import { createHash, createHmac, randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { PYTHON, ROOT } from "../../scripts/shell.js";
@@ -47,7 +48,14 @@ const PROOFS = {
       async endpoint({ body }) {
         const sent = new URLSearchParams(body);
         if (sent.has("proof")) return JSON.stringify({ confirmation });
-        const reply = await output(ROOT, PYTHON, "-c", SPAKE2PLUS_VERIFIER, HASH, sent.get("share"));
+        const reply = await output(
+          ROOT,
+          PYTHON,
+          "-c",
+          SPAKE2PLUS_VERIFIER,
+          HASH,
+          sent.get("share"),
+        );
         [share, proof, confirmation] = reply.trim().split(" ");
         return JSON.stringify({ share });
       },
@@ -75,6 +83,30 @@ async function serveSite(folder, proof) {
   return { ...(await serve(routes, { folder })), login };
 }
 
+/** Runs in the page. */
+function postByScript(form) {
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const body = new URLSearchParams(await Clipaha.credentials(form));
+    Clipaha.report(form, (await fetch("/login", { method: "POST", body })).ok);
+    document.body.append(
+      Object.assign(document.createElement("p"), { id: "signed-in", textContent: "ann" }),
+    );
+  });
+}
+
+/** Runs in the page, and sets `hashed` once a worker or the extension has finished a hash. */
+function watchHashing(form) {
+  const note = ({ type }) => (self.hashed ||= type === "done");
+  form.addEventListener("clipaha:to-page", ({ detail }) => note(JSON.parse(detail)));
+  self.Worker = class extends Worker {
+    constructor(...args) {
+      super(...args);
+      this.addEventListener("message", ({ data }) => note(data));
+    }
+  };
+}
+
 const PAIRS = RELEASES.flatMap((version) => [
   { version, title: `the page script of ${version} with today's extension`, old: "script" },
   { version, title: `today's page script with the extension of ${version}`, old: "extension" },
@@ -95,9 +127,10 @@ for (const { version, title, old } of PAIRS) {
     afterAll(() => extension?.browser.close());
 
     /** Opens the form, and waits until the script has claimed it from the extension. */
-    async function visit() {
+    async function visit(setUp = () => {}) {
       await page.goto(site.url());
       await page.waitForSelector("form[data-clipaha-script]");
+      await page.$eval("form", setUp);
     }
 
     async function expectOneLogin() {
@@ -110,28 +143,60 @@ for (const { version, title, old } of PAIRS) {
       expect(JSON.stringify(requests)).not.toContain("battery");
     }
 
+    async function expectSaveQuestion() {
+      const question = await waitForPopup(page);
+      await question.click("Save");
+      await question.closed();
+    }
+
+    async function signInEachWay(proof, setUp) {
+      site = await serveSite(scripts, proof);
+      await visit(setUp);
+      await typeAndSubmit(page, PASSWORD);
+      await expectOneLogin();
+      await expectSaveQuestion();
+
+      await visit(setUp);
+      await (await openPopup(page)).click("ann");
+      await expectOneLogin();
+
+      await visit(setUp);
+      const { target } = (await extension.state(page)).form;
+      await extension.ask({ type: "pair", target });
+      await extension.ask({ type: "private-sign-in", target, username: "Ann", password: PASSWORD });
+      await expectOneLogin();
+    }
+
     test.each(Object.keys(PROOFS))(
       "typing, the save question, autofill and private sign-in, with the proof %s",
-      async (proof) => {
-        site = await serveSite(scripts, proof);
-        await visit();
-        await typeAndSubmit(page, PASSWORD);
-        await expectOneLogin();
-        const question = await waitForPopup(page);
-        await question.click("Save");
-        await question.closed();
-
-        await visit();
-        await (await openPopup(page)).click("ann");
-        await expectOneLogin();
-
-        await visit();
-        const { target } = (await extension.state(page)).form;
-        await extension.ask({ type: "pair", target });
-        await extension.ask({ type: "private-sign-in", target, username: "Ann", password: PASSWORD });
-        await expectOneLogin();
-      },
+      (proof) => signInEachWay(proof),
       300_000,
     );
+
+    if (old === "script") return;
+
+    test("the same through credentials()", () => signInEachWay("none", postByScript), 300_000);
+
+    test("an early hash reaches no cache, and no save question until it is submitted", async () => {
+      const cached = async () =>
+        (await extension.ask({ type: "options-state" })).listing.cacheEntries;
+      site = await serveSite(scripts, "none");
+      await extension.ask({ type: "clear-cache" });
+      await visit(watchHashing);
+      await page.type("#user", "ann");
+      await page.type("#pass", PASSWORD);
+      await until(() => page.evaluate("self.hashed"), 100_000);
+      expect((await extension.state(page)).lastLogin).toBeFalsy();
+      expect(await cached()).toBe(0);
+      await page.keyboard.press("Enter");
+      await expectOneLogin();
+      await expectSaveQuestion();
+
+      // The control: a hash that was asked for at submission is counted.
+      await extension.ask({ type: "clear-cache" });
+      await visit((form) => Clipaha.attach(form, { early: false }));
+      await typeAndSubmit(page, PASSWORD);
+      await until(async () => (await cached()) === 1);
+    }, 300_000);
   });
 }
