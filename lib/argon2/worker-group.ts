@@ -46,7 +46,8 @@ export function startWorkerGroup(
   threads: number,
   warmKiB?: number,
 ): WorkerGroup {
-  const localThreads = (sharing ??= canShareMemory()) ? threads : 1;
+  sharing ??= canShareMemory();
+  const localThreads = sharing ? threads : 1;
   let ways = [...runtime.workers];
   let workers: WorkerHandle[] = [];
   let working: number;
