@@ -1,8 +1,10 @@
 // What a cache hit costs, and whether a page can tell it from a miss by the clock.
 import { randomInt } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
 import type { Browser, Page } from "puppeteer-core";
 import type { Level } from "../lib/scheme/index.ts";
 import { type BrowserName, BROWSERS } from "../tests/support/browsers.ts";
@@ -13,7 +15,8 @@ import { inFirefoxWindow } from "../tests/support/toolbar-firefox.ts";
 import { median, printTable, QUICK, verdict } from "./support/report.ts";
 
 const CPU_ROUNDS = QUICK ? 2 : 11;
-const TIMED_PAIRS = QUICK ? 10 : 200;
+/** With this many, chance alone gives about 55%, and passes 60% in one run of sixty. */
+const TIMED_PAIRS = QUICK ? 4 : 120;
 const CONTROL_PAIRS = QUICK ? 5 : 40;
 /** Workers end and memory is freed after the submission, which must not count towards the next. */
 const AFTERMATH = 300;
@@ -51,10 +54,11 @@ const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
 async function newOrigin(page: Page, level: Level) {
   await page.goto(site.url(`/?level=${level}`, `site-${serial++}.test`));
   async function logIn(username: string): Promise<number> {
-    await page.evaluate(`username.value = "${username}"; password.value = ""; password.focus()`);
-    // A real key press, since that is what warms the engine.
+    await page.evaluate(`username.value = password.value = ""; password.focus()`);
+    // A real key press warms the engine. The name comes last, or the hash could start early, and an
+    // early hash never asks the cache.
     await page.keyboard.type("p");
-    return (await page.evaluate("submit()")) as number;
+    return (await page.evaluate(`username.value = "${username}"; submit()`)) as number;
   }
   await logIn("cached");
   return { hit: () => logIn("cached"), miss: () => logIn(`user-${serial++}`) };
@@ -131,6 +135,13 @@ async function timingRow(label: string, page: Page, pairs: number, padded: boole
   return [label, `${pairs} + ${pairs}`, ...medians, percent(accuracy), outcome];
 }
 
+/** Runs `work` while another thread spins for each core, as a build or a video call would. */
+async function underLoad<Result>(work: () => Promise<Result>): Promise<Result> {
+  const spin = () => new Worker("for (;;);", { eval: true });
+  const spinning = Array.from({ length: availableParallelism() }, spin);
+  return work().finally(() => Promise.all(spinning.map((worker) => worker.terminate())));
+}
+
 /** A copy of the extension whose hits do not wait. The real one has no switch for that. */
 function unpadded(name: BrowserName): string {
   const folder = copyOfExtension(name);
@@ -164,9 +175,10 @@ const levels: Level[] = QUICK ? ["low"] : ["low", "medium"];
 
 for (const [index, name] of BROWSERS.entries()) {
   await withPage(name, true, async (page) => {
-    // There is time for the long run in one browser only.
-    if (index === 0) timingRows.push(await timingRow(name, page, TIMED_PAIRS, true));
+    timingRows.push(await timingRow(`${name}, idle`, page, TIMED_PAIRS, true));
     for (const level of levels) cpuRows.push(await cpuRow(name, page, level));
+    const label = `${name}, under load`;
+    timingRows.push(await underLoad(() => timingRow(label, page, TIMED_PAIRS, true)));
   });
   if (index > 0) continue;
   await withPage(name, unpadded(name), async (page) => {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BROWSERS } from "../support/browsers.ts";
 import { watchEngine } from "../support/engine-watch.ts";
 import { launchExtension } from "../support/extension.ts";
+import { CAN_MEASURE_MEMORY, watchMemory } from "../support/memory.ts";
 import { plainSite, typeAndSubmit } from "../support/plain-site.ts";
 import { until } from "../support/processes.ts";
 import { describeBrowsers, describeWith } from "../support/programs.ts";
@@ -128,6 +129,22 @@ describeBrowsers("the background", (name) => {
       expect(await cacheEntries(extension)).toBe(1);
     });
   }
+
+  (CAN_MEASURE_MEMORY ? test : test.skip)(
+    "gives back the memory that typing has warmed",
+    async () => {
+      await extension.ask({ type: "clear-cache" });
+      await page.bringToFront();
+      await page.goto(site.url());
+      await extension.state(page);
+      const memory = watchMemory(extension.browser.process().pid);
+      // With no username, nothing is hashed early.
+      await page.type("#pass", "s");
+      await until(() => memory.now() > 150);
+      await page.goto(site.url("/away"));
+      await until(() => memory.now() < 64, 45_000);
+    },
+  );
 
   test("drops the request of a page that goes away", async () => {
     await slowDown(extension, 110_000);

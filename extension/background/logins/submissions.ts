@@ -199,8 +199,9 @@ export class Submissions {
 
   /** Drops what has expired, and lets a question expire that has nothing left to ask. */
   async tidy(): Promise<void> {
+    const canTell = isUsable(await this.#needs.vault.status());
     for (const login of await this.#logins()) {
-      if (login.isQuestion && !this.#settling.has(login)) {
+      if (canTell && login.isQuestion && !this.#settling.has(login)) {
         login.isQuestion = (await this.#offerFor(login)) !== "none";
       }
     }

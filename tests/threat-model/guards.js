@@ -1,0 +1,428 @@
+// For each claim of docs/security.md, the code that upholds it and a test that fails without it.
+// `remove` maps the guard's source text to what is left of it once the guard is taken out. `test` is
+// a file and a pytest name, or a Jest title in which ` … ` stands for the titles around or between.
+
+const DECISION = "extension/decision.ts";
+const SIGN_INS = "extension/background/logins/sign-ins.ts";
+const SUBMISSIONS = "extension/background/logins/submissions.ts";
+const CACHE = "extension/background/hashing/padded-cache.ts";
+const HOST_RULES = "native-host/clipaha_host/rules.py";
+const DEVICE_GUARDS = "server-demo/esp8266/clipaha_device/guards.py";
+
+const inExtension = (name) => `tests/extension/${name}.test.js`;
+
+export const GUARDS = [
+  {
+    claim: "S1",
+    file: "lib/scheme/input.ts",
+    remove: { "...delimited(id), ...delimited(username)": "...utf8(id), ...utf8(username)" },
+    test: ["tests/lib/scheme.test.js", "salt of $username at $id, $text"],
+  },
+  {
+    claim: "S2",
+    file: "server-demo/clipaha_demo/authentication.py",
+    remove: {
+      "    return user, password.verify(user.record)":
+        "    if user is users.NOBODY:\n        raise Refused\n    return user, password.verify(user.record)",
+    },
+    test: [
+      "tests/server/test_login.py",
+      "test_known_and_unknown_names_get_the_same_answer_from_the_same_sql",
+    ],
+  },
+  {
+    claim: "S3",
+    file: "server-demo/clipaha/records.py",
+    remove: {
+      "return matches & (stored_level in hashes)":
+        "return matches or hashes[level] == stored_verifier",
+    },
+    test: ["tests/server/test_login.py", "test_the_stored_verifier_is_no_password"],
+  },
+  {
+    claim: "S4",
+    file: "lib/scheme/input.ts",
+    remove: { "...LEVELS[level],": "...LEVELS[level], passes: 1, memoryKiB: 2048," },
+    test: ["tests/lib/hash.test.js", "the kernel gives vector $# ($level, $text)"],
+  },
+
+  {
+    claim: "F1",
+    file: "lib/form/form-data.ts",
+    remove: {
+      "parts.forEach(isWithheld ? withholdName : restoreName);": "",
+      'data.delete(nameOf(control) ?? "");': "",
+    },
+    test: [
+      "tests/browser/form-markup.test.js",
+      "script … sends the hash and the canonical username, and never the password",
+    ],
+  },
+  {
+    claim: "F2",
+    file: "lib/form/post-only.ts",
+    remove: { "if (event.defaultPrevented) return;": "return;" },
+    test: ["tests/browser/form-markup.test.js", "script … refuses a native GET with %s"],
+  },
+  {
+    claim: "F3",
+    file: "lib/form/markup.ts",
+    remove: { "isSecureContext && !proof": "!proof" },
+    test: ["tests/browser/form-markup.test.js", "script … sends the plaintext %s"],
+  },
+
+  {
+    claim: "E1",
+    file: DECISION,
+    remove: { "webOrigin(sender.origin)": "webOrigin(sender.url)" },
+    test: [inExtension("decision"), "%j speaks for the origin %s"],
+  },
+  {
+    claim: "E2",
+    file: "extension/background/background.ts",
+    remove: { "isOwnPage(sender, extensionOrigin)": "true" },
+    test: [inExtension("messages-fuzz"), "a content script cannot call %s"],
+  },
+  {
+    claim: "E3",
+    file: DECISION,
+    remove: { "account.origin === target.origin && ": "" },
+    test: [inExtension("decision"), "the release cases"],
+  },
+  {
+    claim: "E4",
+    file: DECISION,
+    remove: { "!domain || !hostname.endsWith(`.${host}`)": "false" },
+    test: [inExtension("decision"), "%s with the id %j: %s"],
+  },
+  {
+    claim: "E4",
+    file: DECISION,
+    remove: { 'if (access.kind === "pairing") return refuse("pairing-needed");': "" },
+    test: [inExtension("sign-in"), "waits for pairing, which then lasts"],
+  },
+  {
+    claim: "E5",
+    file: DECISION,
+    remove: { "isDowngrade(origin, id, knownAt, known.origins ?? [])": "false" },
+    test: [inExtension("holes"), "a host known over HTTPS is refused on HTTP as %s"],
+  },
+  {
+    claim: "E6",
+    file: DECISION,
+    remove: { ".filter(isNeeded)": "" },
+    test: [inExtension("holes"), "is kept from a $type if an account tells of the accepted one"],
+  },
+  {
+    claim: "E7",
+    file: SIGN_INS,
+    remove: { "permit = await gate.permit({ ...request, username });": "" },
+    test: [
+      inExtension("sign-in"),
+      "releases nothing if the page changes while the hash is computed",
+    ],
+  },
+  {
+    claim: "E7",
+    file: DECISION,
+    remove: { 'if (!same) return "changed";': "" },
+    test: [inExtension("sign-in"), "does not follow the frame to %s"],
+  },
+  {
+    claim: "E8",
+    file: DECISION,
+    remove: { 'form.sameOriginAction ? null : "cross-origin-action"': "null" },
+    test: [inExtension("sign-in"), "refuses a form that has become %j"],
+  },
+  {
+    claim: "E9",
+    file: DECISION,
+    remove: { "return !framed && ": "return " },
+    test: [
+      inExtension("sign-in"),
+      "the shortcut on a form with %j fills %d times, or else opens the popup",
+    ],
+  },
+  {
+    claim: "E9",
+    file: "extension/ui/popup/input-guard.ts",
+    remove: { "if (!guarded) return repeat": "return repeat" },
+    test: [inExtension("ui-rules"), "the popup's guard on %j: %s at first, %s later"],
+  },
+  {
+    claim: "E10",
+    file: "extension/background/logins/auto-lock.ts",
+    remove: { "forms.takeBackFills(), ": "" },
+    test: [inExtension("holes"), "a lock takes back a hash that waits in a form"],
+  },
+  {
+    claim: "E10",
+    file: SIGN_INS,
+    remove: {
+      "this.#attempts.keys()": "[]",
+      "wasUsable && !isUsable(await vault.status())": "false",
+    },
+    test: [inExtension("holes"), "releases nothing once %s"],
+  },
+  {
+    claim: "E11",
+    file: DECISION,
+    remove: { 'if (newPassword === "unkept") return refuse("unkept-password");': "" },
+    test: [inExtension("new-password"), "a form with %j is refused a new password"],
+  },
+  {
+    claim: "E11",
+    file: SUBMISSIONS,
+    remove: { " || (await forms.inFrame(login))?.form.document === document": "" },
+    test: [
+      inExtension("new-password"),
+      "keeps the new password while a page that rejected it can send it again",
+    ],
+  },
+  {
+    claim: "E12",
+    file: SIGN_INS,
+    remove: {
+      "newHash = await this.#hash(target, input, { signal })":
+        "newHash = await this.#hash(target, input, { signal, gpu: true })",
+    },
+    test: [
+      inExtension("new-password"),
+      "only a current password that no page has seen may go to the GPU",
+    ],
+  },
+  {
+    claim: "E12",
+    file: "extension/background/engine/qualified-gpu.ts",
+    remove: { " && isEqual": "" },
+    test: [inExtension("qualified-gpu"), "a GPU that %s is neither used nor tried again"],
+  },
+  {
+    claim: "E13",
+    file: "extension/background/handlers/page-ports.ts",
+    remove: { " || !this.#hasRoom(frame)": "" },
+    test: [inExtension("padded-cache"), "are bounded in each tab and in all"],
+  },
+
+  {
+    claim: "C1",
+    file: "extension/vault/cache.ts",
+    remove: { "const fields = [origin, topLevelSite, container, ": "const fields = [" },
+    test: [inExtension("padded-cache"), "another %s is a miss"],
+  },
+  {
+    claim: "C2",
+    file: CACHE,
+    remove: { "await this.#timings.ofHit(input.level, entry.milliseconds)": "0" },
+    test: [
+      inExtension("padded-cache"),
+      "sends the same events at the same times as a miss, and so does the next request",
+    ],
+  },
+  {
+    claim: "C2",
+    file: CACHE,
+    remove: { "vault.cached(query, { mark: false })": "vault.cached(query)" },
+    test: [inExtension("holes"), "a hit and a miss that are cancelled leave the same vault"],
+  },
+  {
+    claim: "C3",
+    file: "extension/background/hashing/miss-budget.ts",
+    remove: { "if (spent) return null;": "" },
+    test: [
+      inExtension("padded-cache"),
+      "ten misses bypass the cache for that origin and username, for an hour",
+    ],
+  },
+  {
+    claim: "C3",
+    file: CACHE,
+    remove: {
+      "this.#enqueue(tabId, input, null, control)": "this.#enqueue(tabId, input, scope, control)",
+    },
+    test: [inExtension("padded-cache"), "is always computed, and spends none of the budget"],
+  },
+
+  {
+    claim: "V1",
+    file: "extension/vault/storage.ts",
+    remove: { ": session.write({ contents: text })": ": disk.write({ contents: text })" },
+    test: [inExtension("vault-locking"), "nothing reaches the disk, and all ends with the browser"],
+  },
+  {
+    claim: "V2",
+    file: "extension/vault/cipher.ts",
+    remove: { ", additionalData: headerBytes(header).slice()": "" },
+    test: [inExtension("vault-export"), "cannot pass for a vault, as the header is authenticated"],
+  },
+  {
+    claim: "V2",
+    file: "extension/vault/envelope.ts",
+    remove: { "between(LEVELS.high.passes, LEVELS.low.passes)": "v.number()" },
+    test: [inExtension("vault-export"), "%s: %s, before Argon2 runs"],
+  },
+  {
+    claim: "V3",
+    file: "extension/vault/cipher.ts",
+    remove: { "const bytes = randomBytes(KEY_BYTES);": "const bytes = new Uint8Array(KEY_BYTES);" },
+    test: [
+      inExtension("vault-locking"),
+      "a change takes a fresh key, so the old one opens nothing saved later",
+    ],
+  },
+  {
+    claim: "V4",
+    file: "extension/background/handlers/ui-requests.ts",
+    remove: { "if (!UNPROMPTED.includes(request.type)) ": "" },
+    test: [inExtension("logins"), "is not put off by anything that a page can cause"],
+  },
+  {
+    claim: "V5",
+    file: SUBMISSIONS,
+    remove: { ".find((each) => each.key === key)": ".at(0)" },
+    test: [inExtension("logins"), "cannot be swapped for another login before the user answers"],
+  },
+  {
+    claim: "V5",
+    file: "extension/vault/accounts.ts",
+    remove: { "replaceable.has(key)": "true" },
+    test: [inExtension("vault-export"), "replaces only the accounts that the user was asked about"],
+  },
+  {
+    claim: "V6",
+    file: SUBMISSIONS,
+    remove: { "if (frame.private) return;": "" },
+    test: [inExtension("sign-in"), "stores nothing in a private window"],
+  },
+  {
+    claim: "V6",
+    file: SUBMISSIONS,
+    remove: { 'source === "typed" || source === "private"': "true" },
+    test: [inExtension("sign-in"), "has none of its secrets saved in the vault"],
+  },
+  {
+    claim: "V7",
+    file: "extension/vault/storage.ts",
+    remove: {
+      "parseEnvelope(stored, FORMAT)": "parseEnvelope(stored, FORMAT).catch(() => undefined)",
+    },
+    test: [inExtension("vault-failures"), "%s is %s, and only a reset writes over it"],
+  },
+
+  {
+    claim: "H1",
+    file: HOST_RULES,
+    remove: { "if not confirmed and (reason": "if False and (reason" },
+    test: ["tests/host/test_host_record.py", "test_the_table_of_who_gets_a_secret"],
+  },
+  {
+    claim: "H2",
+    file: HOST_RULES,
+    remove: { " or _domain(known) == _domain(use.origin)": "" },
+    test: ["tests/host/test_host_record.py", "test_the_table_of_who_gets_a_secret"],
+  },
+  {
+    claim: "H2",
+    file: HOST_RULES,
+    remove: { "lowest = record.level": "pass" },
+    test: ["tests/host/test_host_record.py", "test_the_table_of_who_gets_a_secret"],
+  },
+  {
+    claim: "H3",
+    file: "native-host/clipaha_host/record.py",
+    remove: { "password.encode()": 'b""' },
+    test: ["tests/host/test_host_record.py", "test_opens_only_under_the_same_password"],
+  },
+  {
+    claim: "H4",
+    file: "extension/host/client.ts",
+    remove: { "!this.#port || !UNPROMPTED.includes(action)": "true" },
+    test: [inExtension("holes"), "listings do not keep the host, and with it Bitwarden, open"],
+  },
+
+  {
+    claim: "P1",
+    file: DEVICE_GUARDS,
+    remove: { "spent[lowest] = number": "pass" },
+    test: ["tests/device/test_device_guards.py", "test_a_nonce_is_spent_by_a_wrong_proof_too"],
+  },
+  {
+    claim: "P1",
+    file: DEVICE_GUARDS,
+    remove: { "stamp + peer": "stamp", "nonce[:8] + peer": "nonce[:8]" },
+    test: [
+      "tests/device/test_device_guards.py",
+      "test_a_listener_who_delivers_a_proof_first_gains_nothing",
+    ],
+  },
+  {
+    claim: "P2",
+    file: "server-demo/clipaha_demo/storage/exchanges.py",
+    remove: {
+      "statement = delete(exchanges)":
+        "statement = exchanges.update().values(expires=exchanges.c.expires)",
+    },
+    test: ["tests/server/test_spake2plus_site.py", "test_an_exchange_allows_one_guess"],
+  },
+  {
+    claim: "P2",
+    file: "server-demo/clipaha/spake2plus.py",
+    remove: { "if _encode(point) != data:": "if False:" },
+    test: [
+      "tests/server/test_spake2plus_verifier.py",
+      "test_a_bad_point_is_refused_as_a_share_and_in_a_record",
+    ],
+  },
+  {
+    claim: "P3",
+    file: "lib/proof/spake2plus.ts",
+    remove: { " && !input.next": "" },
+    test: ["tests/lib/spake2plus-proof.test.js", "a new record is not released when the server %s"],
+  },
+
+  {
+    claim: "D1",
+    file: "server-demo/clipaha_demo/authentication.py",
+    remove: { 'site.throttle.count("password", username, request.remote_addr)': "pass" },
+    test: [
+      "tests/server/test_login.py",
+      "test_guesses_are_throttled_alike_for_known_and_unknown_names",
+    ],
+  },
+  {
+    claim: "D1",
+    file: DEVICE_GUARDS,
+    remove: { 'raise Refusal(429, "throttle")': "return" },
+    test: [
+      "tests/device/test_device_guards.py",
+      "test_changing_name_or_address_does_not_escape_the_throttle",
+    ],
+  },
+  {
+    claim: "D2",
+    file: "server-demo/clipaha_demo/csrf.py",
+    remove: { "app.before_request(_check)": "pass" },
+    test: ["tests/server/test_login.py", "test_every_post_but_the_apis_needs_a_csrf_token"],
+  },
+  {
+    claim: "D2",
+    file: DEVICE_GUARDS,
+    remove: { 'raise Refusal(403, "host")': "pass" },
+    test: ["tests/device/test_device_guards.py", "test_only_its_own_names_are_accepted_as_host"],
+  },
+  {
+    claim: "D3",
+    file: "server-demo/clipaha_demo/authentication.py",
+    remove: { "return users.advance_totp(db, user, code.totp_step)": "return True" },
+    test: ["tests/server/test_totp.py", "test_a_code_is_needed_and_works_once"],
+  },
+  {
+    claim: "D4",
+    file: "server-demo/clipaha_demo/navigation.py",
+    remove: { 'routes = current_app.url_map.bind("")': "return path" },
+    test: [
+      "tests/server/test_browser_habits.py",
+      "test_next_leads_nowhere_but_to_a_page_of_the_site",
+    ],
+  },
+];
