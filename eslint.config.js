@@ -54,6 +54,7 @@ export default defineConfig(
   layer("lib/argon2/**", "/(extension|form|proof)/"),
   layer("lib/proof/**", "/(extension|form|argon2)/"),
   layer("extension/background/**", "\\.\\./(content|ui)/"),
+  layer("extension/decision.ts", "\\./(background|content|host|ui)/"),
   layer("extension/content/**", "\\.\\./(background|vault|host|ui)/"),
   layer("extension/ui/**", "\\.\\./(background|content)/"),
   layer("extension/vault/**", "\\.\\./(background|content|host|messages|ui)/"),

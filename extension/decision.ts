@@ -2,11 +2,13 @@
 // password: from an account, from a password typed in the popup, or from a manager's entry.
 // Everything here is pure. tests/release-cases.json holds this file and the native host to one table.
 import { getDomain } from "tldts";
+import type { HashIdentity } from "../lib/form/provider.ts";
 import { canonicalUsername, type Level, LEVEL_NAMES, type TextMode } from "../lib/scheme/index.ts";
 import type {
   Access,
   FailureCode,
   Fill,
+  FillResult,
   FormDescription,
   FormPurpose,
   FormState,
@@ -165,6 +167,31 @@ function isName(one: string, other: string, text: TextMode): boolean {
   } catch {
     return false;
   }
+}
+
+/** Whether a form that goes to `action` stays within `origin`. An opaque origin has no inside. */
+export function staysWithin(action: string, origin: string): boolean {
+  if (origin === "null" || !URL.canParse(action)) return false;
+  const url = new URL(action);
+  // React gives this action to the forms that it sends by itself. It takes their data nowhere.
+  return url.protocol === "javascript:" || url.origin === origin;
+}
+
+/** The content script asks this again as a fill arrives, since the page may have changed since. */
+export function refusalOf(fill: Fill, now: FormDescription | null): FillResult | undefined {
+  const chosen = ["document", "form", "id", "level", "text", "proof"] as const;
+  if (!now || chosen.some((key) => now[key] !== fill[key])) return "changed";
+  const fault = obstacle(now, { current: Boolean(fill.hash), new: Boolean(fill.newHash) });
+  if (fault === "no-current-password" || !servesUser(now, fill.username)) return "changed";
+  return fault ?? undefined;
+}
+
+/** The hash that `fill` holds for exactly this identity, of the current password or the new one. */
+export function hashFor(fill: Fill, identity: HashIdentity, isNew = false): string | undefined {
+  const { id, username, level, text } = identity;
+  if (id !== fill.id || username !== fill.username || text !== fill.text) return undefined;
+  if (level !== fill.level) return isNew ? undefined : fill.previous[level];
+  return isNew ? fill.newHash : fill.hash;
 }
 
 // The origin: a hash works wherever its id does, so who has a claim to the id?

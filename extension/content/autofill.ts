@@ -15,9 +15,9 @@ import { defaultButton, fire, unclobbered } from "../../lib/form/dom.ts";
 import type { HashIdentity } from "../../lib/form/provider.ts";
 import { appendNotice, clearMessage, create } from "../../lib/form/status.ts";
 import { ClipahaError } from "../../lib/scheme/index.ts";
+import { hashFor, staysWithin } from "../decision.ts";
 import type { Fill } from "../messages/content.ts";
 import { isFixed } from "./describe.ts";
-import { hashFor, staysWithin } from "./release.ts";
 
 /** How long a filled form may wait for its submit button. */
 const LIFETIME_MS = 5 * 60_000;

@@ -9,8 +9,8 @@ import { isOptedIn } from "../../lib/form/discovery.ts";
 import { defaultButton, effectiveAction, unclobbered } from "../../lib/form/dom.ts";
 import { readMarkup } from "../../lib/form/markup.ts";
 import { MAX_BYTES } from "../../lib/scheme/index.ts";
+import { staysWithin } from "../decision.ts";
 import type { FormDescription } from "../messages/content.ts";
-import { staysWithin } from "./release.ts";
 
 /** Tells this document from the next one in the same frame. */
 export const DOCUMENT = crypto.getRandomValues(new Uint32Array(4)).join("-");

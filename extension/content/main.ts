@@ -7,6 +7,7 @@ import de from "../../lib/locales/de.ts";
 import es from "../../lib/locales/es.ts";
 import fr from "../../lib/locales/fr.ts";
 import ja from "../../lib/locales/ja.ts";
+import { refusalOf } from "../decision.ts";
 import type {
   ContentSettings,
   Fill,
@@ -21,7 +22,6 @@ import { currentPasswordControl, describe, DOCUMENT, hasFocus } from "./describe
 import { showFieldButton } from "./field-button.ts";
 import { keepAwake } from "./keep-awake.ts";
 import { passOlderScript } from "./older-script.ts";
-import { refusalOf } from "./release.ts";
 import { compareSpeed, servePage } from "./serve-page.ts";
 
 const known = new WeakSet<HTMLFormElement>();

@@ -70,6 +70,8 @@ function staticFiles(browser) {
 function bundle(input, browsers, output = {}) {
   return {
     input,
+    // The content script uses the decision without its list of public suffixes.
+    treeshake: { moduleSideEffects: (path) => !path.includes("tldts") },
     output: browsers.map((browser) => ({ dir: folderOf(browser), ...output })),
     plugins: [
       nodeResolve({ browser: true }),

@@ -1,4 +1,4 @@
-import { hashFor, refusalOf, staysWithin } from "../../extension/content/release.ts";
+import { hashFor, refusalOf, staysWithin } from "../../extension/decision.ts";
 
 const chosen = { document: "d", form: 0, id: "a.test", level: "high", text: "standard" };
 const fill = { ...chosen, username: "ann", hash: "at high", previous: { low: "at low" } };

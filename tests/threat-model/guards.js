@@ -43,7 +43,7 @@ export const GUARDS = [
     claim: "S4",
     file: "lib/scheme/input.ts",
     remove: { "...LEVELS[level],": "...LEVELS[level], passes: 1, memoryKiB: 2048," },
-    test: ["tests/lib/hash.test.js", "the kernel gives vector $# ($level, $text)"],
+    test: ["tests/lib/hash.test.js", "the kernel gives vector … low"],
   },
 
   {
@@ -133,6 +133,12 @@ export const GUARDS = [
     file: DECISION,
     remove: { 'form.sameOriginAction ? null : "cross-origin-action"': "null" },
     test: [inExtension("sign-in"), "refuses a form that has become %j"],
+  },
+  {
+    claim: "E8",
+    file: DECISION,
+    remove: { "url.origin === origin": "true" },
+    test: [inExtension("content-release"), "an action %s stays within %s: %s"],
   },
   {
     claim: "E9",

@@ -20,7 +20,7 @@ export class AutoLock {
 
   constructor(needs: LockNeeds) {
     this.#needs = needs;
-    this.#lastSeen = new SessionValue(needs.session, "locking", { open: false as boolean });
+    this.#lastSeen = new SessionValue(needs.session, "locking", { open: false });
   }
 
   /** Also when the vault has no passphrase, and so cannot lock. */
