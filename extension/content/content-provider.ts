@@ -4,7 +4,7 @@ import { unclobbered } from "../../lib/form/dom.ts";
 import { SCRIPT_MARKER } from "../../lib/form/markup.ts";
 import { fromExtension, type Provider } from "../../lib/form/provider.ts";
 import { filledNewHash, release } from "./autofill.ts";
-import * as background from "./background.ts";
+import * as background from "./background-client.ts";
 import { passOlderScript, replacesOlderScript } from "./older-script.ts";
 import { watchForResult } from "./result-watch.ts";
 

@@ -1,7 +1,7 @@
 // The button in the password field. It only opens the popup and shows nothing of the vault, so a
 // page gains nothing by covering, moving or imitating it.
 import { unclobbered } from "../../lib/form/dom.ts";
-import { tell } from "./background.ts";
+import { tell } from "./background-client.ts";
 
 const SIZE = 24;
 const SVG = "http://www.w3.org/2000/svg";

@@ -1,7 +1,7 @@
 // A browser stops a background that has been quiet for 30 seconds, and starting it again takes
 // longer than a whole autofill. So it is kept running while the user looks at a sign-in form.
 import { unclobbered } from "../../lib/form/dom.ts";
-import { tell } from "./background.ts";
+import { tell } from "./background-client.ts";
 
 const HEARTBEAT_MS = 20_000;
 

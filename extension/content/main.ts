@@ -16,7 +16,7 @@ import type {
   FrameCommand,
 } from "../messages/content.ts";
 import { autofill, forgetFills } from "./autofill.ts";
-import { tell } from "./background.ts";
+import { tell } from "./background-client.ts";
 import { attacher } from "./content-provider.ts";
 import { currentPasswordControl, describe, DOCUMENT, hasFocus } from "./describe.ts";
 import { showFieldButton } from "./field-button.ts";

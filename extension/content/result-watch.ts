@@ -1,6 +1,6 @@
 // A router swaps the next page into this document, so after a submission we watch for its report.
 import { forgetFills } from "./autofill.ts";
-import { tell } from "./background.ts";
+import { tell } from "./background-client.ts";
 import { resultTags, verdictOf } from "./result.ts";
 
 /** The background takes no later report. */

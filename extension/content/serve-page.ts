@@ -9,7 +9,7 @@ import {
 import { unclobbered } from "../../lib/form/dom.ts";
 import type { FormHashOptions, HashIdentity } from "../../lib/form/provider.ts";
 import { explain } from "../../lib/form/status.ts";
-import { hash, isConnected } from "./background.ts";
+import { hash, isConnected } from "./background-client.ts";
 import { attacher, contentProvider } from "./content-provider.ts";
 import { refuseOlderScript } from "./older-script.ts";
 import { parsePageMessage } from "./page-message.ts";

@@ -18,7 +18,7 @@ import {
   unclobbered,
 } from "./dom.ts";
 import { createEarlyWork, type EarlyWork } from "./early.ts";
-import { submittedFields } from "./fields.ts";
+import { submittedFields } from "./submitted-fields.ts";
 import {
   addStandIns,
   type Fields,
@@ -35,7 +35,7 @@ import type { Provider } from "./provider.ts";
 import { clearMessage, explain, type ProgressBar, showError, showProgress } from "./status.ts";
 
 /** One press of the submit button, from the hashing until its fields go stale. */
-interface Attempt {
+interface SubmitAttempt {
   controller: AbortController;
   markup: Markup;
   /** Whether the form still says what was hashed, and an autofilled one still goes where it did. */
@@ -73,7 +73,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
   const hasher = new TypedHasher(form, provider);
   const early = createEarlyWork(form, provider, hasher);
   const ours = () => isOptedIn(form) && provider.claim(form);
-  let attempt: Attempt | undefined;
+  let attempt: SubmitAttempt | undefined;
   let lastEvent: Event | undefined;
   let isClicking = false;
   let isFilled = false;
@@ -99,7 +99,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
   }
 
   /** Hashes, and proves the hash where the markup asks. */
-  async function compute({ markup, controller, progress }: Attempt, action: string) {
+  async function compute({ markup, controller, progress }: SubmitAttempt, action: string) {
     const started = performance.now();
     const plan = planHashes(markup);
     const filled = await filledHashes(form, markup, plan, action, provider);
@@ -120,7 +120,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     return { fields, identity: plan.identity, kept: next ?? current };
   }
 
-  async function prepare(own: Attempt, submitter: Submitter): Promise<Fields> {
+  async function prepare(own: SubmitAttempt, submitter: Submitter): Promise<Fields> {
     const { signal } = own.controller;
     const action = effectiveAction(form, submitter);
     const handedOver = await provider.prepared?.(form);
@@ -149,7 +149,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
   }
 
   /** Starts an attempt, unless there is nothing to hash, as in a step that asks only who you are. */
-  function start(submitter: Submitter): Attempt | undefined {
+  function start(submitter: Submitter): SubmitAttempt | undefined {
     end();
     clearMessage(form);
     early.stopWaiting();
@@ -161,7 +161,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     const isUnchanged = freshness(form);
     // An autofilled hash is released for one action only.
     const releasedFor = !password.value && effectiveAction(form, submitter);
-    const own: Attempt = {
+    const own: SubmitAttempt = {
       controller: new AbortController(),
       markup,
       isFresh: (by = submitter) =>

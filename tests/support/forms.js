@@ -190,7 +190,10 @@ export function formRig(name) {
     rig.site.routes["/login"] = { status: 204 };
   });
   afterEach(async () => {
-    if (current !== "script") await rig.order("clear");
+    if (current === "script") return;
+    // Or an early hash of what this test typed would reach the next test's log.
+    await rig.page.$$eval("form", (forms) => forms.forEach((form) => form.reset()));
+    await rig.order("clear");
   });
   afterAll(async () => {
     await browser?.close();
