@@ -2,7 +2,7 @@
 /// <reference types="chrome" />
 import { ENGINE_PORT } from "../messages/index.ts";
 import { createRemoteArgon2 } from "./engine/remote-argon2.ts";
-import { start } from "./browser/start.ts";
+import { startBackground } from "./browser/start.ts";
 
 const DOCUMENT = chrome.runtime.getURL("offscreen.html");
 const START_LIMIT = 60_000;
@@ -32,7 +32,7 @@ async function openDocument(): Promise<chrome.runtime.Port> {
 }
 
 const argon2 = createRemoteArgon2(openDocument);
-const background = start(argon2, { allCores: true, ready: () => argon2.ready() });
+const background = startBackground(argon2, { allCores: true, ready: () => argon2.ready() });
 
 // Firefox reports no locked screen, and would wake this listener again and again for an idle user.
 chrome.idle.onStateChanged.addListener((state) => {

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { BRIDGE_VERSION, type ToExtension } from "../../lib/form/bridge.ts";
-import { Hash, LevelName, parameters, Password, upTo, Username } from "../messages/fields.ts";
+import { Hash, LevelName, parameters, Password, upTo, Username } from "../messages/values.ts";
 
 /** In UTF-16 units. The longest login fits even if JSON escapes every character of it. */
 const MAX_LENGTH = 65_536;

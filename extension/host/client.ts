@@ -4,7 +4,7 @@ import { HostError } from "./errors.ts";
 import {
   type Action,
   PROTOCOL_VERSION,
-  Reply,
+  ReplySchema,
   type Requests,
   type Result,
   RESULTS,
@@ -100,7 +100,7 @@ export class HostClient {
 
   /** Settles the request that a message answers, or returns why the port is of no more use. */
   #receive(message: unknown): HostError | undefined {
-    const reply = v.safeParse(Reply, message);
+    const reply = v.safeParse(ReplySchema, message);
     if (!reply.success) return unreadable();
     const { version, serial, result, error } = reply.output;
     if (version !== PROTOCOL_VERSION) {

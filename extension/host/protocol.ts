@@ -89,7 +89,7 @@ export const RESULTS = {
 export type Result<A extends Action> = v.InferOutput<(typeof RESULTS)[A]>;
 
 /** `serial` is null when the host could not read the request that it answers. */
-export const Reply = v.object({
+export const ReplySchema = v.object({
   version: v.number(),
   serial: v.nullable(v.number()),
   result: v.optional(v.unknown()),

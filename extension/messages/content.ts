@@ -12,7 +12,7 @@ import {
   Password,
   ProofName,
   Username,
-} from "./fields.ts";
+} from "./values.ts";
 
 const Flag = v.optional(v.boolean());
 

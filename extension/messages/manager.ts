@@ -1,7 +1,7 @@
 // The popup's and the options page's requests about password managers.
 import * as v from "valibot";
 import { type EntryListing, type HostStatus, MANAGERS, type SignInResult } from "../host/index.ts";
-import { Index, Password, upTo } from "./fields.ts";
+import { Index, Password, upTo } from "./values.ts";
 import { TargetSchema } from "./target.ts";
 
 export const ManagerName = v.picklist(MANAGERS);

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { OriginSchema } from "../vault/index.ts";
-import { DocumentToken, Index, Levels, parameters, ProofName } from "./fields.ts";
+import { DocumentToken, Index, Levels, parameters, ProofName } from "./values.ts";
 
 export const TargetSchema = v.object({
   tabId: Index,

@@ -7,7 +7,7 @@ import {
   PairingSchema,
   SettingsSchema,
 } from "../vault/index.ts";
-import { Index, Password, upTo, Username } from "./fields.ts";
+import { Index, Password, upTo, Username } from "./values.ts";
 import {
   ChosenEntrySchema,
   EntryKey,

@@ -1,9 +1,9 @@
 // From the popup, through the installed host, to the real managers, and on to the demo site.
 import { renameSync } from "node:fs";
 import { join } from "node:path";
-import { PASSWORD, signedInAs, startDemo, submitForm } from "../support/demo.ts";
+import { FIELDS, PASSWORD, signedInAs, startDemo, submitForm } from "../support/demo.ts";
 import { MANAGER_PROGRAMS, RIGGED, startManagers } from "../support/managers.ts";
-import { openPopup } from "../support/popup.ts";
+import { openPopup, pressShortcut } from "../support/popup.ts";
 import { until } from "../support/processes.ts";
 import { describeBrowsers, describeWith } from "../support/programs.ts";
 
@@ -105,6 +105,13 @@ describeWith([...MANAGER_PROGRAMS], "the native host", () => {
         expect(await laterUse(username)).toBe(username);
         const { listing } = await extension.ask({ type: "options-state" });
         expect(listing).toMatchObject({ accounts: [], cacheEntries: 0 });
+      });
+
+      test("the shortcut signs in at once with the one entry that fits", async () => {
+        await visit();
+        await page.type(FIELDS.username, username);
+        await Promise.all([page.waitForNavigation({ timeout: 100_000 }), pressShortcut(page)]);
+        expect(await signedInAs(page)).toBe(username);
       });
 
       test("a look-alike site gets nothing, even if the manager matches it", async () => {

@@ -24,7 +24,10 @@ function random(): number {
 }
 
 /** Must run at once: a browser wakes the background only for listeners added as it starts. */
-export function start(workers: Argon2, traits: Pick<HashEngine, "allCores" | "ready">): Background {
+export function startBackground(
+  workers: Argon2,
+  traits: Pick<HashEngine, "allCores" | "ready">,
+): Background {
   const { runtime, storage } = browser;
   const argon2 = withQualifiedGpu(workers, storage.session, () => clock.monotonic());
   const host = createHost({

@@ -1,7 +1,7 @@
 import { canonicalUsername } from "../../../lib/scheme/index.ts";
 import { shortcutAsksManagers, shortcutChoice, shortcutEntry } from "../../decision.ts";
 import type { Services } from "../background.ts";
-import type { Choice } from "../logins/sign-ins.ts";
+import type { UserChoice } from "../logins/sign-ins.ts";
 import { formState } from "./popup-state.ts";
 
 /** Signs in with the one account or entry that fits. In any other case the popup opens. */
@@ -16,7 +16,7 @@ export async function runShortcut(tabId: number, services: Services): Promise<vo
   await vault.touch();
 }
 
-async function onlyChoice(tabId: number, services: Services): Promise<Choice | undefined> {
+async function onlyChoice(tabId: number, services: Services): Promise<UserChoice | undefined> {
   const { browser, forms, host } = services;
   const live = await forms.inTab(tabId);
   if (!live) return undefined;

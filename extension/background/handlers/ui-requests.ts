@@ -19,13 +19,13 @@ interface RequestContext extends Services {
   cancelJob: (job: string) => void;
 }
 
-type Reply<Type extends RequestType> = ReplyTo<Type> extends null ? unknown : ReplyTo<Type>;
+type HandlerResult<Type extends RequestType> = ReplyTo<Type> extends null ? unknown : ReplyTo<Type>;
 
 type Handlers = {
   [Type in RequestType]: (
     request: Extract<UiRequest, { type: Type }>,
     context: RequestContext,
-  ) => Reply<Type> | Promise<Reply<Type>>;
+  ) => HandlerResult<Type> | Promise<HandlerResult<Type>>;
 };
 
 const HANDLERS: Handlers = {

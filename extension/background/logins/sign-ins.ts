@@ -28,17 +28,17 @@ import type { Needs } from "../platform.ts";
 import type { Gate, Permit } from "./gate.ts";
 import type { HashSource, Submissions } from "./submissions.ts";
 
-type NewPasswordRequest = Extract<UiRequest, { type: "new-password" }>;
-type CurrentPassword = NonNullable<NewPasswordRequest["current"]>;
+type NewPasswordFields = Extract<UiRequest, { type: "new-password" }>;
+type CurrentPassword = NonNullable<NewPasswordFields["current"]>;
 type Answers = Pick<Extract<UiRequest, { type: "answer-manager" }>, "confirmed" | "masterPassword">;
 
 /** The user's choice for one form. With no password at all, it fills just the username. */
-export interface Choice extends Answers {
+export interface UserChoice extends Answers {
   target: Target;
   /** Missing for a manager's entry, which has its own. */
   username?: string;
   current?: CurrentPassword;
-  next?: Pick<NewPasswordRequest, "newPassword" | "saveIn" | "generated" | "writtenDown">;
+  next?: Pick<NewPasswordFields, "newPassword" | "saveIn" | "generated" | "writtenDown">;
 }
 
 /** The hashes for a form, and where they came from. */
@@ -64,14 +64,14 @@ class Asked extends Error {
 }
 
 /** A tab's latest sign-in. It belongs to the tab, since a manager's own dialog closes the popup. */
-type Attempt =
+type TabSignIn =
   | { state: "running"; controller: AbortController }
-  | { state: "asking"; choice: Choice; asked: Asked }
+  | { state: "asking"; choice: UserChoice; asked: Asked }
   | { state: "failed"; failure: Failure };
 
 export class SignIns {
   readonly #needs: SignInNeeds;
-  readonly #attempts = new Map<number, Attempt>();
+  readonly #attempts = new Map<number, TabSignIn>();
 
   constructor(needs: SignInNeeds) {
     this.#needs = needs;
@@ -81,7 +81,7 @@ export class SignIns {
    * Resolves with null once the form is filled, or with a manager's question. Rejects with the
    * reason why nothing was released. A tab runs one at a time.
    */
-  async start(choice: Choice): Promise<ManagerQuestion | null> {
+  async start(choice: UserChoice): Promise<ManagerQuestion | null> {
     const { tabId } = choice.target;
     if (this.#attempts.get(tabId)?.state === "running") throw new Refused("busy");
     const controller = new AbortController();
@@ -154,13 +154,13 @@ export class SignIns {
     for (const tabId of this.#attempts.keys()) this.cancel(tabId);
   }
 
-  #set(tabId: number, attempt?: Attempt): void {
+  #set(tabId: number, attempt?: TabSignIn): void {
     if (attempt) this.#attempts.set(tabId, attempt);
     else this.#attempts.delete(tabId);
     this.#needs.browser.notify({ type: "tab-changed" });
   }
 
-  async #run(choice: Choice, signal: AbortSignal): Promise<void> {
+  async #run(choice: UserChoice, signal: AbortSignal): Promise<void> {
     const { gate, vault, host } = this.#needs;
     const { target, current, next } = choice;
     const { submitAtOnce } = await vault.settings();
@@ -197,7 +197,7 @@ export class SignIns {
   }
 
   async #currentPassword(
-    choice: Choice,
+    choice: UserChoice,
     username: string,
     permit: Permit,
     signal: AbortSignal,
@@ -257,7 +257,7 @@ export class SignIns {
   }
 
   /** Gives the chosen manager the new password before the page has its hash, and notes that. */
-  async #saveInManager(choice: Choice, credential: Credential, hash: string): Promise<void> {
+  async #saveInManager(choice: UserChoice, credential: Credential, hash: string): Promise<void> {
     const { target, masterPassword } = choice;
     const place = managerFor(choice);
     if (!place || !choice.next) return;
@@ -301,12 +301,12 @@ export class SignIns {
 }
 
 /** Where a new password goes. A change that starts from an entry ends in that entry. */
-function managerFor({ current, next }: Choice) {
+function managerFor({ current, next }: UserChoice) {
   return next?.saveIn ?? (current?.source === "manager" ? current.entry : undefined);
 }
 
 /** The choice as the decision sees it. Throws `invalid-input` for a username that is no name. */
-function releaseRequest(choice: Choice): ReleaseRequest {
+function releaseRequest(choice: UserChoice): ReleaseRequest {
   const { target, username = "", current, next } = choice;
   const fromEntry = current?.source === "manager";
   const isKept = next && (!next.generated || next.writtenDown || managerFor(choice));
