@@ -235,7 +235,8 @@ export class SignIns {
           {
             ...{ entry, origin, id, text, level, confirmed, masterPassword },
             previousLevels: permit.previousLevels,
-            username: username || permit.form.username,
+            // For an entry that has no username of its own.
+            username: choice.username || permit.form.username,
           },
           hashCurrent,
         );
