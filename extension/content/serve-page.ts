@@ -8,7 +8,7 @@ import {
 } from "../../lib/form/bridge.ts";
 import { unclobbered } from "../../lib/form/dom.ts";
 import type { FormHashOptions, HashIdentity } from "../../lib/form/provider.ts";
-import { explain } from "../../lib/form/status.ts";
+import { explainError } from "../../lib/form/status.ts";
 import { hash, isConnected } from "./background-client.ts";
 import { attacher, contentProvider } from "./content-provider.ts";
 import { refuseOlderScript } from "./older-script.ts";
@@ -81,7 +81,7 @@ async function work(
     const onProgress = (fraction: number) => answer({ type: "progress", fraction });
     answer(await answerTo(form, question, { signal, onProgress }));
   } catch (error) {
-    answer({ type: "refused", ...explain(error) });
+    answer({ type: "refused", ...explainError(error) });
   }
   if (!signal.aborted) end(request);
 }

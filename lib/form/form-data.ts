@@ -1,7 +1,7 @@
 // What a form gives to whoever collects its data. The browser and `new FormData` go through the
 // `formdata` event, but libraries also walk the inputs and send each that has a name. So a typed
 // password loses its name, and the fields that replace it are put in the form as inputs.
-import { attributeOf, type Control, happenedIn, passwordControls } from "./controls.ts";
+import { attributeOf, type Control, happenedIn, passwordControls, USERNAME } from "./controls.ts";
 import { afterListeners, unclobbered } from "./dom.ts";
 import { create } from "./status.ts";
 
@@ -31,13 +31,15 @@ export function nameOf(control: Control): string | undefined {
  */
 export function withholdNames(form: HTMLFormElement): void {
   const hasStandIns = unclobbered(form).querySelector(`.${STAND_IN}`);
-  for (const control of passwordControls(form)) {
-    const { input, parts } = control;
+  for (const { input, parts } of passwordControls(form)) {
     const isWithheld = hasStandIns ?? input.value !== "";
+    const { id, name } = input;
     parts.forEach(isWithheld ? withholdName : restoreName);
-    // A page's `form.elements.password` finds an input by its id as well.
-    const name = input.getAttribute(WITHHELD_NAME);
-    if (name) input.id ||= name;
+    if (!isWithheld || !name) continue;
+    // A page's `form.elements.password` finds an input by its id as well. Firefox forgets an id
+    // that equals the name which was removed, unless the id changes too.
+    input.id = "";
+    input.id = id || name;
   }
 }
 
@@ -58,7 +60,11 @@ export function addStandIns(form: HTMLFormElement, fields: Fields): void {
     const namesakes = ([...view.elements] as HTMLInputElement[]).filter(
       (element) => element.getAttribute("name") === name,
     );
-    if (namesakes.some((element) => element.value === value && !element.disabled)) continue;
+    // A page's `form.username` would find both an input with that id and its stand-in. So such a
+    // username stays as typed, which a server makes canonical in any case.
+    const stays = (element: HTMLInputElement) =>
+      element.value === value || (element.id === name && element.matches(USERNAME));
+    if (namesakes.some((element) => stays(element) && !element.disabled)) continue;
     namesakes.forEach(withholdName);
     // Not type="hidden", whose value is part of the markup, which some routers store on disk.
     const standIn = create("input", { className: STAND_IN, autocomplete: "off", name, value });

@@ -1,5 +1,6 @@
-// The hashes that a form needs: of what is typed, and those that the extension has filled.
+// The hashes that a form needs, typed or filled by the extension, and the fields that they become.
 import type { HashResult } from "../hash.ts";
+import { challenge } from "../proof/challenge.ts";
 import type { NamedHash } from "../proof/proof.ts";
 import {
   type CanonicalInput,
@@ -9,11 +10,11 @@ import {
   ClipahaError,
   invalidInput,
 } from "../scheme/index.ts";
-import type { Fields } from "./form-data.ts";
+import { type Fields, setFields } from "./form-data.ts";
 import type { Markup, PasswordField } from "./markup.ts";
 import { fromExtension, type HashIdentity, type Provider } from "./provider.ts";
 
-export interface Hashes {
+interface Hashes {
   identity: HashIdentity;
   current?: NamedHash;
   next?: NamedHash;
@@ -83,6 +84,42 @@ export async function filledHashes(
 export function namedHash(fields: Fields, field?: PasswordField): NamedHash | undefined {
   const hash = field && fields[field.name];
   return hash ? { name: field.name, hash } : undefined;
+}
+
+/**
+ * Resolves to what the form submits in place of what was typed: the canonical username, and either
+ * a proof or the hashes with any plaintext asked for. Rejects as the proof does.
+ */
+export async function submittedFields(
+  form: HTMLFormElement,
+  markup: Markup,
+  { identity, current, next, fields: hashes }: Hashes,
+  provider: Provider,
+  signal: AbortSignal,
+): Promise<Fields> {
+  const fields: Fields = {};
+  if (markup.username?.name) fields[markup.username.name] = identity.username;
+  if (!markup.proof) {
+    for (const field of [markup.current, markup.next]) {
+      if (field?.plaintext && field.input.value) fields[field.plaintext] = field.input.value;
+    }
+    return { ...fields, ...hashes };
+  }
+  const { name, endpoint } = markup.proof;
+  const prove = name === "challenge" ? challenge : await provider.loadSpake2plus();
+  const others = new FormData(form);
+  setFields(others, fields);
+  const proof = await prove({
+    id: identity.id,
+    username: identity.username,
+    endpoint,
+    current,
+    next,
+    fields: others,
+    signal,
+    fetch: (...request) => fetch(...request),
+  });
+  return { ...fields, ...proof };
 }
 
 /** Hashes what is typed in one form, and does so once for as long as the text stays the same. */

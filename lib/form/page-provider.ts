@@ -4,7 +4,7 @@ import { ClipahaError } from "../scheme/index.ts";
 import { type BridgeRequest, sendToExtension, type ToPage } from "./bridge.ts";
 import { unclobbered } from "./dom.ts";
 import { type FormHashOptions, fromExtension, type Provider } from "./provider.ts";
-import { explain } from "./status.ts";
+import { explainError } from "./status.ts";
 
 /** An extension that is disabled or updated stops without a word, so the page keeps asking. */
 const PING_MS = 500;
@@ -60,7 +60,7 @@ export function pageProvider(hasher: Hasher): Omit<Provider, "claim" | "loadSpak
       const type = options.early ? "hash-early" : "hash";
       const hash = await ask(form, { type, ...input }, options).then(hashIn, (error: unknown) => {
         // The user cancelled in the extension's popup, and wants no hash from here either.
-        if (explain(error).code === "aborted") throw error;
+        if (explainError(error).code === "aborted") throw error;
       });
       options.signal?.throwIfAborted();
       return hash ? fromExtension(hash) : hasher.hash({ ...input, ...options });

@@ -56,7 +56,7 @@ export function clearMessage(form: HTMLFormElement): void {
 export type Explanation = Pick<ClipahaError, "code" | "message" | "field" | "key">;
 
 /** What may be said of an error. Only our own messages are known to be plain and to quote no secret. */
-export function explain(error: unknown): Explanation {
+export function explainError(error: unknown): Explanation {
   const { code, message, field, key }: Explanation =
     error instanceof ClipahaError
       ? error
@@ -66,7 +66,7 @@ export function explain(error: unknown): Explanation {
 
 /** Fires `clipaha:error` and shows the message, unless a listener takes that on. */
 export function showError(form: HTMLFormElement, error: unknown): void {
-  const detail = explain(error);
+  const detail = explainError(error);
   clearMessage(form);
   if (fire(form, "error", detail)) return;
   const kind =

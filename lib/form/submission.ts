@@ -18,7 +18,6 @@ import {
   unclobbered,
 } from "./dom.ts";
 import { createEarlyWork, type EarlyWork } from "./early.ts";
-import { submittedFields } from "./submitted-fields.ts";
 import {
   addStandIns,
   type Fields,
@@ -28,11 +27,11 @@ import {
   replacePasswords,
   withholdNames,
 } from "./form-data.ts";
-import { filledHashes, namedHash, planHashes, TypedHasher } from "./hashes.ts";
+import { filledHashes, namedHash, planHashes, submittedFields, TypedHasher } from "./hashes.ts";
 import { type Markup, readMarkup } from "./markup.ts";
 import { requirePost, requirePostButton } from "./post-only.ts";
 import type { Provider } from "./provider.ts";
-import { clearMessage, explain, type ProgressBar, showError, showProgress } from "./status.ts";
+import { clearMessage, explainError, type ProgressBar, showError, showProgress } from "./status.ts";
 
 /** One press of the submit button, from the hashing until its fields go stale. */
 interface SubmitAttempt {
@@ -297,7 +296,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
       if (signal?.aborted) throw cancelled();
       return await currentFields();
     } catch (cause) {
-      const explanation = explain(cause);
+      const explanation = explainError(cause);
       throw new ClipahaError(explanation.code, explanation.message, { ...explanation, cause });
     } finally {
       signal?.removeEventListener("abort", cancel);

@@ -238,15 +238,23 @@ describeBrowsers("a form that a library drives", (name) => {
   });
 
   describe.each(["script", "extension"])("with %s alone", (mode) => {
-    test("keeps the password input within reach of the page's own checks", async () => {
-      const check = `form.onsubmit = () => (window.length_ = form.elements.password.value.length, false)`;
-      await rig.open(mode, form("", USER + PASS.replace(`id="pass"`, "") + GO) + script(check), {
-        inline: true,
-      });
+    test.each([
+      ["no id", USER + PASS.replace(`id="pass"`, ""), "ann"],
+      [
+        "its name as its id",
+        `<label id="user" for="username">Name</label>` +
+          USER.replace("user", "username") +
+          PASS.replace("pass", "password"),
+        "Ann",
+      ],
+    ])("keeps an input with %s within reach of the page's own checks", async (_, fields, name) => {
+      const check = `const { elements } = form;
+        form.onsubmit = () => ((window.seen = [elements.username.value, elements.password.value]), false)`;
+      await rig.open(mode, form("", fields + GO) + script(check), { inline: true });
       if (mode === "extension") await rig.described();
-      await rig.type();
+      await rig.type("secret", "Ann");
       await rig.page.click("#go");
-      expect(await until(() => rig.page.evaluate(() => window.length_))).toBe(6);
+      expect(await until(() => rig.page.evaluate(() => window.seen))).toEqual([name, "secret"]);
     });
 
     test("leaves no hash in the markup, and mends a router's copy of the form", async () => {
