@@ -71,11 +71,12 @@ class Site:
         if not all(previous in self._lower_levels for previous in self.previous_levels):
             raise invalid_input("previous_levels", f"must be a list of levels below {level}")
         if isinstance(legacy, str) and looks_like(legacy):
-            legacy, decoy = True, decoy or (legacy if identify(legacy) else None)
+            decoy = decoy or (legacy if identify(legacy) else None)
+            legacy = True
         if not (legacy in (True, False, None) or callable(legacy)):
             raise invalid_input("legacy", "argument must be True, False, a record or a function")
         self.legacy = bool(legacy)
-        self.legacy_check = legacy if callable(legacy) else None
+        self.legacy_check: LegacyCheck | None = legacy if callable(legacy) else None
         if decoy is not None and not records.is_legacy(decoy, self.legacy_check):
             raise invalid_input("decoy", "must be a whole legacy record")
         self.decoy = decoy

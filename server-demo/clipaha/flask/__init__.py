@@ -1,4 +1,4 @@
-"""Clipaha for a Flask site with WTForms. It knows no database: the site stores the records."""
+"""Clipaha for Flask, with or without WTForms. It knows no database: the site keeps the records."""
 
 from clipaha.flask.extension import Clipaha
 from clipaha.flask.fields import ClipahaField, UsernameField

@@ -1,23 +1,41 @@
 """Serves the page script, writes the markup, and isolates the pages that hash."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any, cast
 
-from flask import Blueprint, Flask, Response, current_app, g, send_from_directory, session, url_for
+from flask import (
+    Blueprint,
+    Flask,
+    Response,
+    current_app,
+    g,
+    request,
+    send_from_directory,
+    session,
+    url_for,
+)
+from flask.typing import ResponseReturnValue
 from markupsafe import Markup
+from werkzeug.exceptions import BadRequest
 from wtforms.widgets import html_params
 
-from clipaha.errors import invalid_input
-from clipaha.legacy import DEFAULT_DECOY, identify
-from clipaha.records import record_level
-from clipaha.scheme import DEFAULT_LEVEL, check_level, levels_below
-from clipaha.text import canonical_id, check_text_mode
+from clipaha.errors import ClipahaError, invalid_input
+from clipaha.legacy import DEFAULT_DECOY, LegacyCheck
+from clipaha.page_files import FRAME_HEADERS, PAGE_FILES, SCRIPT_HEADERS
+from clipaha.records import is_legacy, record_level
+from clipaha.scheme import DEFAULT_LEVEL, levels_below
+from clipaha.site import Fields, Site
 
-_STATIC = Path(__file__).parent.parent / "static"
+_STATIC = PAGE_FILES
 _RESULT_KEY = "clipaha_result"
 
 SampleLoader = Callable[[], Iterable[str]]
+
+
+class BadFields(ClipahaError):
+    """A `ClipahaError` that is answered with a 400 and its message, unless the view catches it."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +51,8 @@ class Clipaha:
     """The Flask extension. Templates see it as `clipaha`.
 
     Args:
-        id: Names the user database for life, such as `example.com`.
-        level: The cost of the hash.
-        text: `standard`, or `exact` for names and passwords to be hashed unchanged.
-        previous_levels: Lower levels that some users are still at.
-        legacy: Also ask for the plaintext at login, to move users from legacy records. Give a
-            typical record in place of True, so that every login takes as long as that one's.
+        app: The application, or a blueprint that it will register.
+        id, level, text, previous_levels, legacy, decoy: As for `clipaha.Site`.
         check_passwords: False keeps new passwords from the server, and so skips their validators.
         isolate: False sends no COOP and COEP, which leaves the page one thread.
         spake2plus_endpoint: The name of the site's SPAKE2+ view; forms then send no hash.
@@ -49,44 +63,40 @@ class Clipaha:
 
     def __init__(
         self,
-        app: Flask | None = None,
+        app: Flask | Blueprint | None = None,
         *,
         id: str,
         level: str = DEFAULT_LEVEL,
         text: str = "standard",
         previous_levels: Iterable[str] = (),
-        legacy: bool | str = False,
+        legacy: bool | str | LegacyCheck = False,
+        decoy: str | None = None,
         check_passwords: bool = True,
         isolate: bool = True,
         spake2plus_endpoint: str | None = None,
         url_prefix: str = "",
     ) -> None:
-        self.id = canonical_id(id)
-        self.level = check_level(level)
-        self.text = check_text_mode(text)
+        self._site = site = Site(id, level, text, previous_levels, legacy, decoy)
+        if spake2plus_endpoint and (site.previous_levels or site.legacy):
+            raise invalid_input("spake2plus_endpoint", "excludes previous_levels and legacy")
+        self.id, self.level, self.text = site.id, site.level, site.text
         self.check_passwords = check_passwords and not spake2plus_endpoint
         self.spake2plus_endpoint = spake2plus_endpoint
         self._isolate = isolate
         self._url_prefix = url_prefix
-        self._window = self._fixed_window(tuple(previous_levels), legacy)
         self._load_samples: SampleLoader | None = None
-        if app is not None:
+        if isinstance(app, Blueprint):
+            app.record_once(lambda state: self.init_app(cast(Flask, state.app)))
+        elif app is not None:
             self.init_app(app)
-
-    def _fixed_window(self, levels: tuple[str, ...], legacy: bool | str) -> Window:
-        if not set(levels) <= set(levels_below(self.level)):
-            raise invalid_input("previous_levels", f"must be a list of levels below {self.level}")
-        if isinstance(legacy, str) and not identify(legacy):
-            raise invalid_input("legacy", "argument must be True, False or a legacy record")
-        if self.spake2plus_endpoint and (levels or legacy):
-            raise invalid_input("spake2plus_endpoint", "excludes previous_levels and legacy")
-        return Window(levels, DEFAULT_DECOY if legacy is True else legacy or None)
 
     def init_app(self, app: Flask) -> None:
         scripts = Blueprint("clipaha", __name__, url_prefix=self._url_prefix)
         scripts.add_url_rule("/clipaha.js", "script", _send_script)
         scripts.add_url_rule("/clipaha-<part>.js", "part", _send_script)
+        scripts.add_url_rule("/clipaha-frame.html", "frame", _send_frame)
         app.register_blueprint(scripts)
+        app.register_error_handler(BadFields, _answer_bad_fields)
         app.extensions["clipaha"] = self
         app.jinja_env.globals["clipaha"] = self
         if self._isolate:
@@ -101,29 +111,73 @@ class Clipaha:
         self._load_samples = load
         return load
 
-    def window(self) -> Window:
+    @property
+    def site(self) -> Site:
+        """The `Site` for this request, which differs between requests only by `sample_loader`."""
         if self._load_samples is None or self.spake2plus_endpoint:
-            return self._window
-        if "clipaha_window" not in g:
-            records = list(self._load_samples())
-            in_use = set(map(record_level, records))
-            levels = tuple(level for level in levels_below(self.level) if level in in_use)
-            g.clipaha_window = Window(levels, next(filter(identify, records), None))
-        window: Window = g.clipaha_window
-        return window
+            return self._site
+        if "clipaha_site" not in g:
+            g.clipaha_site = self._site_from_samples(list(self._load_samples()))
+        site: Site = g.clipaha_site
+        return site
+
+    def _site_from_samples(self, records: list[str]) -> Site:
+        in_use = set(map(record_level, records))
+        levels = [level for level in levels_below(self.level) if level in in_use]
+        check = self._site.legacy_check
+        decoy = next((record for record in records if is_legacy(record, check)), None)
+        return Site(self.id, self.level, self.text, levels, bool(decoy) and (check or True), decoy)
+
+    def site_to_check(self, fields: Fields, name: str) -> Site:
+        """Only a plaintext's check depends on the samples, so other logins do not load them."""
+        has_plaintext = hasattr(fields, "get") and fields.get(f"{name}_plaintext")
+        return self.site if has_plaintext else self._site
+
+    def window(self) -> Window:
+        site = self.site
+        return Window(site.previous_levels, (site.decoy or DEFAULT_DECOY) if site.legacy else None)
+
+    def username(self, name: object) -> str:
+        """`Site.username`, whose error is also a 400."""
+        with _as_bad_request():
+            return self._site.username(name)
+
+    def new_record(self, fields: Fields, name: str = "hash") -> str:
+        """`Site.new_record`, whose error is also a 400."""
+        with _as_bad_request():
+            return self._site.new_record(fields, name)
+
+    def check(self, fields: Fields, record: str | None, name: str = "hash") -> str | None:
+        """`Site.check`."""
+        return self.site_to_check(fields, name).check(fields, record, name)
+
+    def advice(self, name: str = "hash") -> str:
+        """`Site.advice` for the login that this request posted, or nothing if it posted none."""
+        if request.method != "POST" or self.spake2plus_endpoint:
+            return ""
+        return self.site.advice(request.form, name)
 
     def attributes(self) -> Markup:
         """Returns the attributes that opt a form in: `<form {{ clipaha.attributes() }}>`."""
         g.clipaha_page = True
-        attributes = {"data-clipaha": self.id, "data-clipaha-level": self.level}
-        if self.text != "standard":
-            attributes["data-clipaha-text"] = self.text
-        if levels := self.window().previous_levels:
-            attributes["data-clipaha-previous-levels"] = " ".join(levels)
+        attributes = self.site.attributes()
         if self.spake2plus_endpoint:
             attributes["data-clipaha-proof"] = "spake2plus"
             attributes["data-clipaha-endpoint"] = url_for(self.spake2plus_endpoint)
         return Markup(html_params(**attributes))
+
+    def password_input(self, name: str = "hash", *, new: bool = False, **attributes: Any) -> Markup:
+        """Returns the input for a current or a `new` password, with any further attributes.
+
+        It has no `name`, so that a page whose script fails to load sends no password.
+        """
+        ours = self.site.input_attributes(name, new=new)
+        if new and self.check_passwords:
+            ours["data-clipaha-plaintext"] = f"{name}_plaintext"
+        level = html_params(type="hidden", name=f"{name}_level", value=self.level)
+        return password_tag({"id": name, **ours, **attributes}, new=new) + Markup(
+            f"<input {level}>"
+        )
 
     def script(self) -> Markup:
         """Returns the script tag, for each page with a form."""
@@ -148,11 +202,34 @@ def current_clipaha() -> Clipaha:
     return clipaha
 
 
+def password_tag(attributes: dict[str, Any], *, new: bool) -> Markup:
+    """Returns an `<input>` that has neither a name nor a value, whatever `attributes` say."""
+    autocomplete = "new-password" if new else "current-password"
+    fixed = {"type": "password", "name": False, "value": False, "autocomplete": autocomplete}
+    return Markup(f"<input {html_params(**{'required': True, **attributes, **fixed})}>")
+
+
+@contextmanager
+def _as_bad_request() -> Iterator[None]:
+    try:
+        yield
+    except ClipahaError as error:
+        raise BadFields(error.code, str(error), error.field) from None
+
+
+def _answer_bad_fields(error: BadFields) -> ResponseReturnValue:
+    return current_app.handle_http_exception(BadRequest(str(error)))
+
+
 def _send_script(part: str | None = None) -> Response:
-    name = f"clipaha-{part}.js" if part else "clipaha.js"
-    response = send_from_directory(_STATIC, name, mimetype="text/javascript")
-    # The script is also its own worker, and an isolated page starts only isolated workers.
-    response.headers["Cross-Origin-Embedder-Policy"] = "require-corp"
+    response = send_from_directory(_STATIC, f"clipaha-{part}.js" if part else "clipaha.js")
+    response.headers.update(SCRIPT_HEADERS)
+    return response
+
+
+def _send_frame() -> Response:
+    response = send_from_directory(_STATIC, "clipaha-frame.html")
+    response.headers.update(FRAME_HEADERS)
     return response
 
 

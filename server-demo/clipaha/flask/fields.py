@@ -1,22 +1,20 @@
 """WTForms fields for the two inputs of a Clipaha form."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from markupsafe import Markup
 from wtforms import Field, StringField
 from wtforms.form import BaseForm
 from wtforms.validators import StopValidation
-from wtforms.widgets import html_params
 
 from clipaha import records
 from clipaha.errors import ClipahaError, invalid_input
-from clipaha.flask.extension import current_clipaha
+from clipaha.flask.extension import current_clipaha, password_tag
 from clipaha.policy import MIN_LENGTH, password_fault
-from clipaha.scheme import levels_below, parse_hex
-from clipaha.text import canonical_password, canonical_username
-
-_NOT_HASHED = "is missing. Turn on JavaScript or install the Clipaha extension, then try again"
+from clipaha.site import Fields, Submission, check_page_level, read_hex
+from clipaha.text import canonical_password
 
 
 class UsernameField(StringField):
@@ -28,7 +26,7 @@ class UsernameField(StringField):
 
     def pre_validate(self, form: BaseForm) -> None:
         try:
-            self.data = canonical_username(self.data, current_clipaha().text)
+            self.data = current_clipaha().username(self.data)
         except ClipahaError as error:
             raise StopValidation(str(error).replace("username", self.short_name)) from None
 
@@ -53,59 +51,44 @@ class ClipahaField(Field):
             self.validators = [each for each in self.validators if not _is_built_in(each)]
         #: In SPAKE2+ mode, the client's confirmation of a current password, as hex.
         self.proof = ""
-        self._submitted: Callable[[str], str | None] = lambda suffix: None
-        self._hashes: dict[str, str] = {}
-        self._plaintext: str | None = None
+        self._fields: Fields = {}
+        self._submission: Submission | None = None
 
     def __call__(self, **attributes: Any) -> Markup:
         """Renders an input with no name, so that a script that fails to load leaks nothing."""
-        clipaha = current_clipaha()
-        markup = {"id": self.id, "data-clipaha-name": self.name}
-        if self._wants_plaintext():
-            markup["data-clipaha-plaintext"] = f"{self.name}_plaintext"
-        level = html_params(type="hidden", name=f"{self.name}_level", value=clipaha.level)
-        return self._input({**markup, **attributes}) + Markup(f"<input {level}>")
+        given = self._attributes({"id": self.id, **attributes})
+        return current_clipaha().password_input(self.name, new=self.new, **given)
 
     def repeat(self, **attributes: Any) -> Markup:
         """Renders a second input for a new password. The page compares it, and never sends it."""
-        return self._input({"id": f"{self.id}-repeat", **attributes})
+        given = self._attributes({"id": f"{self.id}-repeat", **attributes})
+        return password_tag(given, new=self.new)
 
-    def _input(self, attributes: dict[str, Any]) -> Markup:
+    def _attributes(self, given: dict[str, Any]) -> dict[str, Any]:
         shortest = max(MIN_LENGTH, self.flags.minlength or 0)
-        defaults = {"required": True, "minlength": self.new and shortest}
-        fixed = {
-            "type": "password",
-            "name": False,
-            "value": False,
-            "autocomplete": "new-password" if self.new else "current-password",
-        }
-        merged = {**defaults, **(self.render_kw or {}), **attributes, **fixed}
-        return Markup(f"<input {html_params(**merged)}>")
-
-    def _wants_plaintext(self) -> bool:
-        clipaha = current_clipaha()
-        return clipaha.check_passwords if self.new else clipaha.window().legacy_decoy is not None
+        merged = {"minlength": self.new and shortest, **(self.render_kw or {}), **given}
+        return {key: value for key, value in merged.items() if key != "name"}
 
     def process(self, formdata: Any, data: Any = None, extra_filters: Any = None) -> None:
         self.data = self.object_data = None
         self.process_errors = []
         if formdata is not None:
-            self._submitted = lambda suffix: formdata.get(self.name + suffix)
+            self._fields = formdata
 
     def validate(self, form: BaseForm, extra_validators: Sequence[Any] = ()) -> bool:
         try:
-            record = self._read()
+            record, plaintext = self._read()
         except ClipahaError as error:
             self.errors = [str(error)]
             return False
         self.errors = []
         if not self.new:
             super().validate(form, list(extra_validators))
-        elif self._plaintext is not None:
+        elif plaintext is not None:
             # Validators written for PasswordField look for the password in these two places.
-            self.data, self.raw_data = self._plaintext, [self._plaintext]
+            self.data, self.raw_data = plaintext, [plaintext]
             super().validate(form, list(extra_validators))
-            self._plaintext = self.raw_data = None
+            self.raw_data = None
         self.data = None if self.errors else record
         return not self.errors
 
@@ -124,53 +107,38 @@ class ClipahaField(Field):
         Returns None for a wrong password. Otherwise returns the record to keep, which is a new
         one if the old was a legacy record or at a lower level. Store it once every factor passed.
         """
-        clipaha = current_clipaha()
-        if not self._hashes:
+        if self._submission is None:
             return None
-        accepted = records.check_hashes(record, self._hashes, clipaha.level)
-        if self._plaintext is not None and (decoy := clipaha.window().legacy_decoy):
-            accepted |= records.check_plaintext(record, self._plaintext, decoy)
-        current = records.make_record(self._hashes[clipaha.level], clipaha.level)
-        return current if accepted else None
+        site = current_clipaha().site_to_check(self._fields, self.name)
+        return site.check_submission(self._submission, record)
 
-    def _read(self) -> str | None:
-        """Takes in the submitted values; returns a new password's record. Raises `ClipahaError`."""
+    def _read(self) -> tuple[str | None, str | None]:
+        """Takes in the fields. Returns a new password's record, and its plaintext if wanted."""
         clipaha = current_clipaha()
-        # A page from before a change of level would get its hash stored under the wrong level.
-        if self._submitted("_level") not in (None, clipaha.level):
-            raise invalid_input(self.name, "is for another level. Reload the page and try again")
         if clipaha.spake2plus_endpoint:
-            return self._read_spake2plus(clipaha.level)
-        self._hashes = {clipaha.level: self._hex(""), **dict(self._previous_hashes(clipaha.level))}
-        if (plaintext := self._submitted("_plaintext")) and self._wants_plaintext():
-            canonical_password(plaintext, clipaha.text)
-            self._plaintext = plaintext
-        return records.make_record(self._hashes[clipaha.level], clipaha.level) if self.new else None
-
-    def _previous_hashes(self, level: str) -> Iterable[tuple[str, str]]:
-        for lower in levels_below(level):
-            if self._submitted(f"_{lower}"):
-                yield lower, self._hex(f"_{lower}")
+            return self._read_spake2plus(clipaha.level), None
+        site = clipaha.site_to_check(self._fields, self.name)
+        submission = site.read(self._fields, self.name, new=self.new)
+        if not self.new:
+            self._submission = submission
+            return None, None
+        self._submission = replace(submission, plaintext=None)
+        return submission.record, submission.plaintext if clipaha.check_passwords else None
 
     def _read_spake2plus(self, level: str) -> str | None:
         # Imported here because loading the curve arithmetic is wasted on other sites.
         from clipaha.spake2plus import RECORD_BYTES, Record
 
+        check_page_level(self._fields, self.name, level)
         if not self.new:
-            self.proof = self._hex("_proof")
+            self.proof = read_hex(self._fields, f"{self.name}_proof")
             return None
-        w0_and_l = bytes.fromhex(self._hex("_record", RECORD_BYTES))
+        w0_and_l = bytes.fromhex(read_hex(self._fields, f"{self.name}_record", RECORD_BYTES))
         try:
             Record.parse(w0_and_l)
         except ValueError:
             raise invalid_input(f"{self.name}_record", "is not a SPAKE2+ record") from None
         return records.make_spake2plus_record(w0_and_l, level)
-
-    def _hex(self, suffix: str, size: int = 32) -> str:
-        digits = self._submitted(suffix)
-        if not digits:
-            raise invalid_input(self.name + suffix, _NOT_HASHED)
-        return parse_hex(self.name + suffix, digits, size).hex()
 
 
 def _is_built_in(validator: object) -> bool:
