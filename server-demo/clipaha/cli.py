@@ -5,6 +5,7 @@ import click
 from clipaha import scheme
 from clipaha.audit import audit
 from clipaha.cli_options import level_option, plain_errors, read_password, text_option
+from clipaha.names_command import names
 from clipaha.records import make_record
 from clipaha.text import canonical_id, canonical_username
 
@@ -25,7 +26,7 @@ def main() -> None:
     type=click.Choice(["hash", "verifier", "record"]),
     default="hash",
     show_default=True,
-    help="What a client sends, its SHA-256, or what the Flask extension stores.",
+    help="What a client sends, its SHA-256, or the record that a site stores.",
 )
 def hash_command(id: str, username: str, level: str, text: str, output: str) -> None:
     """Hash a password from a prompt, or from one line of standard input."""
@@ -40,3 +41,4 @@ def hash_command(id: str, username: str, level: str, text: str, output: str) -> 
 
 
 main.add_command(audit)
+main.add_command(names)
