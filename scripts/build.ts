@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import which from "which";
 import { filesUnder } from "./files.ts";
 import { PYTHON, ROOT, run, StepFailed, whenChanged } from "./shell.js";
 
@@ -35,18 +36,21 @@ whenChanged("dist/.built", ["package-lock.json", "manifest.json", ...sources], (
   }
 });
 
+function pipInstall(...wanted: string[]): void {
+  run(PYTHON, ["-m", "pip", "install", "--quiet", "-c", "constraints.txt", ...wanted]);
+}
+
 whenChanged(".venv/.installed", PYTHON_INPUTS, () => {
   console.log("Installing the Python packages");
   if (!existsSync(join(ROOT, ".venv/.installed")))
     run(findPython(), ["-m", "venv", "--clear", ".venv"]);
-  run(PYTHON, [
-    "-m",
-    "pip",
-    "install",
-    "--quiet",
-    "-r",
-    "requirements.txt",
-    "-c",
-    "constraints.txt",
-  ]);
+  pipInstall("-r", "requirements.txt");
 });
+
+// The extra `yescrypt` compiles as it installs. Without it, only that format's tests are skipped.
+const canCompile = ["gcc", "make"].every((program) => which.sync(program, { nothrow: true }));
+if (process.platform === "linux" && canCompile) {
+  whenChanged(".venv/.yescrypt", ["constraints.txt"], () => {
+    pipInstall("pyescrypt");
+  });
+}

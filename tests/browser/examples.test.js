@@ -9,7 +9,9 @@ import { launchExtension } from "../support/extension.ts";
 import { openPopup, waitForPopup } from "../support/popup.ts";
 import { describeBrowsers } from "../support/programs.ts";
 
-const SITES = Object.entries(SITE_EXAMPLES).filter(([example]) => existsSync(join(ROOT, "examples", example)));
+const SITES = Object.entries(SITE_EXAMPLES).filter(([example]) =>
+  existsSync(join(ROOT, "examples", example)),
+);
 const NEW_PASSWORD = "quite another pass phrase";
 const ANOTHER_HASH = "ab".repeat(32);
 
@@ -160,8 +162,11 @@ describeBrowsers("the example", (name) => {
         }
       }
 
-      const script = await page.$eval("script[src*=clipaha]", ({ src }) => src);
-      const { status, headers } = await fetch(new URL("clipaha-frame.html", script));
+      const frame = await page.$eval(
+        "script[src*=clipaha]",
+        ({ src, dataset }) => new URL(dataset.frame ?? "clipaha-frame.html", src).href,
+      );
+      const { status, headers } = await fetch(frame);
       expect(status).toBe(200);
       expect(headers.get("Content-Type")).toMatch(/^text\/html/);
       expect(headers.get("Document-Isolation-Policy")).toBe("isolate-and-credentialless");

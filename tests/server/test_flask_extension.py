@@ -1,17 +1,18 @@
 import re
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from demo_site import HASH, LEGACY, NEW_HASH, WRONG_HASH
-from flask import Flask, render_template_string
+from flask import Flask, render_template_string, request
 from flask_wtf import FlaskForm
+from manual import code_block
 from werkzeug.datastructures import MultiDict
 from wtforms import Form
 from wtforms.validators import DataRequired, InputRequired, Length, ValidationError
 
 from clipaha import ClipahaError, legacy, make_record
 from clipaha.flask import Clipaha, ClipahaField, UsernameField, extension
+from clipaha.testing import stand_in
 
 LOW, MEDIUM = make_record(HASH, "low"), make_record(NEW_HASH, "medium")
 PBKDF2 = LEGACY["records"][0]["record"]
@@ -63,9 +64,8 @@ def test_the_script_and_its_parts_are_served_and_nothing_else(tmp_path, monkeypa
     ("old", "stored"), [(NEW_HASH, make_record(HASH, "medium")), (HASH, MEDIUM)]
 )
 def test_the_guides_password_change_needs_the_old_password(old, stored):
-    guide = (Path(__file__).parents[2] / "docs/sites.md").read_text("utf-8")
     names = {"FlaskForm": FlaskForm, "ClipahaField": ClipahaField}
-    exec(re.search("class ChangeForm.*?(?=```)", guide, re.DOTALL)[0], names)
+    exec(code_block("sites.md", "class ChangeForm"), names)
     app, user = make_app(), SimpleNamespace(password_hash=MEDIUM)
     app.config["WTF_CSRF_ENABLED"] = False
     with app.test_request_context(method="POST", data={"old": old, "new": HASH}):
@@ -205,3 +205,69 @@ def test_a_page_from_before_a_change_of_level_stores_nothing():
         assert not form.validate()
     assert "Reload the page" in form.password.errors[0]
     assert form.password.data is None
+
+
+def test_the_frame_is_isolated_and_the_site_may_frame_it():
+    with make_app().test_client().get("/clipaha-frame.html") as response:
+        assert response.mimetype == "text/html"
+        assert response.headers["Document-Isolation-Policy"] == "isolate-and-credentialless"
+        assert response.headers["X-Frame-Options"] == "SAMEORIGIN"
+
+
+def own_format(record, password):
+    return record == f"mine:{password}"
+
+
+@pytest.mark.parametrize("samples", [None, ["!", MEDIUM, "mine:other"]])
+def test_a_legacy_function_is_used_with_and_without_wtforms(samples):
+    app = make_app(legacy=own_format)
+    clipaha = app.extensions["clipaha"]
+    if samples:
+        clipaha.sample_loader(lambda: samples)
+    with app.test_request_context():
+        fields, moved = stand_in(clipaha.site, "ann", "pw", "password")
+        form = Login(MultiDict(fields))
+        assert form.validate()
+        assert 'data-clipaha-plaintext="password_plaintext"' in form.password()
+        for record, kept in [("mine:pw", moved), ("mine:other", None), (None, None)]:
+            assert form.password.verify(record) == clipaha.check(fields, record, "password") == kept
+
+
+@pytest.mark.parametrize(
+    ("sent", "status", "answer"),
+    [
+        ({}, 200, f"ann {MEDIUM}"),
+        ({"username": "\0"}, 400, "Sorry: The username holds a control character."),
+        ({"hash": "x"}, 400, "Sorry: The hash must be 64 hex digits."),
+        ({"hash_plaintext": "x"}, 400, "Sorry: The password is too short."),
+    ],
+)
+def test_without_wtforms_a_bad_field_is_a_400_with_its_cause(sent, status, answer):
+    app = make_app()
+    clipaha = app.extensions["clipaha"]
+    app.register_error_handler(400, lambda error: (f"Sorry: {error.description}", 400))
+
+    @app.post("/register")
+    def register():
+        return f"{clipaha.username(request.form['username'])} {clipaha.new_record(request.form)}"
+
+    response = app.test_client().post(
+        "/register", data={"username": "Ann", "hash": NEW_HASH, **sent}
+    )
+    assert (response.status_code, response.text[: len(answer)]) == (status, answer)
+
+
+def test_advice_follows_only_a_post():
+    app = make_app(legacy=True)
+    for method, advice in [("GET", ""), ("POST", "If you have not signed in since")]:
+        with app.test_request_context(method=method, data={"hash": HASH}):
+            assert app.extensions["clipaha"].advice()[:31] == advice
+
+
+def test_a_login_with_no_plaintext_loads_no_samples():
+    app = make_app()
+    app.extensions["clipaha"].sample_loader(lambda: pytest.fail("It ran a query."))
+    with app.test_request_context():
+        form = Login(MultiDict({"password": NEW_HASH}))
+        assert form.validate()
+        assert form.password.verify(MEDIUM) == MEDIUM

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from manual import code_block
 
 import clipaha
 from clipaha import ClipahaError, Site, legacy
@@ -87,6 +88,17 @@ def test_advice(case):
 def test_stand_in(case):
     made = stand_in(make_site(case), case["username"], case["password"], **options(case))
     assert made == (case["fields"], case["record"])
+
+
+def test_the_guides_plain_server_passes_the_guides_stand_in():
+    names = {"clipaha": clipaha, "records": {}}
+    for snippet in ("def sign_in(fields)", "stand_in(site"):
+        exec(code_block("sites.md", snippet), names)
+    assert names["sign_in"](names["fields"]) is None
+    names["register"](names["fields"])
+    names["register"](FIELDS)
+    assert names["records"] == {"ann": names["record"]}
+    assert (names["sign_in"](names["fields"]), names["sign_in"](FIELDS)) == ("ann", None)
 
 
 def test_a_common_new_password_is_refused():
