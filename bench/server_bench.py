@@ -3,18 +3,14 @@
 Each site is one gunicorn worker on SQLite, asked over loopback HTTP, one request at a time.
 """
 
-import http.client
-import math
 import random
 import re
-import socket
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
+from http.client import HTTPResponse
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -24,19 +20,20 @@ import clipaha
 from clipaha_demo.settings import Settings
 from clipaha_demo.storage.database import open_database
 from report import QUICK, print_table, verdict
+from server_rig import (
+    FEW,
+    FIRST_USER,
+    PASSWORD,
+    T_LIMIT,
+    TIMED_REQUESTS,
+    gunicorn,
+    known_minus_unknown,
+    name,
+    request,
+)
 
-FEW, MANY = 1_000, 10_000 if QUICK else 1_000_000
+MANY = 10_000 if QUICK else 1_000_000
 ROUNDS, LOGINS_PER_ROUND = (1, 50) if QUICK else (5, 300)
-TIMED_REQUESTS = 100 if QUICK else 10_000
-T_LIMIT = 4.5
-
-PASSWORD = "correct horse battery staple"
-FIRST_USER = 10_000_000
-
-
-def name(number: int) -> str:
-    """Even numbers have accounts. Odd ones are as long, and fall between them in the index."""
-    return f"user{FIRST_USER + number}@example.com"
 
 
 def fill(data: Path, count: int, hash: str) -> str:
@@ -57,51 +54,35 @@ def fill(data: Path, count: int, hash: str) -> str:
 
 class Client:
     def __init__(self, port: int, accept: str) -> None:
-        self._port = port
-        self._headers = {"Content-Type": "application/x-www-form-urlencoded"}
-        self._headers["Accept"] = accept
-        response, page = self._request("GET", "/login")
+        self._port, self._headers = port, {"Accept": accept}
+        response, page = self._request("/login")
         self._headers["Cookie"] = response.headers["Set-Cookie"].split(";")[0]
         self._csrf_token = re.findall('name="csrf_token"[^>]* value="([^"]+)"', page)[0]
 
-    def _request(
-        self, method: str, path: str, body: str | None = None
-    ) -> tuple[http.client.HTTPResponse, str]:
-        with closing(http.client.HTTPConnection("127.0.0.1", self._port)) as connection:
-            connection.request(method, path, body, self._headers)
-            response = connection.getresponse()
-            return response, response.read().decode()
+    def _request(self, path: str, form: str | None = None) -> tuple[HTTPResponse, str]:
+        return request(self._port, path, self._headers, form)
 
     def seconds(self, path: str, status: int, **fields: str) -> float:
         body = urlencode({"csrf_token": self._csrf_token, **fields})
         start = time.perf_counter()
-        response, _ = self._request("POST", path, body)
+        response, _ = self._request(path, body)
         elapsed = time.perf_counter() - start
         assert response.status == status, f"{path} answered {response.status}"
         return elapsed
 
     def seconds_for_nothing(self) -> float:
         start = time.perf_counter()
-        self._request("GET", "/empty")
+        self._request("/empty")
         return time.perf_counter() - start
 
     def peak_megabytes(self) -> float:
-        return int(self._request("GET", "/peak-bytes")[1]) / 1e6
+        return int(self._request("/peak-bytes")[1]) / 1e6
 
 
 @contextmanager
 def serve(variant: str, *arguments: object, accept: str = "*/*") -> Iterator[Client]:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port, descriptor = listener.getsockname()[1], listener.fileno()
-        flags = [f"--bind=fd://{descriptor}", "--log-level=error", "--no-control-socket"]
-        app = f"server_variants:{variant}{arguments!r}"
-        command = [sys.executable, "-m", "gunicorn", *flags, app]
-        server = subprocess.Popen(command, cwd=Path(__file__).parent, pass_fds=[descriptor])
-    try:
+    with gunicorn(f"server_variants:{variant}{arguments!r}") as port:
         yield Client(port, accept)
-    finally:
-        server.terminate()
-        server.wait()
 
 
 def logins(few: str, many: str, hash: str) -> None:
@@ -156,17 +137,7 @@ def overhead(data: str, hash: str) -> None:
 
 
 def compare(client: Client, path: str, status: int, **fields: str) -> tuple[float, float]:
-    """Returns known minus unknown in microseconds, and Welch's t, over shuffled requests."""
-    order = [0, 1] * (TIMED_REQUESTS // 2)
-    random.shuffle(order)
-    client.seconds(path, status, username=name(0), **fields)
-    known, unknown = samples = (list[float](), list[float]())
-    for odd in order:
-        username = name(2 * random.randrange(FEW) + odd)
-        samples[odd].append(client.seconds(path, status, username=username, **fields))
-    difference = statistics.fmean(known) - statistics.fmean(unknown)
-    error = math.sqrt(sum(statistics.variance(sample) / len(sample) for sample in samples))
-    return difference * 1e6, difference / error
+    return known_minus_unknown(lambda user: client.seconds(path, status, username=user, **fields))
 
 
 def enumeration(data: str) -> None:
