@@ -31,11 +31,16 @@ for (const [manager, title, programs] of MANAGERS) {
       });
 
       const held = () => managers.passwords(manager, site.origin);
-      const holdsOnly = (password) =>
-        until(
-          async () => JSON.stringify(await held()) === JSON.stringify([[ANN, password]]),
-          90_000,
-        );
+
+      /** Waits until the site has accepted a change, and the manager is back to one entry. */
+      async function settled() {
+        await extension.state(site.page, ({ lastLogin }) => lastLogin?.result === "accepted");
+        await extension.browser.deleteCookie(...(await extension.browser.cookies()));
+        await site.page.goto(`${site.origin}/login`);
+        const { target } = (await extension.state(site.page)).form;
+        const list = () => extension.ask({ type: "manager-entries", target, manager });
+        await until(async () => (await list()).entries.length === 1, 120_000);
+      }
 
       test("registers, signs in, changes and signs in again, and the site sees no password", async () => {
         let popup = await site.openPopupAt("/register");
@@ -56,7 +61,8 @@ for (const [manager, title, programs] of MANAGERS) {
         await popup.waitForText(`${title} holds both passwords`);
         const second = await site.generate(popup);
         await site.submit(popup, "Change password");
-        await holdsOnly(second);
+        await settled();
+        expect(await held()).toEqual([[ANN, second]]);
         expect(await site.signInByShortcut()).toBe(ANN);
 
         await expectOnlyHashes(site, (password) => demo.hash(ANN, password), [first, second]);

@@ -76,7 +76,8 @@ export async function watchSite(extension, demo) {
     },
 
     async confirmAddress(address) {
-      await page.goto(relay.url(new URL(await demo.mailedLink(address)).pathname));
+      const { pathname, search } = new URL(await demo.mailedLink(address));
+      await page.goto(relay.url(pathname + search));
     },
 
     /** Signs out, presses the shortcut at the login page, and returns who is then signed in. */
