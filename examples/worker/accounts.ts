@@ -1,5 +1,5 @@
-// The accounts, in D1. Clipaha needs one text column: `record`.
-import type { D1Database } from "@cloudflare/workers-types";
+// The accounts, in a Durable Object's SQLite. Clipaha needs one text column: `record`.
+import type { SqlStorage, SqlStorageValue } from "@cloudflare/workers-types";
 
 export interface Account {
   username: string;
@@ -8,32 +8,37 @@ export interface Account {
   version: number;
 }
 
-let tableExists = false;
+export class Accounts {
+  readonly #sql: SqlStorage;
 
-export async function createTable(db: D1Database): Promise<void> {
-  if (tableExists) return;
-  const columns = "username TEXT PRIMARY KEY, record TEXT NOT NULL, version INTEGER NOT NULL";
-  await db.exec(`CREATE TABLE IF NOT EXISTS accounts (${columns})`);
-  tableExists = true;
-}
+  constructor(sql: SqlStorage) {
+    this.#sql = sql;
+    sql.exec(`CREATE TABLE IF NOT EXISTS accounts (
+      username TEXT PRIMARY KEY, record TEXT NOT NULL, version INTEGER NOT NULL
+    )`);
+  }
 
-export function findAccount(db: D1Database, username: string): Promise<Account | null> {
-  return db.prepare("SELECT * FROM accounts WHERE username = ?").bind(username).first<Account>();
-}
+  find(username: string): Account | undefined {
+    return this.#first("SELECT * FROM accounts WHERE username = ?", username);
+  }
 
-/** Resolves to false if the name is taken. */
-export async function addAccount(db: D1Database, username: string, record: string) {
-  const statement = db.prepare("INSERT OR IGNORE INTO accounts VALUES (?, ?, 0)");
-  return (await statement.bind(username, record).run()).meta.changes === 1;
-}
+  /** Returns nothing if the name is taken. */
+  add(username: string, record: string): Account | undefined {
+    return this.#first(
+      "INSERT OR IGNORE INTO accounts VALUES (?, ?, 0) RETURNING *",
+      username,
+      record,
+    );
+  }
 
-/** Resolves to null if another request has changed the password since `old` was read. */
-export function updateAccount(db: D1Database, old: Account, changes: Partial<Account>) {
-  const { record, version } = { ...old, ...changes };
-  return db
-    .prepare(
-      "UPDATE accounts SET record = ?, version = ? WHERE username = ? AND version = ? RETURNING *",
-    )
-    .bind(record, version, old.username, old.version)
-    .first<Account>();
+  /** Returns nothing if another request has changed the password since `old` was read. */
+  update(old: Account, record: string, version = old.version): Account | undefined {
+    const query =
+      "UPDATE accounts SET record = ?, version = ? WHERE username = ? AND version = ? RETURNING *";
+    return this.#first(query, record, version, old.username, old.version);
+  }
+
+  #first(query: string, ...values: SqlStorageValue[]): Account | undefined {
+    return this.#sql.exec(query, ...values).toArray()[0] as Account | undefined;
+  }
 }
