@@ -1,7 +1,4 @@
 // The four whole sites in examples/, used as a visitor would, with the extension and without.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { ROOT } from "../../scripts/shell.js";
 import { launch } from "../support/browsers.ts";
 import { PASSWORD, recordPosts, signedInAs } from "../support/demo.ts";
 import { copyExample, SITE_EXAMPLES, startExample } from "../support/examples.ts";
@@ -9,9 +6,6 @@ import { launchExtension } from "../support/extension.ts";
 import { openPopup, waitForPopup } from "../support/popup.ts";
 import { describeBrowsers } from "../support/programs.ts";
 
-const SITES = Object.entries(SITE_EXAMPLES).filter(([example]) =>
-  existsSync(join(ROOT, "examples", example)),
-);
 const NEW_PASSWORD = "quite another pass phrase";
 const ANOTHER_HASH = "ab".repeat(32);
 
@@ -22,7 +16,7 @@ describeBrowsers("the example", (name) => {
   });
   afterAll(() => Promise.all([plain?.close(), extension?.browser.close()]));
 
-  describe.each(SITES)("%s", (example, paths) => {
+  describe.each(Object.entries(SITE_EXAMPLES))("%s", (example, paths) => {
     let folder, server, posts, page;
 
     async function startServer() {
