@@ -1,11 +1,14 @@
-"""Logins per second, memory, and whether timing tells known users from unknown ones.
+"""Logins per second, memory, a large import, and whether timing tells known users from unknown.
 
 Each site is one gunicorn worker on SQLite, asked over loopback HTTP, one request at a time.
 """
 
+import os
 import random
 import re
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -136,6 +139,31 @@ def overhead(data: str, hash: str) -> None:
     )
 
 
+def large_import(data: str, hash: str) -> None:
+    """Signs in again and again while another process imports a table into the same site."""
+    table, record = Path(data, "users.csv"), clipaha.make_record(hash, "low")
+    with table.open("w") as file:
+        file.write("username,password\n")
+        file.writelines(f"{name(2 * number + 1)},{record}\n" for number in range(MANY))
+    command = [sys.executable, "-m", "clipaha_demo", f"--data={data}", "import", str(table)]
+    with serve("demo", data) as client:
+        start, longest = time.perf_counter(), 0.0
+        importer = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        while not (ended := os.wait4(importer.pid, os.WNOHANG))[0]:
+            longest = max(longest, client.seconds("/login", 303, username=name(0), hash=hash))
+            time.sleep(0.05)
+        seconds = time.perf_counter() - start
+    _, importer.returncode, usage = ended
+    assert importer.returncode == 0
+    mib = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    figures = [f"{mib:.0f}, {verdict(mib < 300)}", f"{longest:.2f}, {verdict(longest < 1)}"]
+    print_table(
+        f"Server: importing {MANY:,} users beside the running site",
+        ["Seconds", "Peak MiB (under 300)", "Longest login, seconds (under 1)"],
+        [[f"{seconds:.0f}", *figures]],
+    )
+
+
 def compare(client: Client, path: str, status: int, **fields: str) -> tuple[float, float]:
     return known_minus_unknown(lambda user: client.seconds(path, status, username=user, **fields))
 
@@ -163,8 +191,10 @@ def enumeration(data: str) -> None:
 
 
 def main() -> None:
-    hash = clipaha.hash(id="localhost", username=name(0), password=PASSWORD, level="low")
     with tempfile.TemporaryDirectory() as folder:
+        # A child inherits its parent's peak memory, so this comes before any real hash.
+        large_import(fill(Path(folder, "import"), FEW, "ab" * 32), "ab" * 32)
+        hash = clipaha.hash(id="localhost", username=name(0), password=PASSWORD, level="low")
         few = fill(Path(folder, "few"), FEW, hash)
         logins(few, fill(Path(folder, "many"), MANY, hash), hash)
         overhead(few, hash)

@@ -171,7 +171,8 @@ def _says_active(title: str, value: str) -> bool | None:
         return True
     if off and off["date"]:
         return False
-    word = re.sub(r"[.,]0+\Z", "", unicodedata.normalize("NFKC", value).lower())
+    # A spreadsheet may write 1 as 1.0, 1,00 or 1E+00.
+    word = re.sub(r"([.,]0+)?(e\+?0+)?\Z", "", unicodedata.normalize("NFKC", value).lower())
     if word in _TRUE | _FALSE:
         return (word in _TRUE) != bool(off)
     return word in _ACTIVE if word in _ACTIVE | _INACTIVE else None

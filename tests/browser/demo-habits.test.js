@@ -1,6 +1,6 @@
 // Back, reload, a second press, a second tab and a phone, in a real browser.
 import { launch } from "../support/browsers.ts";
-import { PASSWORD, signedInAs, startDemo, submitForm } from "../support/demo.ts";
+import { FIELDS, fillForm, PASSWORD, signedInAs, startDemo, submitForm } from "../support/demo.ts";
 import { until } from "../support/processes.ts";
 import { describeBrowsers } from "../support/programs.ts";
 
@@ -30,6 +30,14 @@ describeBrowsers("the demo, under ordinary habits", (name) => {
     await page.goBack();
     expect(await text("h1")).toBe("Sign in");
   }, 300_000);
+
+  test("the page script calls the field what the form calls it", async () => {
+    await page.goto(demo.url("/login"));
+    await fillForm(page, { username: " ", password: PASSWORD });
+    await page.click(FIELDS.submit);
+    await page.waitForSelector(".clipaha-error");
+    expect(await text(".clipaha-error")).toBe("The e-mail address is empty.");
+  });
 
   test("two presses and a reload make one token, and show it", async () => {
     await page.goto(demo.url("/account"));

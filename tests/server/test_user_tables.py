@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import hmac
+import os
 import re
 import sqlite3
 import subprocess
@@ -59,6 +60,7 @@ def many(count):
         ("is_active", "WAHR", "FALSCH"),
         ("is_active", "VRAI", "FAUX"),
         ("is_active", "1.0", "0.0"),
+        ("is_active", "1E+00", "0.00E+00"),
         ("active", "on", "off"),
         ("active", "Active", "inactive"),
         ("Is Active", "yes", "no"),
@@ -293,14 +295,17 @@ runpy.run_module(sys.argv.pop(1), run_name="__main__")"""
 
 
 @pytest.mark.slow
-def test_a_million_rows_take_under_300_mib(tmp_path, table):
-    path = table(many(1_000_000))
-    for command in (["clipaha", "audit"], ["clipaha_demo", f"--data={tmp_path}", "import"]):
-        measured = subprocess.run(
-            [sys.executable, "-c", PEAK_MEMORY, *command, path], capture_output=True, text=True
-        )
-        assert "1000000 users" in measured.stdout
-        assert int(re.search(r"VmHWM:\s+(\d+) kB", measured.stdout)[1]) < 300 * 1024
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")
+@pytest.mark.parametrize("command", ["clipaha audit", "clipaha_demo import"])
+def test_memory_does_not_grow_with_the_table(tmp_path, table, command):
+    def peak_mib(rows):
+        environment = {**os.environ, "CLIPAHA_DATA": str(tmp_path / str(rows))}
+        arguments = [sys.executable, "-c", PEAK_MEMORY, *command.split(), table(many(rows))]
+        output = subprocess.run(arguments, env=environment, capture_output=True, text=True).stdout
+        assert f"{rows} users" in output
+        return int(re.search(r"VmHWM:\s+(\d+) kB", output)[1]) / 1024
+
+    assert peak_mib(50_000) - peak_mib(10_000) < 8
 
 
 def peppered(password):
