@@ -133,9 +133,9 @@ describeBrowsers("the background", (name) => {
   (CAN_MEASURE_MEMORY ? test : test.skip)(
     "gives back the memory that typing has warmed",
     async () => {
-      await extension.ask({ type: "clear-cache" });
       await page.bringToFront();
-      await page.goto(site.url());
+      // Only a site with no cache entry warms the engine.
+      await page.goto(site.url("/", "warm.test"));
       await extension.state(page);
       const memory = watchMemory(extension.browser.process().pid);
       // With no username, nothing is hashed early.

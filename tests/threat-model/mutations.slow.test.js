@@ -31,7 +31,7 @@ function run(program, args) {
     // Python tells that a file has changed only by its size and the second in which it was written.
     PYTHONDONTWRITEBYTECODE: "1",
   };
-  return spawnSync(program, args, { cwd: copy, env, encoding: "utf8" });
+  return spawnSync(program, args, { cwd: copy, env, encoding: "utf8", timeout: 300_000 });
 }
 
 const patternOf = (title) =>
