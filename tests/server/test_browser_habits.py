@@ -7,7 +7,7 @@ from urllib.parse import urlencode, urlsplit
 
 import pyotp
 import pytest
-from demo_site import ANN, BOB, HASH, NEW_HASH, WRONG_HASH, at_once, find, result, visible
+from demo_site import ANN, BOB, HASH, LEGACY, NEW_HASH, WRONG_HASH, at_once, find, result, visible
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -300,3 +300,10 @@ def test_the_code_field_is_open_only_in_a_browser_that_has_needed_it(demo):
     assert "<details open>" in browser.get("/login").text
     assert "<details>" in other.login().text
     assert "<details open>" in other.login(code="000000").text
+
+
+def test_a_user_who_cannot_move_by_autofill_is_told_to_type(demo):
+    demo.add_user(record=LEGACY["records"][0]["record"])
+    person = demo.person()
+    for name in (ANN, BOB):
+        assert "type your password by hand" in person.follow(person.login(name)).text

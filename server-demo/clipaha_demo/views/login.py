@@ -58,7 +58,7 @@ def _check_and_sign_in(template: str) -> ResponseReturnValue:
         current_clipaha().report(False)
         if code:
             session["uses_code"] = True
-        return page(template, form, REFUSAL)
+        return page(template, form, f"{REFUSAL} {current_clipaha().advice()}".strip())
     visitor.sign_in(visitor.Visitor(user, token))
     current_clipaha().report(True)
     return redirect(url_after_login(), 303)
