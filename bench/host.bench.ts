@@ -11,7 +11,7 @@ import { median, printTable, QUICK, verdict } from "./support/report.ts";
 const SIZES = QUICK ? [100] : [100, 5000];
 const RUNS = QUICK ? 1 : 5;
 const SUBMIT_TARGET_MS = 150;
-const LIST_TARGET_MS = 200;
+const LIST_TARGET_MS = 150;
 
 const demo = await startDemo();
 const origin = new URL(demo.url()).origin;

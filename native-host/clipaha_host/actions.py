@@ -5,7 +5,6 @@ Requests arrive here validated, and on several threads.
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from . import settings
@@ -40,7 +39,7 @@ class Actions:
                 self._managers[request["manager"]].unlock(request.get("masterPassword") or "")
                 return {}
             case "configure":
-                settings.update(lambda old: replace(old, write_back=request["writeBack"]))
+                settings.update(lambda old: old._replace(write_back=request["writeBack"]))
                 return {}
         return self._load_secret_actions().run(request)
 

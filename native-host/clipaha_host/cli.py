@@ -1,7 +1,6 @@
 """The command `clipaha-host`."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -74,8 +73,7 @@ def install(
             "No browser was found. Start it once, or name it with --browser."
         )
     settings.update(
-        lambda old: replace(
-            old,
+        lambda old: old._replace(
             profiles=sorted({*old.profiles, *profiles}),
             managers=list(managers or old.managers),
             write_back=old.write_back if write_back is None else write_back,

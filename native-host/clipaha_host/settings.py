@@ -3,8 +3,8 @@
 import json
 import threading
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
@@ -18,14 +18,19 @@ _VERSION = 1
 _updating = threading.Lock()
 
 
-@dataclass(frozen=True, repr=False)
-class Settings:
+class Settings(NamedTuple):
+    """Not a dataclass, whose import would cost every start of the host a tenth of its time."""
+
     write_back: bool = True
-    managers: list[str] = field(default_factory=lambda: list(MANAGERS))
+    managers: list[str] = list(MANAGERS)  # noqa: RUF012
     # Folders of browsers that run with --user-data-dir, for `doctor` and `uninstall`.
-    profiles: list[str] = field(default_factory=list)
+    profiles: list[str] = []  # noqa: RUF012
     # For each KeePassXC database, the name and key by which it knows us.
-    keepassxc: dict[str, dict[str, str]] = field(default_factory=dict)
+    keepassxc: dict[str, dict[str, str]] = {}  # noqa: RUF012
+
+    def __repr__(self) -> str:
+        """Shows no key."""
+        return "Settings()"
 
 
 def folder() -> Path:
@@ -50,7 +55,7 @@ def load() -> Settings:
 def update(change: Callable[[Settings], Settings]) -> None:
     """Never writes over a file that `load` refuses."""
     with _updating:
-        contents = json.dumps({"version": _VERSION, **asdict(change(load()))}, indent=2)
+        contents = json.dumps({"version": _VERSION, **change(load())._asdict()}, indent=2)
         replace_file(path(), contents.encode() + b"\n", 0o600)
 
 
@@ -60,7 +65,7 @@ def _parse(contents: bytes) -> Settings:
     values = json.loads(contents)
     if not isinstance(values, dict) or values.pop("version", None) != _VERSION:
         raise ValueError(f"its version is not {_VERSION}")
-    defaults = asdict(Settings())
+    defaults = Settings()._asdict()
     for name, value in values.items():
         if name not in defaults or type(value) is not type(defaults[name]):
             raise ValueError(f"{name} is unknown or has the wrong type")

@@ -31,6 +31,8 @@ with ExitStack() as stack:
         "PASSWORD_STORE_DIR": f"{home.path}/.password-store",
         "GNUPGHOME": f"{home.path}/.gnupg",
         "BITWARDENCLI_APPDATA_DIR": f"{home.path}/.config/Bitwarden CLI",
+        # An installed host has its bytecode, and does not compile itself at each start.
+        "PYTHONDONTWRITEBYTECODE": "",
     }
     print(json.dumps(home.env | own), flush=True)
     for line in sys.stdin:

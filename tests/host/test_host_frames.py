@@ -153,3 +153,15 @@ def test_each_problem_names_its_manager_once(home):
         states = host.call("status", managers=["keepassxc", "bitwarden"])["managers"]
     messages = [state["problem"]["message"] for state in states]
     assert [messages[0].count("KeePassXC"), messages[1].count("Bitwarden")] == [1, 1]
+
+
+def test_a_listing_loads_nothing_that_only_a_sign_in_needs(home):
+    listing = (
+        "import sys\n"
+        "from clipaha_host import server\n"
+        "server.main()\n"
+        "print(*sys.modules, file=sys.stderr)"
+    )
+    loaded = home.run("python", "-c", listing, stdin=frame(LIST)).stderr.decode().split()
+    assert "clipaha_host.managers.password_store" in loaded
+    assert {"dataclasses", "nacl", "yaml", "logging", "http.client"}.isdisjoint(loaded)

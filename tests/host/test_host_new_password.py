@@ -56,6 +56,7 @@ def test_a_rejected_second_try_keeps_a_first_that_was_never_reported(site):
     assert site.passwords() == BOTH
 
 
+@pytest.mark.slow
 def test_after_a_killed_host_the_next_sign_in_finishes_the_change(site):
     survivor, site.host = site.host, Host(site.rig.home)
     site.rig.unlock(site.host)

@@ -10,7 +10,6 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlencode, urlsplit
@@ -36,11 +35,6 @@ _REPLACES_FIELD = "Clipaha: replaces item"
 _LOGIN = 1
 _TEXT, _HIDDEN = 0, 1
 _STARTS_WITH, _EXACT = 2, 3
-
-
-@dataclass(frozen=True, repr=False, kw_only=True)
-class _BitwardenLogin(Login):
-    item: Message
 
 
 class Bitwarden(Manager):
@@ -95,7 +89,7 @@ class Bitwarden(Manager):
             # bw answers alike for a password that is hidden and for one that is empty.
             cause = "Bitwarden shows no password for this item, which its organisation may hide."
             raise HostError("bad-entry", f"{cause} Ask an administrator to let you view it.")
-        return _BitwardenLogin(
+        return Login(
             key=key,
             origin=origin,
             username=item["login"].get("username") or "",
@@ -103,34 +97,32 @@ class Bitwarden(Manager):
             record=_last_record(item)[1],
             replaces=_replaced_key(item),
             reprompt=bool(item.get("reprompt")),
-            item=item,
+            source=item,
         )
 
     def create(self, origin: str, username: str, password: str, replaces: Login | None) -> str:
         login = {"username": username, "password": password, "uris": [{"uri": origin}]}
         item: Message = {"type": _LOGIN, "name": urlsplit(origin).netloc, "login": login}
         if replaces:
-            assert isinstance(replaces, _BitwardenLogin)
-            login["uris"] = replaces.item["login"]["uris"]
+            login["uris"] = replaces.source["login"]["uris"]
             item |= {
-                "name": (replaces.item.get("name") or "") + PENDING_SUFFIX,
-                "folderId": replaces.item.get("folderId"),
-                "reprompt": replaces.item.get("reprompt"),
+                "name": (replaces.source.get("name") or "") + PENDING_SUFFIX,
+                "folderId": replaces.source.get("folderId"),
+                "reprompt": replaces.source.get("reprompt"),
                 "fields": [{"name": _REPLACES_FIELD, "value": replaces.key, "type": _TEXT}],
             }
         return str(self._change("save the new password", "POST", "", item)["data"]["id"])
 
     def write(self, seen: Login, *, password: str | None, record: str | None) -> None:
-        assert isinstance(seen, _BitwardenLogin)
-        fields = list(seen.item.get("fields") or [])
+        fields = list(seen.source.get("fields") or [])
         if record:
-            number = _last_record(seen.item)[0] + 1
+            number = _last_record(seen.source)[0] + 1
             name = "clipaha" if number == 1 else f"clipaha {number}"
             fields.append({"name": name, "value": record, "type": _HIDDEN})
         # bw keeps a login that is left out, and drops the password's date from one that is sent.
-        login = {**seen.item["login"], "password": password} if password else None
+        login = {**seen.source["login"], "password": password} if password else None
         # The item's revisionDate goes along, by which the server refuses an edit of an old copy.
-        edited = {**seen.item, "fields": fields, "login": login}
+        edited = {**seen.source, "fields": fields, "login": login}
         what = "new password in the old item" if password else "hash"
         self._change(f"save the {what}", "PUT", seen.key, edited)
 
@@ -196,9 +188,11 @@ class Bitwarden(Manager):
         """bw matches "Exact" and "Starts with" against a page's whole address, of which the host
         knows only the origin. So such a URI is matched here, by its origin."""
         self._check_unlocked()
-        same_host = self._query(search=urlsplit(origin).hostname or origin)
-        by_path = [item for item in same_host if _has_path_rule(item, origin)]
-        return list({item["id"]: item for item in self._query(url=f"{origin}/") + by_path}.values())
+        items = {item["id"]: item for item in self._query(url=f"{origin}/")}
+        for item in self._query(search=urlsplit(origin).hostname or origin):
+            if _has_path_rule(item, origin):
+                items.setdefault(item["id"], item)
+        return list(items.values())
 
     def _query(self, **filters: str) -> list[Message]:
         reply = self._bw().call("GET", "/list/object/items?" + urlencode(filters))

@@ -5,7 +5,7 @@ import os
 from ..errors import HostError
 from . import gpg, pass_entry
 from .interface import ANSWER_SECONDS, DIALOG_SECONDS, Login
-from .pass_family import PEEK_SECONDS, PassFamily, PassLogin
+from .pass_family import PEEK_SECONDS, Decrypted, PassFamily
 from .programs import Capture, run
 
 MAX_LISTING_BYTES = 8 * 1024 * 1024
@@ -72,7 +72,7 @@ class Gopass(PassFamily):
             raise gpg.decryption_error(status.data, "gopass")
         return plaintext
 
-    def _put(self, key: str, plaintext: bytes, seen: PassLogin | None, what: str) -> None:
+    def _put(self, key: str, plaintext: bytes, seen: Decrypted | None, what: str) -> None:
         if seen and self._decrypt(key, ask=True) != seen.plaintext:
             raise HostError("conflict", f"The entry was edited, so the {what} was not saved.")
         # Without --force, gopass refuses a name that is taken.

@@ -1,7 +1,6 @@
 """What the host needs of a password manager."""
 
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 # How long a manager may take where it could be asking the user something, and anywhere else.
 DIALOG_SECONDS = 120.0
@@ -20,8 +19,7 @@ class Entry(NamedTuple):
     pending: bool = False
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Login:
+class Login(NamedTuple):
     """An entry with its secrets, as it was read for one origin."""
 
     key: str
@@ -30,10 +28,16 @@ class Login:
     password: str
     # Sealed, or empty if there is none.
     record: str
+    # Whatever else the manager that read the entry needs in order to write it.
+    source: Any
     # For a pending entry, the key of the one whose password it is to replace.
     replaces: str = ""
     # The user wants to be asked for the master password before each use.
     reprompt: bool = False
+
+    def __repr__(self) -> str:
+        """Shows no secret."""
+        return f"Login({self.key!r})"
 
 
 class Manager(Protocol):

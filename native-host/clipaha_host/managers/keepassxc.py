@@ -9,7 +9,6 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
 
 from .. import settings
 from ..errors import Code, HostError, ignoring
@@ -19,11 +18,6 @@ from .keepassxc_channel import Channel, connect_to_keepassxc, to_base64
 
 _COMPANION_USERNAME = "Clipaha record"
 _PENDING_USERNAME = re.compile(r"(.*) \(new password for ([0-9a-f]{32})\)", re.DOTALL)
-
-
-@dataclass(frozen=True, repr=False, kw_only=True)
-class _KeePassLogin(Login):
-    companion_uuid: str
 
 
 class _Database:
@@ -92,14 +86,14 @@ class KeePassXC(Manager):
                 raise HostError("not-found", message)
             companion = next(iter(database.companions(key)), {"uuid": "", "password": ""})
         username, replaces = _split_username(entry["login"])
-        return _KeePassLogin(
+        return Login(
             key=key,
             origin=origin,
             username=username,
             password=entry["password"],
             record=companion["password"],
             replaces=replaces,
-            companion_uuid=companion["uuid"],
+            source=companion["uuid"],
         )
 
     def create(self, origin: str, username: str, password: str, replaces: Login | None) -> str:
@@ -120,7 +114,6 @@ class KeePassXC(Manager):
         raise _not_saved("new password")
 
     def write(self, seen: Login, *, password: str | None, record: str | None) -> None:
-        assert isinstance(seen, _KeePassLogin)
         with _channel() as channel:
             database = _Database(channel)
             if password:
@@ -133,7 +126,7 @@ class KeePassXC(Manager):
                     raise _not_saved("new password in the old entry")
             if record:
                 url = _companion_url(seen.key)
-                database.set_login(url, _COMPANION_USERNAME, record, seen.companion_uuid)
+                database.set_login(url, _COMPANION_USERNAME, record, uuid=seen.source)
                 if [entry["password"] for entry in database.companions(seen.key)][:1] != [record]:
                     raise _not_saved("hash")
 
@@ -195,4 +188,4 @@ def _associate(channel: Channel) -> None:
     key = to_base64(os.urandom(32))
     reply = channel.call("associate", {"key": channel.public_key, "idKey": key}, DIALOG_SECONDS)
     known = {reply["hash"]: {"id": reply["id"], "key": key}}
-    settings.update(lambda old: replace(old, keepassxc=old.keepassxc | known))
+    settings.update(lambda old: old._replace(keepassxc=old.keepassxc | known))

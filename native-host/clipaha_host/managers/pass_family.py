@@ -4,7 +4,6 @@ import threading
 from abc import abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 
 from ..errors import HostError
 from . import gpg, pass_entry, pass_names
@@ -15,10 +14,11 @@ MAX_PEEKED = 10
 PEEK_SECONDS = 2.0
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class PassLogin(Login):
-    plaintext: bytes
-    version: object
+class Decrypted:
+    """An entry's text, and its version when that was read."""
+
+    def __init__(self, plaintext: bytes, version: object) -> None:
+        self.plaintext, self.version = plaintext, version
 
 
 class PassFamily(Manager):
@@ -42,7 +42,7 @@ class PassFamily(Manager):
         """Without `ask`, shows no dialog and takes at most `PEEK_SECONDS`."""
 
     @abstractmethod
-    def _put(self, key: str, plaintext: bytes, seen: PassLogin | None, what: str) -> None:
+    def _put(self, key: str, plaintext: bytes, seen: Decrypted | None, what: str) -> None:
         """Raises `conflict` unless the entry is still as `seen`, or still absent."""
 
     def _is_alias(self, key: str) -> bool:
@@ -69,15 +69,14 @@ class PassFamily(Manager):
         plaintext = self._decrypt(key, ask=True)
         username, password, record = pass_entry.parse(plaintext)
         self._logins[key] = version, username
-        return PassLogin(
+        return Login(
             key=key,
             origin=origin,
             username=username or named[key],
             password=password,
             record=record,
             replaces=pass_names.replaced_key(key),
-            plaintext=plaintext,
-            version=version,
+            source=Decrypted(plaintext, version),
         )
 
     def create(self, origin: str, username: str, password: str, replaces: Login | None) -> str:
@@ -86,13 +85,13 @@ class PassFamily(Manager):
         return key
 
     def write(self, seen: Login, *, password: str | None, record: str | None) -> None:
-        assert isinstance(seen, PassLogin)
-        plaintext = seen.plaintext
+        plaintext = seen.source.plaintext
         if password:
             plaintext = pass_entry.with_password(plaintext, password)
         if record:
             plaintext = pass_entry.with_record(plaintext, record)
-        self._put(seen.key, plaintext, seen, "new password" if password else "Clipaha hash")
+        what = "new password" if password else "Clipaha hash"
+        self._put(seen.key, plaintext, seen.source, what)
 
     def _peek(self, keys: list[str]) -> dict[str, str]:
         """The entries' `login:` lines, as far as they can be had without asking the user.

@@ -12,7 +12,7 @@ from ..errors import HostError
 from ..files import replace_file
 from . import gpg, pass_entry
 from .interface import ANSWER_SECONDS, DIALOG_SECONDS, Login
-from .pass_family import PEEK_SECONDS, PassFamily, PassLogin
+from .pass_family import PEEK_SECONDS, Decrypted, PassFamily
 from .programs import Capture, locate, run
 
 
@@ -76,7 +76,7 @@ class PasswordStore(PassFamily):
             raise gpg.decryption_error(status.data, "pass")
         return plaintext
 
-    def _put(self, key: str, plaintext: bytes, seen: PassLogin | None, what: str) -> None:
+    def _put(self, key: str, plaintext: bytes, seen: Decrypted | None, what: str) -> None:
         # An alias stays a link, and its target keeps the readers of the target's folder.
         file = self._file(key).resolve()
         ciphertext = _encrypt(plaintext, file)
