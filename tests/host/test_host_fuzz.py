@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from clipaha_host import protocol
 from clipaha_host.errors import HostError
-from clipaha_host.managers import pass_entry, pass_names
+from clipaha_host.managers import pass_entry
 from clipaha_host.record import Record, seal, unseal
 from clipaha_host.server import answer, serve
 
@@ -70,7 +70,7 @@ def test_only_plain_text_and_flags_reach_an_action(request):
 
 @given(st.lists(st.sampled_from(["a", "1", ".", "-", "_", "xn--", "[::1]", ":80"]), min_size=1))
 def test_any_host_can_be_looked_up_in_a_store(pieces):
-    assert "".join(pieces) in pass_names.site_names("https://" + "".join(pieces))
+    assert "".join(pieces) in pass_entry.site_names("https://" + "".join(pieces))
 
 
 @given(records, st.text(), st.text())
@@ -120,7 +120,7 @@ def test_a_new_password_reads_back_exactly_or_is_refused(entry, password):
 
 @given(st.text(min_size=1), st.lists(st.text()))
 def test_a_new_entrys_name_is_free_and_the_sites_own(username, taken):
-    key = pass_names.new_key("https://a.com", username, "", taken)
+    key = pass_entry.new_key("https://a.com", username, "", taken)
     assert key not in taken
-    assert key in pass_names.usernames([key], "https://a.com")
-    assert (key.count("/"), pass_names.replaced_key(key)) == (1, "")
+    assert key in pass_entry.usernames([key], "https://a.com")
+    assert (key.count("/"), pass_entry.replaced_key(key)) == (1, "")

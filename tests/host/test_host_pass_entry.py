@@ -4,8 +4,13 @@ import pytest
 import yaml
 
 from clipaha_host.errors import HostError
-from clipaha_host.managers.pass_entry import parse, with_password, with_record
-from clipaha_host.managers.pass_names import site_names, usernames
+from clipaha_host.managers.pass_entry import (
+    parse,
+    site_names,
+    usernames,
+    with_password,
+    with_record,
+)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ..errors import HostError
-from . import gpg, pass_entry, pass_names
+from . import gpg, pass_entry
 from .interface import Entry, Login, Manager
 
 # A listing decrypts at most this many entries to learn their logins, and waits this long for them.
@@ -53,16 +53,16 @@ class PassFamily(Manager):
         self.check()
 
     def find(self, origin: str) -> list[Entry]:
-        named = pass_names.usernames(self._keys(), origin)
+        named = pass_entry.usernames(self._keys(), origin)
         # An alias keeps its own name, which is all that tells it from its target.
         logins = self._peek([key for key in list(named)[:MAX_PEEKED] if not self._is_alias(key)])
         return [
-            Entry(key, key, logins.get(key) or username, bool(pass_names.replaced_key(key)))
+            Entry(key, key, logins.get(key) or username, bool(pass_entry.replaced_key(key)))
             for key, username in named.items()
         ]
 
     def read(self, key: str, origin: str) -> Login:
-        named = pass_names.usernames([key], origin)
+        named = pass_entry.usernames([key], origin)
         if not (named and self._exists(key)):
             raise HostError("not-found", "The store has no such entry for this site.")
         version = self._version(key)
@@ -75,12 +75,12 @@ class PassFamily(Manager):
             username=username or named[key],
             password=password,
             record=record,
-            replaces=pass_names.replaced_key(key),
+            replaces=pass_entry.replaced_key(key),
             source=Decrypted(plaintext, version),
         )
 
     def create(self, origin: str, username: str, password: str, replaces: Login | None) -> str:
-        key = pass_names.new_key(origin, username, replaces.key if replaces else "", self._keys())
+        key = pass_entry.new_key(origin, username, replaces.key if replaces else "", self._keys())
         self._put(key, pass_entry.compose(username, password), None, "new password")
         return key
 
