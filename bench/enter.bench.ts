@@ -1,6 +1,7 @@
 // The wait as a visitor meets it: from the Enter key to the request's arrival at the server.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "puppeteer-core";
+import { PAUSE_MS } from "../lib/form/early.ts";
 import { BROWSERS, launch } from "../tests/support/browsers.ts";
 import { launchExtension } from "../tests/support/extension.ts";
 import { loginForm } from "../tests/support/plain-site.ts";
@@ -85,6 +86,9 @@ for (const name of BROWSERS) {
         const { wait } = await signIn(page, { path: "/ordinary", early: false });
         note(`${who} ordinary`, wait);
         note(`${who} paused`, (await signIn(page, { path: "/ordinary", pauseMs: wait })).wait);
+        // A pause is known to be one only after PAUSE_MS, so the hash ends that much later.
+        const longer = { path: "/ordinary", pauseMs: wait + PAUSE_MS };
+        note(`${who} longer`, (await signIn(page, longer)).wait);
       }
       for (const early of [false, true]) {
         const visit = { path: "/ordinary", early, keyMs: KEY_MS.slow };
@@ -93,8 +97,9 @@ for (const name of BROWSERS) {
     }
 
     for (const [who] of contenders) {
-      const paused = figure(`${who} paused`);
-      rows.pause.push([name, who, figure(`${who} ordinary`), paused, verdict(paused < TARGET_MS)]);
+      const waits = [figure(`${who} paused`), figure(`${who} longer`)];
+      const judged = waits.flatMap((wait) => [wait, verdict(wait < TARGET_MS)]);
+      rows.pause.push([name, who, figure(`${who} ordinary`), ...judged]);
     }
     for (const kind of ["ordinary", "isolated"]) {
       const [without = NaN, withIt = NaN] = contenders.map(([who]) => figure(`${who} ${kind}`));
@@ -118,7 +123,15 @@ await site.close();
 
 printTable(
   `From Enter to the request on an ordinary page, at low, in milliseconds (median of ${RUNS})`,
-  ["browser", "hashed by", "no early hash", "after a pause that long", `under ${TARGET_MS}`],
+  [
+    "browser",
+    "hashed by",
+    "no early hash",
+    "after a pause that long",
+    `under ${TARGET_MS}`,
+    `after ${PAUSE_MS} ms more`,
+    `under ${TARGET_MS}`,
+  ],
   rows.pause,
 );
 printTable(

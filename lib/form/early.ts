@@ -7,7 +7,7 @@ import { readMarkup } from "./markup.ts";
 import type { Provider } from "./provider.ts";
 
 /** Longer than most gaps between two keys, and short beside a hash. */
-const PAUSE_MS = 250;
+export const PAUSE_MS = 250;
 /** How long the memory is kept after the last key press. */
 const IDLE_MS = 30_000;
 
