@@ -6,6 +6,9 @@ from host_home import until
 
 
 class Display:
+    # How xdotool tells one window from another.
+    _found_by = "--name"
+
     def __init__(self, home):
         self.home = home
         self._processes = []
@@ -20,7 +23,7 @@ class Display:
         return self._processes[-1]
 
     def wait_for_window(self, title):
-        search = ["xdotool", "search", "--onlyvisible", "--name", title]
+        search = ["xdotool", "search", "--onlyvisible", self._found_by, title]
         return until(lambda: self.home.run(*search, check=False).stdout.split())[0].decode()
 
     def answer(self, title, *keys, text=""):
@@ -40,6 +43,8 @@ class DesktopRig(Display):
     """A window manager gives each new window the focus, as on a user's desktop."""
 
     name = "desktop"
+    # pinentry's title is only a process id.
+    _found_by = "--class"
 
     def __init__(self, home):
         super().__init__(home)
