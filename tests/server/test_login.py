@@ -176,21 +176,26 @@ def test_a_login_does_no_more_work_after_many_wrong_ones():
     """Counts the lines of Python that run, in every thread, since a clock would show the load."""
     throttle = Throttle(None, enabled=True)
 
+    def wait_for_timers():
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.join()
+
     def lines_run():
+        wait_for_timers()
         lines = []
 
         def trace(*_):
             lines.append(1)
             return trace
 
-        earlier, threads = sys.gettrace(), set(threading.enumerate())
+        earlier = sys.gettrace()
         threading.settrace(trace)
         sys.settrace(trace)
         throttle.count("password", ANN, "192.0.2.1")
         throttle.forgive("password", ANN, "192.0.2.1")
         sys.settrace(earlier)
-        for thread in set(threading.enumerate()) - threads:
-            thread.join()
+        wait_for_timers()
         threading.settrace(None)
         return len(lines)
 
