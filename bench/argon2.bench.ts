@@ -1,39 +1,52 @@
 // Our kernel beside the other Argon2id libraries and native code, in each browser.
 //
+// It takes `low` and `high`, where the targets are, and leaves out runs that no target depends on.
+//
 //   --quick            one round at `low`
+//   --all              every contender at every level, for about a quarter of an hour
 //   --levels low,high  only these levels
 //   --rounds N         this many rounds at each level
 //   --chart FILE       also write the chart, as SVG
 
 import { writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
-import { isLevel, type Level, LEVEL_NAMES } from "../lib/scheme/index.ts";
+import { isLevel, LANES, type Level, LEVEL_NAMES } from "../lib/scheme/index.ts";
 import { BROWSERS } from "../tests/support/browsers.ts";
 import { vectors } from "../tests/support/vectors.ts";
 import { drawChart } from "./argon2/chart.ts";
 import {
   type Arena,
-  native,
-  NATIVE,
+  NATIVE_ALL_THREADS,
+  NATIVE_ONE_THREAD,
   openArena,
   paramsOf,
   type Sample,
   serveContenders,
+  WARM,
+  WARM_ORDINARY,
 } from "./argon2/contenders.ts";
+import { buildNative, runNative } from "./argon2/native.ts";
 import { PEERS, SODIUM_SALT_BYTES, type Task } from "./argon2/protocol.ts";
 import { best, bestPeer, type Heat, printTargets, printTimes } from "./argon2/results.ts";
 import { printTable, QUICK } from "./support/report.ts";
 
-const ROUNDS: Record<Level, number> = { low: 5, medium: 2, high: 3, ultra: 1 };
+const ROUNDS: Record<Level, number> = { low: 4, medium: 2, high: 2, ultra: 1 };
 const TARGET_LEVELS: Level[] = ["low", "high"];
 const TITLES = { chromium: "Chromium", firefox: "Firefox" };
 
 const flags = parseArgs({
   strict: false,
-  options: { levels: { type: "string" }, rounds: { type: "string" }, chart: { type: "string" } },
-}).values as { levels?: string; rounds?: string; chart?: string };
+  options: {
+    all: { type: "boolean" },
+    levels: { type: "string" },
+    rounds: { type: "string" },
+    chart: { type: "string" },
+  },
+}).values as { all?: boolean; levels?: string; rounds?: string; chart?: string };
 
-const levels = flags.levels?.split(",") ?? (QUICK ? ["low"] : LEVEL_NAMES);
+const levels =
+  flags.levels?.split(",") ?? (QUICK ? ["low"] : flags.all ? LEVEL_NAMES : TARGET_LEVELS);
 if (!levels.every(isLevel)) throw new Error(`--levels takes some of ${LEVEL_NAMES.join()}`);
 if (!(Number(flags.rounds ?? 1) >= 1)) throw new Error("--rounds takes a number from 1 up");
 
@@ -46,27 +59,49 @@ function vectorAt(wanted: Level): { task: Task; hash: string } {
 
 const isPeer = (name: string) => PEERS.some((peer) => peer === name);
 
-/** A peer that no target can depend on runs once, or the run would take half an hour. */
-function staysIn(heat: Heat, name: string): boolean {
+/** Says whether a contender runs in this round. `lower` is the browser's heat at the first level. */
+function takesPart(name: string, round: number, heat: Heat, lower?: Heat): boolean {
+  if (name === WARM || name === WARM_ORDINARY) {
+    // Only Chromium isolates the frame, and so has a pair to compare.
+    return heat.browser.startsWith(TITLES.chromium) || (name === WARM && round === 0);
+  }
+  if (name === "argon2-browser") return flags.all || round < ROUNDS[heat.level] / 2;
   if (!isPeer(name)) return true;
-  return best(heat, name) < (name === "argon2-browser" ? Infinity : 1.25 * bestPeer(heat));
+  const evidence = round > 0 ? heat : !flags.all && lower;
+  return !evidence || best(evidence, name) < 1.25 * bestPeer(evidence);
 }
 
+/** Every try of native code. Its best number of lanes depends on the processor and the level. */
+const nativeTimes: { level: Level; threads: number; lanes: number; seconds: number[] }[] = [];
+
 /** Runs the contenders in turn, round after round, so that a slow minute costs them all alike. */
-async function race(level: Level, arenas: Map<string, Arena>): Promise<Heat[]> {
+async function race(level: Level, arenas: Map<string, Arena>, earlier: Heat[]): Promise<Heat[]> {
   const { task, hash } = vectorAt(level);
   const params = paramsOf(task);
-  const oneLaneHash = native({
-    ...params,
-    lanes: 1,
-    salt: params.salt.slice(0, SODIUM_SALT_BYTES),
-  }).hash;
-  const heats = [...arenas].map(([browser, { contenders }]) => ({
-    browser,
-    level,
-    contenders,
-    samples: new Map<string, Sample[]>([...contenders.keys(), NATIVE].map((name) => [name, []])),
+  const salt = params.salt.slice(0, SODIUM_SALT_BYTES);
+  let oneLaneHash: string | undefined;
+  const natives = Object.entries({
+    [NATIVE_ONE_THREAD]: 1,
+    [NATIVE_ALL_THREADS]: availableParallelism(),
+  }).map(([name, threads]) => ({
+    name,
+    tries: [threads, LANES].map((lanes) => ({ level, threads, lanes, seconds: [] as number[] })),
   }));
+  nativeTimes.push(...natives.flatMap(({ tries }) => tries));
+  const heats = [...arenas].map(([browser, { contenders }]) => {
+    const names = [...contenders.keys(), ...natives.map(({ name }) => name)];
+    const samples = new Map<string, Sample[]>(names.map((name) => [name, []]));
+    return { browser, level, contenders, samples };
+  });
+
+  /** Only 256 lanes give the vector's hash. One lane, with the short salt, gives libsodium's. */
+  function timeNative({ threads, lanes, seconds }: (typeof nativeTimes)[number]): number {
+    const timing = runNative(lanes === LANES ? params : { ...params, lanes, salt }, threads);
+    if (lanes === LANES && timing.hash !== hash) throw new Error("Native code gave a wrong hash");
+    if (lanes === 1) oneLaneHash = timing.hash;
+    seconds.push(timing.seconds);
+    return timing.seconds;
+  }
 
   function record(heat: Heat, name: string, sample: Sample) {
     if (sample.hash !== (name === "libsodium.js" ? oneLaneHash : hash)) {
@@ -76,12 +111,15 @@ async function race(level: Level, arenas: Map<string, Arena>): Promise<Heat[]> {
   }
 
   for (let round = 0; round < Number(flags.rounds ?? (QUICK ? 1 : ROUNDS[level])); round++) {
-    const reference = native(params);
+    for (const { name, tries } of natives) {
+      const seconds = Math.min(...tries.map(timeNative));
+      for (const heat of heats) record(heat, name, { hash, seconds });
+    }
     for (const heat of heats) {
-      record(heat, NATIVE, reference);
+      const lower = earlier.find(({ browser }) => browser === heat.browser);
       for (const [name, run] of heat.contenders) {
-        if (round > 0 && !staysIn(heat, name)) continue;
-        // A peer that fails or is wrong is shown as failed. Ours stops the run.
+        if (!takesPart(name, round, heat, lower)) continue;
+        // A peer that fails or is wrong is named, and has no time. Ours stops the run.
         await run(task)
           .then((sample) => record(heat, name, sample))
           .catch((error: unknown) => {
@@ -96,6 +134,7 @@ async function race(level: Level, arenas: Map<string, Arena>): Promise<Heat[]> {
   return heats;
 }
 
+buildNative();
 const site = await serveContenders();
 const arenas = new Map<string, Arena>();
 try {
@@ -109,12 +148,22 @@ try {
     const { inCache, inMemory, firstTouch } = await arena.limits(vectorAt("low").task);
     limits.push([browser, ...[inCache, inMemory, firstTouch].map(Math.round)]);
   }
-  const heats = [];
-  for (const level of levels) heats.push(...(await race(level, arenas)));
+  const heats: Heat[] = [];
+  for (const level of levels) heats.push(...(await race(level, arenas, heats)));
 
   const judged = heats.filter(({ level }) => TARGET_LEVELS.includes(level));
   printTimes(heats);
   if (judged.length > 0) printTargets(judged);
+  printTable(
+    "Native code, by its number of lanes",
+    ["level", "threads", "lanes", "best, s"],
+    nativeTimes.map(({ level, threads, lanes, seconds }) => [
+      `\`${level}\``,
+      threads,
+      lanes,
+      Math.min(...seconds).toFixed(2),
+    ]),
+  );
   printTable(
     "The kernel's limits, in nanoseconds for a block of 1 KiB on one thread",
     ["browser", "in cache", "in memory already touched (`low`)", "first touch"],

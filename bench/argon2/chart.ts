@@ -35,7 +35,7 @@ export function drawChart(heats: Heat[]): string {
     const bars = names.flatMap((name, row) =>
       own.flatMap((heat, i) => {
         const [seconds, y] = [best(heat, name), TOP + row * ROW + i * (BAR + 1)];
-        if (!Number.isFinite(seconds)) return [text(left, y + 10, "failed", 'font-size="11"')];
+        if (!Number.isFinite(seconds)) return [text(left, y + 10, "not run", 'font-size="11"')];
         return [
           bar(left, y, seconds * scale, (name.startsWith("Clipaha") ? OURS : OTHERS)[i]),
           text(left + seconds * scale + 5, y + 10, seconds.toFixed(2), 'font-size="11"'),

@@ -1,25 +1,37 @@
 // Starts the browsers, and gives each contender a function that hashes once from a fresh page.
 
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { bytesToHex } from "@noble/hashes/utils.js";
 import { build } from "esbuild";
-import { type Argon2Params, argon2Params, canonicalInput, LEVELS } from "../../lib/scheme/index.ts";
-import { PYTHON, ROOT } from "../../scripts/shell.js";
+import { argon2Params, canonicalInput, LEVELS } from "../../lib/scheme/index.ts";
+import { ROOT } from "../../scripts/shell.js";
 import { type BrowserName, launch } from "../../tests/support/browsers.ts";
 import { watchMemory } from "../../tests/support/memory.ts";
 import { until } from "../../tests/support/processes.ts";
-import { ISOLATED, type Routes, serve, type Site } from "../../tests/support/serve.ts";
+import {
+  FRAME_ROUTES,
+  ISOLATED,
+  type Routes,
+  serve,
+  type Site,
+} from "../../tests/support/serve.ts";
 import type { Bench } from "./page.ts";
 import { type Limits, PEERS, type Task, type Timing } from "./protocol.ts";
 
 export const ONE_THREAD = "Clipaha, one thread";
 export const ALL_THREADS = "Clipaha, all threads";
 export const WARM = "Clipaha, all threads, warm";
-export const NATIVE = "native, one thread";
+export const WARM_ORDINARY = "Clipaha, ordinary page, warm";
+export const NATIVE_ONE_THREAD = "native, one thread";
+export const NATIVE_ALL_THREADS = "native, all threads";
+
+/** Overrides what the benchmark's server sends with every response. */
+const NOT_ISOLATED = {
+  "Cross-Origin-Opener-Policy": "unsafe-none",
+  "Cross-Origin-Embedder-Policy": "unsafe-none",
+};
 
 export interface Sample extends Timing {
   peakMiB?: number;
@@ -32,20 +44,14 @@ export interface Arena {
   close(): Promise<void>;
 }
 
-const pageFor = ({ id, username, level }: Task) => `<!doctype html>
+// With no username in the form, typing readies the workers but starts no hash.
+const pageFor = ({ id, level }: Task) => `<!doctype html>
 <form method="post" data-clipaha="${id}" data-clipaha-level="${level}">
-  <input name="username" autocomplete="username" value="${username}">
+  <input name="username" autocomplete="username">
   <input type="password" autocomplete="current-password" data-clipaha-name="hash">
 </form>
 <script src="/clipaha.js"></script>
 <script type="module" src="/page.js"></script>`;
-
-export function native({ password, salt, passes, memoryKiB, lanes }: Argon2Params): Timing {
-  const args = [bytesToHex(password), bytesToHex(salt), passes, memoryKiB, lanes].map(String);
-  return JSON.parse(
-    execFileSync(PYTHON, [join(ROOT, "bench/argon2/native.py"), ...args], { encoding: "utf8" }),
-  ) as Timing;
-}
 
 export const paramsOf = (task: Task) => argon2Params(canonicalInput(task));
 
@@ -61,6 +67,7 @@ export async function serveContenders(): Promise<Site> {
   });
   const installed = (file: string) => ({ body: readFileSync(join(ROOT, "node_modules", file)) });
   const routes: Routes = {
+    ...FRAME_ROUTES,
     "/phi-ag.wasm": installed("@phi-ag/argon2/dist/argon2.wasm"),
     "/argon2id.wasm": installed("argon2id/dist/simd.wasm"),
   };
@@ -76,9 +83,9 @@ export async function openArena(name: BrowserName, site: Site): Promise<Arena> {
     page.evaluate(`bench.${method}(...${JSON.stringify(args)})`) as ReturnType<Bench[K]>;
 
   const onFreshPage =
-    <T>(work: (task: Task) => Promise<T>) =>
+    <T>(work: (task: Task) => Promise<T>, headers?: typeof ISOLATED) =>
     async (task: Task) => {
-      site.routes["/"] = pageFor(task);
+      site.routes["/"] = { body: pageFor(task), headers };
       await page.goto(site.url());
       const memory = watchMemory(browser.process()?.pid ?? NaN);
       const result = await work(task);
@@ -87,19 +94,20 @@ export async function openArena(name: BrowserName, site: Site): Promise<Arena> {
       return { ...result, peakMiB: memory.peak() };
     };
 
-  /** Types the password, and lingers for 1.4 s at `low` up to 5 s at `ultra`, as a typist would. */
-  async function typeAndSubmit({ password, level }: Task) {
-    await page.type("[type=password]", password);
-    await sleep(1000 + LEVELS[level].memoryKiB / 512);
-    return call("submit");
+  /** Types, and lingers for 1 s at `low` up to 4.5 s at `ultra`, as a typist would. */
+  async function typeAndHash(task: Task) {
+    await page.type("[type=password]", "x");
+    await sleep(600 + LEVELS[task.level].memoryKiB / 512);
+    return call("hash", task, availableParallelism());
   }
 
   return {
     version: (await browser.version()).replace(/^.*\/(\d+).*/, "$1"),
     contenders: new Map<string, (task: Task) => Promise<Sample>>([
-      [ONE_THREAD, onFreshPage((task) => call("cold", task, 1))],
-      [ALL_THREADS, onFreshPage((task) => call("cold", task, availableParallelism()))],
-      [WARM, onFreshPage(typeAndSubmit)],
+      [ONE_THREAD, onFreshPage((task) => call("hash", task, 1))],
+      [ALL_THREADS, onFreshPage((task) => call("hash", task, availableParallelism()))],
+      [WARM, onFreshPage(typeAndHash)],
+      [WARM_ORDINARY, onFreshPage(typeAndHash, NOT_ISOLATED)],
       ...PEERS.map((peer) => [peer, onFreshPage((task) => call("peer", task, peer))] as const),
     ]),
     limits: onFreshPage((task) => call("limits", task)),

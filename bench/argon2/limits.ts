@@ -4,7 +4,7 @@ import { allocate, compile, lead, measure } from "../../lib/argon2/kernel.ts";
 import type { Argon2Params } from "../../lib/scheme/index.ts";
 import type { Limits } from "./protocol.ts";
 
-const TRIES = 4;
+const TRIES = 3;
 
 export async function measureLimits(params: Argon2Params): Promise<Limits> {
   const module = await compile(false);

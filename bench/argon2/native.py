@@ -1,6 +1,6 @@
-"""Times the reference implementation of Argon2id, as argon2-cffi builds it, on one thread.
+"""Times the reference implementation of Argon2id, as native.ts builds it.
 
-Arguments: password and salt in hex, passes, memory in KiB, lanes. Prints one line of JSON.
+Arguments: password and salt in hex, passes, memory in KiB, lanes, threads. Prints one line of JSON.
 """
 
 import json
@@ -14,7 +14,7 @@ HASH_BYTES = 32
 
 def main() -> None:
     password, salt = (bytes.fromhex(text) for text in sys.argv[1:3])
-    passes, memory_kib, lanes = (int(text) for text in sys.argv[3:6])
+    passes, memory_kib, lanes, threads = (int(text) for text in sys.argv[3:7])
     out = ffi.new("uint8_t[]", HASH_BYTES)
     # The high-level functions start a thread for each lane.
     fields = {
@@ -27,7 +27,7 @@ def main() -> None:
         "t_cost": passes,
         "m_cost": memory_kib,
         "lanes": lanes,
-        "threads": 1,
+        "threads": threads,
         "version": ARGON2_VERSION,
     }
     context = ffi.new("argon2_context *", fields)

@@ -36,27 +36,8 @@ function ask<T>(message: { peer?: Peer; task: Task }): Promise<T> {
   });
 }
 
-/** Times the submission of the form, which has been typed into. */
-function submit(): Promise<Timing> {
-  const form = document.querySelector("form") as HTMLFormElement;
-  return time(
-    () =>
-      new Promise((resolve, reject) => {
-        form.addEventListener("clipaha:error", () => {
-          reject(new Error("The form failed."));
-        });
-        form.onsubmit = (event) => {
-          event.preventDefault();
-          resolve(new FormData(form).get("hash") as string);
-        };
-        form.requestSubmit();
-      }),
-  );
-}
-
 const bench = {
-  cold: (task: Task, threads: number) => time(() => Clipaha.hash({ ...task, threads })),
-  submit,
+  hash: (task: Task, threads: number) => time(() => Clipaha.hash({ ...task, threads })),
   peer: (task: Task, peer: Peer) => time(() => ask({ peer, task })),
   limits: (task: Task) => ask<Limits>({ task }),
 };

@@ -2,10 +2,18 @@
 
 import { type Level, LEVELS } from "../../lib/scheme/index.ts";
 import { median, printTable, verdict } from "../support/report.ts";
-import { ALL_THREADS, NATIVE, ONE_THREAD, type Sample, WARM } from "./contenders.ts";
+import {
+  ALL_THREADS,
+  NATIVE_ALL_THREADS,
+  NATIVE_ONE_THREAD,
+  ONE_THREAD,
+  type Sample,
+  WARM,
+  WARM_ORDINARY,
+} from "./contenders.ts";
 import { PEERS } from "./protocol.ts";
 
-/** What one browser did at one level: each contender's samples, none if it could not run. */
+/** What one browser did at one level: each contender's samples, none if it failed or did not run. */
 export interface Heat {
   browser: string;
   level: Level;
@@ -17,6 +25,14 @@ const values = (heat: Heat, name: string, key: "seconds" | "peakMiB" | "pauseMs"
 
 export const best = (heat: Heat, name: string) => Math.min(...values(heat, name, "seconds"));
 export const bestPeer = (heat: Heat) => Math.min(...PEERS.map((peer) => best(heat, peer)));
+
+/** How many times as long `slow` takes as `fast`, by their best in the rounds that both ran. */
+function ratio(heat: Heat, slow: string, fast: string): number {
+  const [a, b] = [values(heat, slow, "seconds"), values(heat, fast, "seconds")];
+  return Math.min(...a.slice(0, b.length)) / Math.min(...b.slice(0, a.length));
+}
+
+const fastestPeer = (heat: Heat) => PEERS.find((peer) => best(heat, peer) === bestPeer(heat)) ?? "";
 
 const show = (value: number, digits: number) =>
   Number.isFinite(value) ? value.toFixed(digits) : "n/a";
@@ -30,7 +46,7 @@ export function printTimes(heats: Heat[]): void {
       name,
       ...own.flatMap((heat) => {
         const seconds = values(heat, name, "seconds");
-        if (seconds.length === 0) return ["failed", "", "", ""];
+        if (seconds.length === 0) return ["n/a", "", "", ""];
         return [
           show(best(heat, name), 2),
           `${show(median(seconds), 2)} (${seconds.length})`,
@@ -60,27 +76,39 @@ const TARGETS: [
 ][] = [
   [
     "one thread against the fastest peer",
-    "1.3 times as fast",
-    (heat) => bestPeer(heat) / best(heat, ONE_THREAD),
-    (ratio) => ratio >= 1.3,
+    "1.8 times as fast",
+    (heat) => ratio(heat, fastestPeer(heat), ONE_THREAD),
+    (times) => times >= 1.8,
   ],
   [
     "all threads against the fastest peer",
-    "2.2 times",
-    (heat) => bestPeer(heat) / best(heat, ALL_THREADS),
-    (ratio) => ratio >= 2.2,
+    "3.3 times",
+    (heat) => ratio(heat, fastestPeer(heat), ALL_THREADS),
+    (times) => times >= 3.3,
   ],
   [
     "all threads against argon2-browser",
-    "4 times",
-    (heat) => best(heat, "argon2-browser") / best(heat, ALL_THREADS),
-    (ratio) => ratio >= 4,
+    "7 times",
+    (heat) => ratio(heat, "argon2-browser", ALL_THREADS),
+    (times) => times >= 7,
   ],
   [
-    "all threads against native on one thread",
-    "over 1",
-    (heat) => best(heat, NATIVE) / best(heat, ALL_THREADS),
-    (ratio) => ratio > 1,
+    "one thread against native on one thread",
+    "at least 1",
+    (heat) => ratio(heat, NATIVE_ONE_THREAD, ONE_THREAD),
+    (times) => times >= 1,
+  ],
+  [
+    "all threads against native on all threads",
+    "at least 1",
+    (heat) => ratio(heat, NATIVE_ALL_THREADS, ALL_THREADS),
+    (times) => times >= 1,
+  ],
+  [
+    "wait on an ordinary page over that on an isolated one",
+    "at most 1.15, in Chromium",
+    (heat) => ratio(heat, WARM_ORDINARY, WARM),
+    (times) => times <= 1.15,
   ],
   [
     "peak memory over the level's own, MiB",
