@@ -87,7 +87,9 @@ function independentRandom(lane: u32, slice: u32, index: u32, first: bool): u64 
   const area = finished * segment + (otherLane == lane ? index - 1 : -u32(index == 0));
   const j1 = u64(u32(random));
   const back = u32((area * ((j1 * j1) >> 32)) >> 32);
-  return blockAt(otherLane, ((step - finished) % SLICES * segment + area - 1 - back) % laneLength);
+  const column: u32 = (step - finished) % SLICES * segment + area - 1 - back;
+  // This is column % laneLength without a division: a difference below zero wraps to a larger number.
+  return blockAt(otherLane, min(column, column - laneLength));
 }
 
 /** Fills one slice of the lanes of one group. All groups must finish a step before the next starts. */
