@@ -48,7 +48,8 @@ for (const [manager, title, programs] of MANAGERS) {
           await popup.fill("Master password", BITWARDEN_PASSWORD);
           await popup.press("Enter");
         }
-        await popup.waitForText(`A new entry in ${title}`);
+        const destination = `document.querySelector("select")?.selectedOptions[0].text`;
+        await popup.waitFor(`${destination} === "A new entry in ${title}"`);
         await popup.fill("Username", ANN);
         const first = await site.generate(popup);
         await site.submit(popup, "Set password");

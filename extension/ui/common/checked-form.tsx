@@ -74,7 +74,7 @@ export function Field({ label, type, likely, onText, children, ...attributes }: 
         <input
           id={id}
           name={label}
-          type={(revealed ? "text" : type) as "text"}
+          type={revealed ? "text" : type}
           autocomplete="off"
           // A spelling service would be sent a password once it is revealed.
           spellcheck={false}
