@@ -20,7 +20,7 @@ describeWith(["pass", "gpg", "Xvfb", "xdotool", "openbox", "pinentry"], "a locke
     const username = `${browserName}@example.com`;
     let extension, page, key;
 
-    /** Chooses the entry, and answers pinentry once it has closed the popup. */
+    /** Chooses the entry, and answers pinentry once the popup has closed. */
     async function chooseAndUnlock() {
       await managers.call("pass", "use_pinentry", findProgram("pinentry"));
       await extension.browser.deleteCookie(...(await extension.browser.cookies()));
@@ -29,7 +29,8 @@ describeWith(["pass", "gpg", "Xvfb", "xdotool", "openbox", "pinentry"], "a locke
       const popup = await openPopup(page);
       await popup.click(username);
       await managers.call("desktop", "wait_for_window", "pinentry");
-      await popup.closed();
+      // Chromium keeps a popup open while a debugger is attached to it, as Puppeteer is.
+      await (browserName === "chromium" ? popup.close() : popup.closed());
       await managers.call("desktop", "type_into", "pinentry", PASSPHRASE);
     }
 
