@@ -285,6 +285,7 @@ describeBrowsers("hash()", (name) => {
     test("is readied when the user types, and the same workers then hash", async () => {
       // Another site has its own process, in which no earlier hash's memory is still being freed.
       await open({ host: "127.0.0.1", isolated: true });
+      await page.evaluate(() => Clipaha.attach(document.forms[0], { early: false }));
       const memory = watchMemory(browser.process().pid);
       await page.type("[type=password]", "x");
       await until(() => memory.now() > 128);
