@@ -82,7 +82,7 @@ OPTIONAL_FIELDS = {
     "list": ["managers"],
     "unlock": ["masterPassword"],
     "get": ["previousLevels", "username", "confirmed", "masterPassword"],
-    "save": ["key", "username", "masterPassword"],
+    "save": ["key", "username", "confirmed", "masterPassword"],
     "settle": ["ticket", "hash"],
 }
 

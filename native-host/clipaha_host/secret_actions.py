@@ -80,10 +80,12 @@ class SecretActions:
         record = _governing_record(manager, old) if old else None
         if rules.is_downgrade(record, use):
             raise _https_only()
+        replaces = None if rules.belongs_elsewhere(record, use) else old
+        if replaces and not request.get("confirmed") and (reason := rules.question(record, use)):
+            return {"kind": "confirm", "reason": reason, "username": use.username}
         if old and old.reprompt and not request.get("masterPassword"):
             return {"kind": "reprompt"}
 
-        replaces = None if rules.belongs_elsewhere(record, use) else old
         with self._writing[request["manager"]]:
             key = manager.create(origin, use.username, request["password"], replaces)
         # The page gets the hash once this is answered, so the entry is read back first.
@@ -98,9 +100,9 @@ class SecretActions:
 
     def _settle(self, request: Message) -> Message:
         """Needs no ticket, since the host that answered `save` may have ended."""
-        name, key = request["manager"], request["key"]
+        name, key, ticket = request["manager"], request["key"], request.get("ticket") or ""
         manager = self._managers[name]
-        sign_in = self._tickets.find(request.get("ticket") or "")
+        sign_in = self._tickets.find(ticket)
         if sign_in and not (sign_in.created and (sign_in.manager, sign_in.key) == (name, key)):
             raise HostError("not-found", "The ticket is not for this new password.")
         with self._writing[name]:
@@ -112,6 +114,10 @@ class SecretActions:
                 _accept(manager, login, (sign_in.use, hash) if sign_in and hash else None)
             elif sign_in or login.replaces:
                 manager.delete(login)
+            else:
+                advice = "Delete it in its manager."
+                raise HostError("not-found", f"The entry is no longer known to be new. {advice}")
+            self._tickets.spend(ticket)
         return {}
 
     def _unlocked(self, request: Message) -> Manager:
@@ -159,6 +165,9 @@ def _accept(manager: Manager, login: Login, accepted: tuple[rules.Use, str] | No
         if stale and _may_write_record(target):
             sealed = seal(rules.updated(record, use, hash), login.password)
     password = login.password if login.password != target.password else None
+    if password and record and not sealed:
+        # Left under the old password, the record would read as none, and guard no origin or level.
+        sealed = seal(replace(record, hash=""), password)
     if password or sealed:
         manager.write(target, password=password, record=sealed)
     if target is not login:

@@ -23,7 +23,7 @@ class SignIn:
     use: Use
     # Tells whether the entry is still the one that was hashed, without keeping its password.
     fingerprint: bytes
-    # The entry was made for this submission, so it may be deleted if the site rejects it.
+    # The entry was made for this submission, so it may be deleted until it has been accepted.
     created: bool = False
 
 
@@ -49,6 +49,10 @@ class Tickets:
         """None if the ticket is used, too old, or from a host that has ended."""
         expires, sign_in = self._issued.get(ticket, (0, None))
         return sign_in if self._clock() <= expires else None
+
+    def spend(self, ticket: str) -> None:
+        with self._lock:
+            self._issued.pop(ticket, None)
 
     def redeem(self, ticket: str) -> SignIn:
         """Works once for each ticket. Raises `not-found`."""

@@ -48,9 +48,10 @@ class Site:
     def store(self, ticket, hash=HASH):
         return self.host.call("store", ticket=ticket, hash=hash)
 
-    def save(self, password=NEW_PASSWORD, **changes):
+    def save(self, password=NEW_PASSWORD, confirmed=True, **changes):
         """A new password for the entry, or with `key=None` for a new one."""
-        return self.host.call("save", password=password, **self.request(**changes))
+        request = self.request(password=password, confirmed=confirmed, **changes)
+        return self.host.call("save", **request)
 
     def settlement(self, saved, accepted):
         entry = {"manager": self.rig.name, "key": saved["key"], "origin": self.origin}

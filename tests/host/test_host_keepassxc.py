@@ -74,7 +74,8 @@ def test_several_open_databases(home):
         ticket = site.ticket()
 
         # KeePassXC asks which database to save in, and claims success if that is cancelled.
-        saves = {"store": {"ticket": ticket, "hash": HASH}, "save": site.request(password="new")}
+        change = site.request(password="new", confirmed=True)
+        saves = {"store": {"ticket": ticket, "hash": HASH}, "save": change}
         for action, fields in saves.items():
             host.send(action, **fields)
             rig.wait_for_window("Save Entry")

@@ -77,14 +77,33 @@ def test_a_host_that_lost_the_ticket_still_settles_a_change(site):
     site.settle({**site.save("rejected"), **lost}, accepted=False)
     site.settle({**site.save(), **lost}, accepted=True)
     assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]]
-    assert site.get(confirmed=True)["password"] == NEW_PASSWORD
+    # The record has lost its hash, and still guards the origin and the level.
+    assert site.get()["password"] == NEW_PASSWORD
+    assert site.get(level="low")["reason"] == "lower-level"
 
 
 def test_a_rejection_deletes_no_entry_of_the_users_own(site):
-    site.settle({"key": site.key, "ticket": None}, accepted=False)
-    with pytest.raises(Refused, match="not-found"):
-        site.settle({"key": site.key, "ticket": site.ticket()}, accepted=False)
+    for ticket in None, site.ticket():
+        with pytest.raises(Refused, match="not-found"):
+            site.settle({"key": site.key, "ticket": ticket}, accepted=False)
     assert site.passwords() == {PASSWORD}
+
+
+def test_an_accepted_registration_can_no_longer_be_deleted(site):
+    saved = site.save(key=None, username="bob")
+    site.settle(saved, accepted=True)
+    with pytest.raises(Refused, match="not-found"):
+        site.settle(saved, accepted=False)
+    assert site.passwords() == BOTH
+
+
+def test_an_entry_that_is_unknown_at_this_origin_is_replaced_only_after_a_yes(site):
+    question = {"kind": "confirm", "reason": "first-use", "username": "Ann"}
+    assert site.save(confirmed=False) == question
+    site.sign_in()
+    assert site.save(confirmed=False, origin=f"https://forum.{site.id}") == question
+    assert site.passwords() == {PASSWORD}
+    assert site.save(confirmed=False)["kind"] == "saved"
 
 
 def test_another_id_gets_an_entry_of_its_own(site):

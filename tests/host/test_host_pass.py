@@ -287,6 +287,15 @@ def test_a_change_ends_committed_and_leaves_no_file_behind(site):
     assert not (site.rig.store / site.id).exists()
 
 
+def test_an_entry_with_a_second_secret_takes_no_new_password(site):
+    entry = b"hunter2\nlogin: bob\nsecret: JBSWY3DP\n"
+    site.key = site.rig.insert(f"{site.id}/bob", entry)
+    with pytest.raises(Refused, match="bad-entry: The entry has two passwords"):
+        site.save()
+    assert site.rig.show(site.key) == entry
+    assert not any(each.get("pending") for each in site.list())
+
+
 def test_a_name_that_would_become_a_field_is_refused(site):
     with pytest.raises(Refused, match="bad-entry"):
         site.save(key=None, username="ann\npassword: other")

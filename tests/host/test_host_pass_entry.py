@@ -124,7 +124,7 @@ def test_a_value_that_is_not_yaml_is_named():
 
 def test_a_password_that_the_entry_cannot_hold_is_refused():
     with pytest.raises(HostError, match="cannot hold"):
-        with_password(b"title\npassword: old\n", "space ")
+        with_password(b"password: old\n", "space ")
 
 
 @pytest.mark.parametrize(

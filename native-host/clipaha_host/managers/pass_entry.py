@@ -164,10 +164,15 @@ def compose(username: str, password: str) -> bytes:
 
 
 def with_password(entry: bytes, password: str) -> bytes:
-    """The entry with its password replaced, and every other byte as it was."""
+    """The entry with its password replaced, and every other byte as it was. Raises `bad-entry`."""
     username, old, _ = parse(entry)
     text = _Text(entry)
     field = text.find(_PASSWORD)
+    if text.first_line.strip() not in (b"", old.encode().strip()):
+        # The field may be a one-time seed or a recovery answer, of which there is no other copy.
+        cause = "Its first line differs from its password:, pass: or secret: field"
+        advice = "Rename that field or empty that line."
+        raise HostError("bad-entry", f"The entry has two passwords. {cause}. {advice}")
     if field:
         value = json.dumps(password, ensure_ascii=False) if field.is_yaml else password
         text.replace(field, text.lines[field.first].partition(b":")[0] + b": " + value.encode())

@@ -80,6 +80,9 @@ class PassFamily(Manager):
         )
 
     def create(self, origin: str, username: str, password: str, replaces: Login | None) -> str:
+        if replaces:
+            # An entry that cannot take the password must say so before the site has accepted it.
+            pass_entry.with_password(replaces.source.plaintext, password)
         key = pass_entry.new_key(origin, username, replaces.key if replaces else "", self._keys())
         self._put(key, pass_entry.compose(username, password), None, "new password")
         return key
