@@ -4,6 +4,7 @@
 import { getDomain } from "tldts";
 import type { HashIdentity } from "../lib/form/provider.ts";
 import { canonicalUsername, type Level, LEVEL_NAMES, type TextMode } from "../lib/scheme/index.ts";
+import type { ConfirmReason } from "./host/index.ts";
 import type {
   Access,
   FailureCode,
@@ -81,13 +82,14 @@ export function decide(request: ReleaseRequest, live: LiveForm, known: Knowledge
 
 /**
  * The host withholds the levels below its record's. One that is too old to do so names none as
- * permitted, and then only the user can allow a lower level.
+ * permitted, and then only the user can allow a lower level. A yes to the routine question does not.
  */
 export function needsLevelWarning(
   { previous, permittedLevels }: { previous: Fill["previous"]; permittedLevels?: Level[] },
-  confirmed = false,
+  confirmed?: ConfirmReason,
 ): boolean {
-  return Object.keys(previous).length > 0 && !permittedLevels && !confirmed;
+  const isWarned = confirmed === "lower-level" || confirmed === "other-id";
+  return Object.keys(previous).length > 0 && !permittedLevels && !isWarned;
 }
 
 export function isBelow(level: Level, other: Level): boolean {

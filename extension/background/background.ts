@@ -19,7 +19,7 @@ function assemble(platform: BackgroundPlatform) {
   const runningHashes = new RunningHashes(browser);
   const forms = new FormRegistry({ browser, session });
   const gate = new Gate(vault, forms);
-  const submissions = new Submissions({ browser, session, clock, vault, host, forms });
+  const submissions = new Submissions({ browser, session, clock, vault, host });
   const signIns = new SignIns({ browser, vault, host, gate, submissions, cache, runningHashes });
   const lock = new AutoLock({ browser, session, clock, vault, host, forms, signIns, submissions });
   const own = { cache, runningHashes, forms, gate, submissions, signIns, lock };

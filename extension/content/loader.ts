@@ -8,7 +8,7 @@ import { SCRIPT_MARKER } from "../../lib/form/markup.ts";
 import { showError } from "../../lib/form/status.ts";
 import type { ContentMessage } from "../messages/content.ts";
 import type * as Main from "./main.ts";
-import { resultTags, verdictOf } from "./result.ts";
+import { verdictAtLoad } from "./result.ts";
 
 /** Chrome runs a page ahead of a click, in a frame that is not yet the tab's and may never be. */
 const isPrerendering = () => (unclobbered(document) as { prerendering?: boolean }).prerendering;
@@ -54,7 +54,7 @@ function holdUntilLoaded(event: SubmitEvent): void {
 }
 
 function passOnResult(): void {
-  const accepted = verdictOf(resultTags()[0]);
+  const accepted = verdictAtLoad();
   if (accepted === undefined) return;
   const message: ContentMessage = { type: "result", accepted };
   void chrome.runtime.sendMessage(message);

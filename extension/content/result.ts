@@ -11,3 +11,9 @@ export function resultTags(): HTMLMetaElement[] {
 export function verdictOf(tag?: HTMLMetaElement): boolean | undefined {
   return tag?.content === "accepted" || (tag?.content === "rejected" ? false : undefined);
 }
+
+/** What the page reports as it loads. Back may bring one from the cache, with its old report. */
+export function verdictAtLoad(): boolean | undefined {
+  const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  return navigation?.type === "back_forward" ? undefined : verdictOf(resultTags()[0]);
+}

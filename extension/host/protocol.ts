@@ -49,6 +49,11 @@ const ticket = v.nullable(v.string());
 const username = v.string();
 
 const key = v.string();
+const confirm = v.object({
+  kind: v.literal("confirm"),
+  reason: v.picklist(CONFIRM_REASONS),
+  username,
+});
 const reprompt = v.object({ kind: v.literal("reprompt") });
 
 export const RESULTS = {
@@ -62,7 +67,7 @@ export const RESULTS = {
   }),
   unlock: v.object({}),
   get: v.variant("kind", [
-    v.object({ kind: v.literal("confirm"), reason: v.picklist(CONFIRM_REASONS), username }),
+    confirm,
     reprompt,
     v.object({
       kind: v.literal("hash"),
@@ -80,6 +85,7 @@ export const RESULTS = {
   ]),
   store: v.object({}),
   save: v.variant("kind", [
+    confirm,
     reprompt,
     v.object({ kind: v.literal("saved"), key, username, ticket }),
   ]),

@@ -102,11 +102,13 @@ export interface SaveRequest extends Pick<SignInRequest, "origin" | "id" | "text
   username: string;
   /** As typed or generated. */
   password: string;
+  confirmed?: boolean;
   masterPassword?: string;
 }
 
 export type SaveResult =
-  | { kind: "reprompt" }
+  /** Nothing was saved. The questions are those of a sign-in. */
+  | Exclude<SignInResult, { kind: "hash" }>
   /** `key` names the entry that holds the new password, and `username` is its canonical name. */
   | { kind: "saved"; key: string; username: string; ticket: string | null };
 

@@ -86,7 +86,7 @@ export interface LastLogin {
   offer: "save" | "replace" | "unlock" | "manager" | "none";
   /** It registered, changed or reset a password. Then `unreported` is a question too. */
   newPassword?: boolean;
-  /** The manager that was given the new password. */
+  /** The manager in which the new password waits to be settled or deleted. */
   manager?: Manager;
   source: "typed" | "account" | "private" | "manager";
 }

@@ -10,8 +10,6 @@ import {
 import { Index, Password, upTo, Username } from "./values.ts";
 import {
   ChosenEntrySchema,
-  EntryKey,
-  ManagerName,
   type ManagerQuestion,
   type ManagerReplies,
   ManagerRequestSchema,
@@ -59,7 +57,7 @@ export const UiRequestSchema = v.variant("type", [
     /** Needed for a change. */
     current: v.optional(CurrentPasswordSchema),
     /** The manager that gets the new password: into the entry `key`, or else into a new entry. */
-    saveIn: v.optional(v.object({ manager: ManagerName, key: v.optional(EntryKey) })),
+    saveIn: v.optional(v.partial(ChosenEntrySchema, ["key"])),
     /** A generated password needs `saveIn` or `writtenDown`. */
     generated: v.boolean(),
     writtenDown: v.optional(v.boolean()),
@@ -67,11 +65,11 @@ export const UiRequestSchema = v.variant("type", [
   /** Stops the tab's hashes and sign-in, which then fail with `aborted`. */
   request("cancel", { tabId: Index }),
   request("pair", { target: TargetSchema }),
-  /** `dismiss` also clears the hint after a rejected login. */
+  /** After a rejection, `dismiss` clears the hint and `delete` removes a manager's new password. */
   request("answer-save", {
     tabId: Index,
     key: upTo(64),
-    answer: v.picklist(["save", "never", "dismiss"]),
+    answer: v.picklist(["save", "never", "dismiss", "delete"]),
   }),
 
   request("list-accounts", {}),

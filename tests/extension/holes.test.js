@@ -26,6 +26,7 @@ afterEach(() => world.background.onScreenLock());
 
 describe("a previous level below the accepted one", () => {
   const RAISED = { level: "high", previousLevels: ["low", "medium"] };
+  const sayYes = () => world.choose({ type: "answer-manager", tabId: 1, confirmed: true });
 
   test("is not hashed from a manager's password", async () => {
     const { sent } = begin({ ...PASSWORD, previousLevels: ["medium"] });
@@ -40,17 +41,32 @@ describe("a previous level below the accepted one", () => {
     const { value } = await world.choose({ type: "manager-sign-in", entry: ENTRY });
     expect(value).toMatchObject({ kind: "confirm", reason: "lower-level" });
     expect(page.fills).toEqual([]);
-    await world.choose({ type: "manager-sign-in", entry: ENTRY, confirmed: true });
+    await sayYes();
     expect(Object.keys(page.fills[0].previous)).toEqual(["low", "medium"]);
+  });
+
+  test("is not allowed by a yes to an old host's routine question", async () => {
+    const routine = { kind: "confirm", reason: "first-use", username: "ann" };
+    const reply = ({ serial, confirmed }) => ({
+      ...{ version: 1, serial },
+      result: confirmed ? PASSWORD : routine,
+    });
+    world = testBackground({ host: scriptedHost(reply).host });
+    const page = await world.visit(ORIGIN, RAISED);
+    expect((await world.choose({ type: "manager-sign-in", entry: ENTRY })).value).toEqual(routine);
+    expect((await sayYes()).value).toMatchObject({ reason: "lower-level" });
+    expect(page.fills).toEqual([]);
+    await sayYes();
+    expect(page.fills).toHaveLength(1);
   });
 
   test.each([
     { type: "private-sign-in", username: "ann", password: "pw" },
-    { type: "manager-sign-in", entry: ENTRY, confirmed: true },
+    { type: "manager-sign-in", entry: ENTRY },
   ])("is kept from a $type if an account tells of the accepted one", async (request) => {
     await world.vault.saveAccount({ ...ANN, origin: ORIGIN, level: "medium" });
     const page = await world.visit(ORIGIN, RAISED);
-    await world.choose(request);
+    if ((await world.choose(request)).value) await sayYes();
     expect(Object.keys(page.fills[0].previous)).toEqual(["medium"]);
   });
 });

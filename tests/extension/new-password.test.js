@@ -8,6 +8,7 @@ const [OLD, NEW] = ["old", "new"].map((password) => quickHash({ ...ANN, password
 const REGISTRATION = { fillable: false, newPassword: true };
 const CHANGE = { newPassword: true, username: "ann", fixedUsername: true };
 const FROM_ENTRY = { current: { source: "manager", entry: { manager: "pass", key: "ann" } } };
+const FIRST_USE = { kind: "confirm", reason: "first-use", username: "ann" };
 
 let world, page, entries, refusals;
 
@@ -19,8 +20,9 @@ beforeEach(() => {
       const hash = await hashPassword({ ...ANN, password: entries[entry.key] });
       return { kind: "hash", username: "ann", hash, previous: {}, receipt: { ticket: "t", hash } };
     },
-    async save({ password }) {
+    async save({ key, password, confirmed }) {
       expect(page.fills).toEqual([]);
+      if (key === "loose" && !confirmed) return FIRST_USE;
       await refusals.save?.();
       entries.pending = password;
       return { kind: "saved", key: "pending", username: "ann", ticket: null };
@@ -97,6 +99,29 @@ test("only a current password that no page has seen may go to the GPU", async ()
   expect(runs).toEqual(["old GPU", "new CPU", "old GPU", "new CPU", "pw CPU"]);
 });
 
+test("an entry that has not been used here takes a new password only after a yes", async () => {
+  const saveIn = { manager: "pass", key: "loose", title: "Another site" };
+  expect((await choose(REGISTRATION, { saveIn })).value).toEqual(FIRST_USE);
+  expect((await world.state()).managerQuestion.entry).toEqual(saveIn);
+  expect([page.fills, entries]).toEqual([[], { ann: "old" }]);
+  await world.choose({ type: "answer-manager", tabId: 1, confirmed: true });
+  expect(page.fills).toMatchObject([{ newHash: NEW }]);
+});
+
+test.each([
+  [true, ["bob"]],
+  [false, ["ann", "bob"]],
+])("a change kept in a manager, accepted: %s, leaves the accounts %j", async (accepted, left) => {
+  for (const username of ["ann", "bob"]) {
+    await world.vault.saveAccount({ ...ANN, username, origin: ORIGIN, hash: OLD });
+  }
+  await choose(CHANGE, { current: { source: "account" }, saveIn: { manager: "pass" } });
+  await submit();
+  await page.report(accepted);
+  const { accounts } = await world.vault.list();
+  expect(accounts.map(({ username }) => username).sort()).toEqual(left);
+});
+
 describe("a change that starts from a manager's entry", () => {
   const BOTH = { ann: "old", pending: "new" };
 
@@ -116,10 +141,37 @@ describe("a change that starts from a manager's entry", () => {
     expect([world.seen.popups, (await world.vault.list()).accounts]).toEqual([[], []]);
   });
 
-  test("leaves the old password alone if the site rejects it", async () => {
+  test.each([
+    ["delete", { ann: "old" }],
+    ["dismiss", BOTH],
+    ["save", BOTH],
+  ])("keeps both if the site rejects it, and %s leaves %j", async (reply, expected) => {
     await change();
     await world.load(ORIGIN).report(false);
-    expect(entries).toEqual({ ann: "old" });
+    expect(entries).toEqual(BOTH);
+    expect(await question()).toMatchObject({ result: "rejected", manager: "pass", offer: "none" });
+    await answer(reply);
+    expect(entries).toEqual(expected);
+  });
+
+  test.each([
+    ["is unanswered", () => undefined, BOTH],
+    ["has had a yes", () => answer("save"), { ann: "new" }],
+  ])("loses nothing to a rejected sign-in while it %s", async (_, meanwhile, expected) => {
+    await change();
+    await meanwhile();
+    await world.load(ORIGIN).submit(NEW);
+    await world.load(ORIGIN).report(false);
+    expect((await answer("delete")).error).toEqual({ code: "changed" });
+    expect(entries).toEqual(expected);
+  });
+
+  test("cannot be deleted once the user has said that the site accepted it", async () => {
+    await change();
+    await answer("save");
+    await submit();
+    await page.report(false);
+    expect((await answer("delete")).error).toEqual({ code: "changed" });
   });
 
   test("keeps the new password while a page that rejected it can send it again", async () => {

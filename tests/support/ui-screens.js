@@ -239,7 +239,10 @@ export const SCREENS = {
     shows: "pass holds it",
   },
   "change rejected": {
-    ...popup({ form: change, lastLogin: login({ result: "rejected", newPassword: true }) }),
+    ...popup({
+      form: change,
+      lastLogin: login({ result: "rejected", newPassword: true, manager: "pass" }),
+    }),
     shows: "did not accept the new password",
   },
   "locked, with a passkey": {

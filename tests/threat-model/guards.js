@@ -179,11 +179,10 @@ export const GUARDS = [
   {
     claim: "E11",
     file: SUBMISSIONS,
-    remove: { " || (await forms.inFrame(login))?.form.document === document": "" },
-    test: [
-      inExtension("new-password"),
-      "keeps the new password while a page that rejected it can send it again",
-    ],
+    remove: {
+      "return this.#rejected(login);": "return host.settle(savedPassword!, false);",
+    },
+    test: [inExtension("new-password"), "keeps both if the site rejects it, and %s leaves %j"],
   },
   {
     claim: "E12",

@@ -36,7 +36,11 @@ const HANDLERS: Handlers = {
   "private-sign-in": ({ target, username, password }, { signIns }) =>
     signIns.start({ target, username, current: { source: "typed", password } }),
   "manager-sign-in": ({ target, entry, confirmed, masterPassword }, { signIns }) =>
-    signIns.start({ target, current: { source: "manager", entry }, confirmed, masterPassword }),
+    signIns.start({
+      ...{ target, current: { source: "manager", entry } as const, masterPassword },
+      // A yes that is given before any question answers no warning.
+      confirmed: confirmed ? "first-use" : undefined,
+    }),
   "new-password": ({ target, username, current, ...next }, { signIns }) =>
     signIns.start({ target, username, current, next }),
   "answer-manager": ({ tabId, ...answers }, { signIns }) => signIns.answer(tabId, answers),

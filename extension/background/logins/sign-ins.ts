@@ -9,7 +9,7 @@ import {
   type TextMode,
 } from "../../../lib/scheme/index.ts";
 import { needsLevelWarning, type ReleaseRequest } from "../../decision.ts";
-import { HostError } from "../../host/index.ts";
+import { type ConfirmReason, HostError } from "../../host/index.ts";
 import {
   type ChosenEntry,
   type Failure,
@@ -33,8 +33,10 @@ type CurrentPassword = NonNullable<NewPasswordFields["current"]>;
 type Answers = Pick<Extract<UiRequest, { type: "answer-manager" }>, "confirmed" | "masterPassword">;
 
 /** The user's choice for one form. With no password at all, it fills just the username. */
-export interface UserChoice extends Answers {
+export interface UserChoice extends Pick<Answers, "masterPassword"> {
   target: Target;
+  /** The question about a manager's entry to which the user last said yes. */
+  confirmed?: ConfirmReason;
   /** Missing for a manager's entry, which has its own. */
   username?: string;
   current?: CurrentPassword;
@@ -111,7 +113,10 @@ export class SignIns {
     const attempt = this.#attempts.get(tabId);
     if (attempt?.state !== "asking") throw new Refused("changed");
     const { choice, asked } = attempt;
-    const answer = asked.question.kind === "confirm" ? { confirmed } : { masterPassword };
+    const answer =
+      asked.question.kind === "confirm"
+        ? { confirmed: confirmed ? asked.question.reason : undefined }
+        : { masterPassword };
     return this.start({ ...choice, ...answer }).catch((error: unknown) => {
       // The question stands until the master password is typed right.
       if (failureOf(error).code === "host-wrong-password") this.#set(tabId, attempt);
@@ -233,7 +238,7 @@ export class SignIns {
         const { confirmed, masterPassword } = choice;
         const result = await this.#needs.host.signIn(
           {
-            ...{ entry, origin, id, text, level, confirmed, masterPassword },
+            ...{ entry, origin, id, text, level, confirmed: Boolean(confirmed), masterPassword },
             previousLevels: permit.previousLevels,
             // For an entry that has no username of its own.
             username: choice.username || permit.form.username,
@@ -259,16 +264,16 @@ export class SignIns {
 
   /** Gives the chosen manager the new password before the page has its hash, and notes that. */
   async #saveInManager(choice: UserChoice, credential: Credential, hash: string): Promise<void> {
-    const { target, masterPassword } = choice;
+    const { target, confirmed, masterPassword } = choice;
     const place = managerFor(choice);
     if (!place || !choice.next) return;
     const { origin, id, text, level } = target;
     const { username } = credential;
     const result = await this.#needs.host.save({
       ...{ manager: place.manager, key: place.key, origin, id, text, level, username },
-      ...{ password: choice.next.newPassword, masterPassword },
+      ...{ password: choice.next.newPassword, confirmed: Boolean(confirmed), masterPassword },
     });
-    if (result.kind === "reprompt") throw new Asked(result, { key: "", ...place });
+    if (result.kind !== "saved") throw new Asked(result, { ...place, key: place.key ?? "" });
     const { key, ticket } = result;
     credential.source = "manager";
     credential.savedPassword = { manager: place.manager, key, origin, ticket, hash };

@@ -8,7 +8,6 @@ import { digest } from "../digest.ts";
 import { Refused } from "../failure.ts";
 import type { Badge, Needs, Tab } from "../platform.ts";
 import { SessionValue } from "../session-value.ts";
-import type { FormRegistry } from "./form-registry.ts";
 
 /** How long a hash waits outside the vault, unless the user has been asked about it. */
 export const LOGIN_LIFETIME = 10 * 60_000;
@@ -28,8 +27,6 @@ export interface HashSource {
 }
 
 interface Held extends HashSource, Pick<Frame, "tabId" | "frameId" | "origin"> {
-  /** The token of the document that was filled. */
-  document?: string;
   submittedAt: number;
 }
 
@@ -39,6 +36,7 @@ interface FilledForm extends Held {
 
 interface Submission
   extends Held, Pick<LastLogin, "key" | "result" | "id" | "username" | "level" | "newPassword"> {
+  text: NewAccount["text"];
   /** Null for a hash that is not to be saved: an account's, a manager's or a rejected one. */
   account: NewAccount | null;
   /** It stays until the user answers: no time limit, lock or later sign-in removes it. */
@@ -53,9 +51,7 @@ interface Lists {
   logins: Submission[];
 }
 
-type SubmissionNeeds = Needs<"browser" | "session" | "clock" | "vault" | "host"> & {
-  forms: FormRegistry;
-};
+type SubmissionNeeds = Needs<"browser" | "session" | "clock" | "vault" | "host">;
 
 const sameFrame = (a: Held, b: Held | Frame) => a.tabId === b.tabId && a.frameId === b.frameId;
 const sameUser = (a: Submission, b: Submission) =>
@@ -88,14 +84,14 @@ export class Submissions {
 
   /** Notes that a form is being filled, so that its submission can be recognised. */
   async filling(
-    { frame, form }: LiveForm,
+    { frame }: LiveForm,
     { hash, newHash, source, receipt, savedPassword }: Pick<Fill, "hash" | "newHash"> & HashSource,
   ): Promise<void> {
     const lasting = newHash ?? hash;
     if (frame.private || !lasting) return;
     const { tabId, frameId, origin } = frame;
     const fill = {
-      ...{ tabId, frameId, origin, document: form.document, source, receipt, savedPassword },
+      ...{ tabId, frameId, origin, source, receipt, savedPassword },
       ...{ digest: digest(lasting), submittedAt: this.#needs.clock.now() },
     };
     await this.#change((lists) => {
@@ -111,13 +107,13 @@ export class Submissions {
     const fill = (await this.#held.read()).fills.find(
       (each) => sameFrame(each, frame) && each.origin === origin && each.digest === digest(hash),
     );
-    const { source = "typed", receipt, savedPassword, document } = fill ?? {};
-    const newPassword = Boolean(message.newPassword ?? savedPassword);
+    const { source = "typed", receipt, savedPassword } = fill ?? {};
+    const newPassword = Boolean(message.newPassword);
     // The address of a reset holds its token, and is no page to sign in on.
     const path = newPassword ? undefined : frame.path;
     const isSavable = source === "typed" || source === "private";
     const login: Submission = {
-      ...{ tabId, frameId, origin, document, id, username, level, source, receipt, savedPassword },
+      ...{ tabId, frameId, origin, id, text, username, level, source, receipt, savedPassword },
       ...{ key: crypto.randomUUID(), result: "unreported", submittedAt: this.#needs.clock.now() },
       account: isSavable ? { origin, id, text, username, level, hash, path } : null,
       // A site may say nothing of a registration until an address is confirmed.
@@ -180,11 +176,18 @@ export class Submissions {
   }
 
   async answer({ tabId, key, answer }: UiRequest & { type: "answer-save" }): Promise<void> {
-    const { browser, vault } = this.#needs;
+    const { browser, host, vault } = this.#needs;
     const login = (await this.#reachableFrom(tabId)).find((each) => each.key === key);
     if (!login) throw new Refused("changed");
     if (answer === "never") await vault.setNever(login.origin, true);
+    if (answer === "delete") {
+      const { result, savedPassword } = login;
+      if (result !== "rejected" || !savedPassword) throw new Refused("changed");
+      await host.settle(savedPassword, false);
+      await this.#release(savedPassword);
+    }
     if (answer === "save") {
+      if (login.result === "rejected") throw new Refused("changed");
       if (login.savedPassword) await this.#settle(login, login.savedPassword);
       else if (login.account) await vault.saveAccount(login.account);
       else throw new Refused("changed");
@@ -228,26 +231,37 @@ export class Submissions {
     return this.#keep(() => false);
   }
 
+  /**
+   * A new password stays in its manager until the user deletes it: the site may have accepted an
+   * earlier send of it, or may accept a later one. A failed sign-in is no reason even to offer that.
+   */
   async #rejected(login: Submission): Promise<void> {
-    const { browser, forms, host } = this.#needs;
-    const { savedPassword, document } = login;
+    const savedPassword = login.newPassword ? login.savedPassword : undefined;
     await this.#change(() => {
-      Object.assign(login, { account: null, savedPassword: undefined, isQuestion: false });
+      Object.assign(login, { account: null, savedPassword, isQuestion: false });
     });
-    browser.setBadge(login.tabId, "rejected");
-    // A page that still holds the hash may send it again, and the site may accept it then.
-    if (!savedPassword || (await forms.inFrame(login))?.form.document === document) return;
-    await this.#keep((each) => each.savedPassword?.key !== savedPassword.key);
-    await browser.stayAwake(host.settle(savedPassword, false));
+    this.#needs.browser.setBadge(login.tabId, "rejected");
   }
 
   /** Has the manager put the new password in the old one's place. */
   async #settle(login: Submission, savedPassword: SavedPassword): Promise<void> {
-    const { browser, host } = this.#needs;
+    const { browser, host, vault } = this.#needs;
     await browser
       .stayAwake(host.settle(savedPassword, true))
       .finally(() => this.#settling.delete(login));
-    await this.#change(() => (login.savedPassword = undefined));
+    await this.#release(savedPassword);
+    // An account would go on sending the old password's hash, in preference to the manager's entry.
+    const { origin, id, text, username } = login;
+    if (isUsable(await vault.status())) await vault.deleteAccount({ origin, id, text, username });
+  }
+
+  /** Once a new password is settled or deleted, no fill or submission may act on its entry again. */
+  #release({ hash }: SavedPassword): Promise<void> {
+    const holdsIt = ({ savedPassword }: Held) => savedPassword?.hash === hash;
+    return this.#change((lists) => {
+      lists.fills = lists.fills.filter((fill) => !holdsIt(fill));
+      for (const login of lists.logins.filter(holdsIt)) login.savedPassword = undefined;
+    });
   }
 
   async #askIfUnreported(login: Submission): Promise<void> {
@@ -271,6 +285,7 @@ export class Submissions {
 
   async #offerFor(login: Submission): Promise<LastLogin["offer"]> {
     const { vault } = this.#needs;
+    if (login.result === "rejected") return "none";
     if (login.savedPassword) return this.#settling.has(login) ? "none" : "manager";
     if (!login.account) return "none";
     const status = await vault.status();

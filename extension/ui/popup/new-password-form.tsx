@@ -69,22 +69,25 @@ function useCurrentSource(form: FormState, { entries }: ManagerOffers, username:
   ]);
 }
 
-/** The entries and managers that can take the new password. Undefined stands for none. */
+/**
+ * The managers and entries that can take the new password. Undefined stands for none. A new entry
+ * comes first, since one that a manager matches loosely may be another site's.
+ */
 function useDestination({ entries, statuses }: ManagerOffers, username: string) {
   return useMenu<NewPasswordRequest["saveIn"]>("keepIn", [
+    ...statuses
+      .filter(({ problem }) => !problem)
+      .map(({ manager }) => ({
+        text: t("keepInNewEntry", MANAGER_NAMES[manager]),
+        value: { manager },
+      })),
     ...entries
       .filter(
         (entry) => !entry.pending && entry.username !== "" && isSameName(entry.username, username),
       )
       .map(({ manager, key, title }) => ({
         text: t("entryIn", title, MANAGER_NAMES[manager]),
-        value: { manager, key },
-      })),
-    ...statuses
-      .filter(({ problem }) => !problem)
-      .map(({ manager }) => ({
-        text: t("keepInNewEntry", MANAGER_NAMES[manager]),
-        value: { manager },
+        value: { manager, key, title },
       })),
     { text: t("keepInNoManager"), value: undefined },
   ]);
@@ -183,7 +186,7 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
   const [destination, destinationMenu] = useDestination(offers, username);
   // An entry that gives the current password would be left stale if it did not get the new one.
   const entry = changing && source?.source === "manager" ? source.entry : undefined;
-  const saveIn = entry ? { manager: entry.manager, key: entry.key } : destination;
+  const saveIn = entry ?? destination;
   const known = [username, target.id];
 
   async function generate(recipe: Recipe): Promise<void> {

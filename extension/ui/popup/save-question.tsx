@@ -25,8 +25,14 @@ export function isPressing({ result, newPassword }: LastLogin): boolean {
 }
 
 export function RejectionNote({ tabId, login }: AfterLoginProps) {
-  const { key, username, source, newPassword } = login;
-  const dismiss = () => send({ type: "answer-save", tabId, key, answer: "dismiss" });
+  const { report } = usePopup();
+  const { key, username, source, newPassword, manager } = login;
+
+  async function answer(answer: "dismiss" | "delete"): Promise<void> {
+    const outcome = await send({ type: "answer-save", tabId, key, answer });
+    report(outcome.ok ? null : outcome.error);
+  }
+
   return (
     <Note tone="warning">
       {newPassword ? (
@@ -36,9 +42,17 @@ export function RejectionNote({ tabId, login }: AfterLoginProps) {
           {phrase("rejected", username)} {t(`rejected_${source}`)}
         </p>
       )}
-      <Button class="link" onClick={dismiss}>
-        {t("dismiss")}
-      </Button>
+      {manager && <p>{t("rejectedNewKept", MANAGER_NAMES[manager])}</p>}
+      <Actions>
+        <Button class="link" onClick={() => answer("dismiss")}>
+          {t("dismiss")}
+        </Button>
+        {manager && (
+          <Button class="link" onClick={() => answer("delete")}>
+            {t("deleteNewPassword")}
+          </Button>
+        )}
+      </Actions>
     </Note>
   );
 }

@@ -1,0 +1,18 @@
+import { jest } from "@jest/globals";
+import { verdictAtLoad } from "../../extension/content/result.ts";
+
+afterEach(() => {
+  jest.restoreAllMocks();
+  delete globalThis.document;
+});
+
+test.each([
+  ["navigate", "accepted", true],
+  ["reload", "rejected", false],
+  ["back_forward", "accepted", undefined],
+  ["back_forward", "rejected", undefined],
+])("a page that comes by %s and says %s reports %s", (type, content, expected) => {
+  jest.spyOn(performance, "getEntriesByType").mockReturnValue([{ type }]);
+  globalThis.document = Object.create({ querySelectorAll: () => [{ content }] });
+  expect(verdictAtLoad()).toBe(expected);
+});
