@@ -421,6 +421,18 @@ def test_a_save_that_would_lock_a_user_out_names_the_cause():
     assert rows()["sso"].startswith("!")
 
 
+def test_a_name_that_the_save_would_respell_cannot_take_an_unmoved_users_place():
+    add("Ann", make_password(OLD))
+    bob, before = add("bob"), rows()
+    with pytest.raises(ValidationError, match="Another user"):
+        get_user_model().objects.create_user("Ann", password=NEW)
+    bob.username = "Ann"
+    bob.set_password(NEW)
+    with pytest.raises(ValidationError, match="Another user"):
+        bob.save()
+    assert (rows(), signs_in("Ann")) == (before, True)
+
+
 def test_a_password_as_text_is_checked_only_outside_a_request(server_hashes, caplog):
     ann = add()
     assert (ann.check_password(OLD), ann.check_password(NEW), ann.check_password(None)) == (1, 0, 0)

@@ -26,7 +26,7 @@ _RENAMED = (
     "The password is salted with the login name, so a new name needs a new password. In the admin, "
     "disable the password first. In code, call set_password() after changing the name."
 )
-_TAKEN = "Another user has this name in another spelling."
+_TAKEN = "Another user has this name, in this or another spelling."
 _NOT_A_RECORD = (
     "This password was hashed without the login name, as make_password() does, and could never "
     'sign in. Call set_password(), or set "legacy" in CLIPAHA.'
@@ -80,15 +80,18 @@ def find_spellings(name: str, users: QuerySet[AnyUser]) -> list[UserRow]:
     return [row for row in user_rows(users.filter(similar)) if canonical_or_none(row.name) == name]
 
 
-def check_unique(pk: object, name: str, database: str | None) -> None:
-    """Raises `ValidationError` unless the name has a canonical form that is this user's alone."""
+def check_unique(pk: object, name: str, database: str | None, *, respelled: bool) -> None:
+    """Raises `ValidationError` unless the name has a canonical form that is this user's alone.
+
+    The very same spelling is left to the column's own constraint, and to Django's message, unless
+    the name is `respelled` before the column sees it.
+    """
     try:
         canonical = current_site().username(name)
     except ClipahaError as error:
         raise ValidationError(str(error), code=error.code) from None
-    # The very same spelling is left to the column's own constraint, and to Django's message.
     others = (row for row in find_spellings(canonical, all_users(database)) if row.pk != pk)
-    if any(other.name != name for other in others):
+    if any(respelled or other.name != name for other in others):
         raise ValidationError(_TAKEN, code="unique")
 
 
@@ -115,6 +118,7 @@ def check_save(user: AnyUser, database: str | None, fields: Collection[str]) -> 
             raise ValidationError(_RENAMED, code="renamed")
     elif new.record and is_password_usable(new.record) and not (keeps_record or site.legacy):
         raise ValidationError(_NOT_A_RECORD, code="not_a_record")
-    if (new.name and not keeps_name) or (is_record and new.name != canonical):
-        check_unique(new.pk, new.name, database)
+    respelled = is_record and new.name != canonical
+    if respelled or (new.name and not keeps_name):
+        check_unique(new.pk, new.name, database, respelled=respelled)
     return new

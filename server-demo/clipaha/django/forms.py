@@ -57,7 +57,7 @@ class HashedPasswordsMixin(_Form):
         try:
             # The save will store the canonical name, which another old user may hold already.
             if not user._state.adding and name != canonical_or_none(name):
-                check_unique(user.pk, name, user._state.db)
+                check_unique(user.pk, name, user._state.db, respelled=True)
             if submission.plaintext is not None and checks_passwords():
                 password_validation.validate_password(submission.plaintext, user)
         except ValidationError as error:
