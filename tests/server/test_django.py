@@ -201,7 +201,7 @@ def test_a_refusal_reads_the_same_for_every_kind_of_account(path, sent, advice):
     assert rows() == before
 
 
-@pytest.mark.parametrize("spelling", ["ann", "Ann", "ÉMILE", "Zoe\u0308"])
+@pytest.mark.parametrize("spelling", ["ann", "Ann", "ÉMILE", "Zoe\u0308", "İpek", "İÇİM"])
 def test_an_existing_user_moves_whatever_the_spelling(spelling):
     add(spelling, make_password(OLD))
     assert not signs_in(spelling, NEW)
@@ -528,6 +528,18 @@ def test_names_are_reported_and_converted_all_or_none():
     assert not signs_in("bob")
     call_command("clipaha_names", "--convert", stdout=output)
     assert (sorted(rows()), signs_in("bob")) == (["ann", "bob", "eve"], True)
+
+
+def test_a_name_that_converting_would_make_invalid_is_reported():
+    add("İpek")
+    add("Invalid Already")
+    output = io.StringIO()
+    with pytest.raises(CommandError, match="Nothing was converted"):
+        call_command("clipaha_names", "--convert", stdout=output)
+    assert "'İpek' becomes 'i\u0307pek', which its field refuses: Enter a" in output.getvalue()
+    assert "by hand: 1. Names to convert: 1." in output.getvalue()
+    with pytest.raises(ValidationError, match="Another user"):
+        get_user_model().objects.create_user("i\u0307pek", password=NEW)
 
 
 FIELDS = ["username", "usable_password"] + [

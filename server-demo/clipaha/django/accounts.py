@@ -17,6 +17,7 @@ from django.db.models import Q, QuerySet
 
 from clipaha.django.conf import current_site
 from clipaha.errors import ClipahaError
+from clipaha.names import NameReport, report_names
 from clipaha.records import record_level
 
 #: Any subclass of `AbstractBaseUser`. Its fields are the project's to choose.
@@ -76,8 +77,30 @@ def find_spellings(name: str, users: QuerySet[AnyUser]) -> list[UserRow]:
         similar = Q((f"{field}__iexact", name))
     else:  # On SQLite, `iexact` folds only ASCII.
         forms = (re.escape(unicodedata.normalize(form, name)) for form in ("NFC", "NFD"))
-        similar = Q((f"{field}__iregex", f"^({'|'.join(forms)})$"))
+        # U+0130 is the one capital whose lower case is two characters, which no regex folds.
+        pattern = "|".join(forms).replace("i\u0307", "(i\u0307|\u0130)")
+        similar = Q((f"{field}__iregex", f"^({pattern})$"))
     return [row for row in user_rows(users.filter(similar)) if canonical_or_none(row.name) == name]
+
+
+def report_user_names(users: QuerySet[AnyUser]) -> NameReport:
+    """`report_names`, to which a name is a problem too if converting it makes it invalid."""
+    field = users.model._meta.get_field(users.model.USERNAME_FIELD)
+
+    def fault(name: str) -> str | None:
+        try:
+            field.run_validators(name)
+        except ValidationError as error:
+            return " ".join(error.messages)
+        return None
+
+    names = users.values_list(field.name, flat=True).iterator()
+    report = report_names(filter(None, names), current_site().text)
+    for old, new in list(report.respellings.items()):
+        if (reason := fault(new)) and not fault(old):
+            del report.respellings[old]
+            report.problems.append(f"{old!r} becomes {new!r}, which its field refuses: {reason}")
+    return report
 
 
 def check_unique(pk: object, name: str, database: str | None, *, respelled: bool) -> None:

@@ -18,12 +18,11 @@ from django.urls import URLPattern, URLResolver, get_resolver
 from django.utils.module_loading import import_string
 
 from clipaha import legacy, records
-from clipaha.django.accounts import all_users, project_user_model
+from clipaha.django.accounts import all_users, project_user_model, report_user_names
 from clipaha.django.backends import ClipahaBackend
 from clipaha.django.conf import current_site
 from clipaha.django.forms import AuthenticationForm
 from clipaha.django.hashers import can_check, check_with_django
-from clipaha.names import report_names
 from clipaha.site import Site
 
 _LONGEST_RECORD = len(records.make_record("0" * 64, "medium"))
@@ -116,8 +115,7 @@ def _check_stored_users(databases: Sequence[str] | None = None, **_: Any) -> lis
         users = all_users(database)
         try:
             site = current_site()
-            names = users.values_list(users.model.USERNAME_FIELD, flat=True)
-            report = report_names(filter(None, names.iterator()), site.text)
+            report = report_user_names(users)
             stored = users.values_list("password", flat=True).iterator()
             lockouts = Counter(filter(None, (_lockout(site, record) for record in stored)))
         except (ImproperlyConfigured, DatabaseError):  # The table comes with the first migration.

@@ -6,9 +6,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DEFAULT_DB_ALIAS, IntegrityError, connections, transaction
 
-from clipaha.django.accounts import all_users
-from clipaha.django.conf import current_site
-from clipaha.names import report_names
+from clipaha.django.accounts import all_users, report_user_names
 
 
 class Command(BaseCommand):
@@ -21,8 +19,7 @@ class Command(BaseCommand):
     def handle(self, *args: object, convert: bool, database: str, **options: Any) -> None:
         users = all_users(database)
         field = users.model.USERNAME_FIELD
-        names = users.values_list(field, flat=True).iterator()
-        report = report_names(filter(None, names), current_site().text)
+        report = report_user_names(users)
         self.stdout.write(report.describe())
         if report.problems:
             raise CommandError("Nothing was converted. Mend those names first.")
