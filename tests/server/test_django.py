@@ -260,6 +260,41 @@ def test_a_move_does_not_undo_a_password_change_made_meanwhile():
     assert rows() == {"ann": record("ann", NEW)}
 
 
+def passed_first_factor(fields):
+    from clipaha.django.forms import AuthenticationForm
+
+    form = AuthenticationForm(data=fields)
+    assert form.is_valid()
+    return form.get_user()
+
+
+def test_nothing_is_stored_before_the_last_factor():
+    add("Ann", make_password(OLD))
+    before = rows()
+    passed_first_factor({**current(), "password": "ab" * 32})
+    assert rows() == before
+    client = signed_in(passed_first_factor(current()))
+    assert rows() == {"ann": record()}
+    client.post(CHANGE, current(field="old_password") | new("new_password1"))
+    assert (rows(), client.get(CHANGE).status_code) == ({"ann": record("ann", NEW)}, 200)
+
+
+def test_a_password_change_between_the_factors_stays_and_ends_the_login():
+    add("ann", make_password(OLD))
+    user = passed_first_factor(current())
+    get_user_model().objects.update(password=record("ann", NEW))
+    assert signed_in(user).get(CHANGE).status_code == 302
+    assert rows() == {"ann": record("ann", NEW)}
+
+
+def test_a_user_whom_a_wizard_reloads_signs_in_unmoved_and_moves_by_a_password_change():
+    old = add("Ann", make_password(OLD)).password
+    client = signed_in(get_user_model().objects.get(pk=passed_first_factor(current()).pk))
+    assert rows() == {"Ann": old}
+    client.post(CHANGE, current(field="old_password") | new("new_password1"))
+    assert (rows(), client.get(CHANGE).status_code) == ({"ann": record("ann", NEW)}, 200)
+
+
 def test_no_record_is_made_under_a_name_that_the_page_did_not_salt_with():
     add("ann", make_password(OLD))
     with clipaha_settings(text="exact", legacy=True):

@@ -2,6 +2,7 @@
 
 from django.apps import AppConfig, apps
 from django.conf import settings
+from django.contrib.auth.signals import user_logged_in
 
 from clipaha.page_files import PAGE_FILES
 
@@ -12,7 +13,7 @@ class ClipahaConfig(AppConfig):
 
     def ready(self) -> None:
         # These import models, which are not there before now.
-        from clipaha.django import checks, user_model
+        from clipaha.django import backends, checks, user_model
 
         # Last, so that it sees a page before any other middleware compresses or caches it.
         _append("MIDDLEWARE", "clipaha.django.middleware.ClipahaMiddleware")
@@ -20,6 +21,7 @@ class ClipahaConfig(AppConfig):
         _append("STATICFILES_DIRS", ("clipaha", PAGE_FILES))
         checks.register_checks()
         user_model.extend_user_model()
+        user_logged_in.connect(backends.store_move)
         if apps.is_installed("django.contrib.admin"):
             from clipaha.django.admin_forms import replace_admin_forms
 

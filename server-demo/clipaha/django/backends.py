@@ -1,9 +1,10 @@
 """The authentication backend."""
 
 import logging
-from typing import Any
+from typing import Any, NamedTuple
 
 from asgiref.sync import sync_to_async
+from django.contrib.auth import HASH_SESSION_KEY
 from django.contrib.auth.backends import ModelBackend
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -24,6 +25,14 @@ from clipaha.site import Submission
 _log = logging.getLogger("clipaha")
 
 _NOBODY = UserRow(None, "", "")
+
+
+class _Move(NamedTuple):
+    """What `authenticate` leaves on a user, as `_clipaha_move`, for `login` to store."""
+
+    name: str
+    old_record: str
+    new_record: str
 
 
 class ClipahaBackend(ModelBackend):
@@ -61,15 +70,11 @@ class ClipahaBackend(ModelBackend):
         if record is None:
             return None
         # Nothing matches if the password has changed since it was read.
-        unchanged = _visible_users().filter(pk=row.pk, password__in={row.record, record})
-        user = unchanged.first()
+        user = _visible_users().filter(pk=row.pk, password__in={row.record, record}).first()
         if user is None or not self.user_can_authenticate(user):
             return None
         if (row.name, row.record) != (name, record):
-            if not unchanged.update(**{user.USERNAME_FIELD: name, "password": record}):
-                return None
-            setattr(user, user.USERNAME_FIELD, name)
-            user.password = record
+            user._clipaha_move = _Move(name, row.record, record)
         return user
 
     def _check_text(self, name: str, password: str) -> AnyUser:
@@ -80,6 +85,30 @@ class ClipahaBackend(ModelBackend):
             model(**{model.USERNAME_FIELD: name, "password": nobodys}).check_password(password)
             return None
         return user if user.check_password(password) and self.user_can_authenticate(user) else None
+
+
+@sensitive_variables()
+def store_move(request: HttpRequest | None, user: AnyUser, **_: object) -> None:
+    """Receives `user_logged_in`.
+
+    Nothing ties the new record to the password that was checked, so storing it is a password
+    change, and has to wait for every other factor.
+    """
+    move: _Move | None = getattr(user, "_clipaha_move", None)
+    if move is None:
+        return
+    user._clipaha_move = None
+    unchanged = _visible_users().filter(pk=user.pk, password__in={move.old_record, move.new_record})
+    # If the password has changed meanwhile, the session's stale hash ends it at the next request.
+    if not unchanged.update(**{user.USERNAME_FIELD: move.name, "password": move.new_record}):
+        return
+    old_hash = user.get_session_auth_hash()
+    setattr(user, user.USERNAME_FIELD, move.name)
+    user.password = move.new_record
+    # A login by token sends the signal too, and has no session of this user's.
+    session = getattr(request, "session", {})
+    if session.get(HASH_SESSION_KEY) == old_hash:
+        session[HASH_SESSION_KEY] = user.get_session_auth_hash()
 
 
 def _visible_users() -> QuerySet[AnyUser]:
