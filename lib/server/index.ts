@@ -37,7 +37,7 @@ export interface SiteOptions {
   legacy?: (record: string, password: string) => boolean | Promise<boolean>;
   /**
    * A typical legacy record, which everyone without one pays for. By default it is the first that
-   * a login meets, and a bcrypt record of cost 10 until then.
+   * matches a password, and a bcrypt record of cost 10 until then.
    */
   decoy?: string;
 }
@@ -203,12 +203,16 @@ export class Site {
   /** Everyone pays for one legacy check, so that a slow answer singles out nobody. */
   async #checkPlaintext(record: string, password: string): Promise<boolean> {
     const isLegacy = isLegacyRecord(record);
-    if (isLegacy) this.#decoy ??= record;
     const checked = isLegacy ? record : (this.#decoy ?? DEFAULT_DECOY);
     try {
       const verdict: unknown = await this.legacy?.(checked, password);
+      if (verdict === true && isLegacy) {
+        // Only a match tells a record from junk such as `*`, which costs nothing to check.
+        this.#decoy ??= record;
+        return true;
+      }
       // An object such as { valid: false } is truthy, and would let everyone in.
-      if (typeof verdict === "boolean") return verdict && isLegacy;
+      if (typeof verdict === "boolean") return false;
       logLegacyFault(`returned a value of type ${typeof verdict}, not true or false`);
     } catch (error) {
       // A 500 for some users would give them away. The message may quote the password.

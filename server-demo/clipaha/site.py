@@ -49,7 +49,7 @@ class Site:
             checks the formats of `clipaha.legacy`. A function `(record, password) -> bool` checks
             the site's own. A record means True, with that record as the `decoy`.
         decoy: A typical legacy record, which everyone without one pays for. By default it is the
-            first that a login meets, and Werkzeug's scrypt until then.
+            first that matches a password or is of a known format, and Werkzeug's scrypt until then.
 
     Raises `ClipahaError`, naming the argument at fault.
     """
@@ -166,12 +166,13 @@ class Site:
         stored = records.stored_text(record)
         accepted = records.check_hashes(stored, submission.hashes, self.level)
         if self.legacy and submission.plaintext is not None:
-            if self.decoy is None and records.is_legacy(stored, self.legacy_check):
-                self.decoy = stored
-            decoy = self.decoy or DEFAULT_DECOY
-            accepted |= records.check_plaintext(
-                stored, submission.plaintext, decoy, self.legacy_check
+            matches = records.check_plaintext(
+                stored, submission.plaintext, self.decoy or DEFAULT_DECOY, self.legacy_check
             )
+            # Junk such as `*` costs nothing to check, and would give unknown users away.
+            if self.decoy is None and (matches or identify(stored)):
+                self.decoy = stored
+            accepted |= matches
         return submission.record if accepted else None
 
 

@@ -159,6 +159,22 @@ def test_verify_returns_the_record_to_keep(stored, sent, kept):
         assert form.password.verify(stored) == kept
 
 
+@pytest.mark.parametrize(
+    ("decoy", "samples", "used"),
+    [
+        ("mine:decoy", ["oauth", PBKDF2], "mine:decoy"),
+        (None, ["oauth", PBKDF2], PBKDF2),
+        (None, [MEDIUM, "mine:ann"], "mine:ann"),
+        ("mine:decoy", [MEDIUM], None),
+    ],
+)
+def test_the_sites_own_decoy_comes_before_the_samples(decoy, samples, used):
+    app = make_app(legacy=lambda *_: False, decoy=decoy)
+    app.extensions["clipaha"].sample_loader(lambda: samples)
+    with app.test_request_context():
+        assert app.extensions["clipaha"].window().legacy_decoy == used
+
+
 def check_password(form, field):
     if not field.verify(MEDIUM):
         raise ValidationError("Wrong password.")

@@ -106,13 +106,20 @@ def test_a_common_new_password_is_refused():
         Site("example.com").new_record({**FIELDS, "hash_plaintext": "Password1"})
 
 
-def test_without_a_decoy_everyone_pays_for_the_first_legacy_record():
+def test_without_a_decoy_everyone_pays_for_the_first_legacy_record_that_matches():
     calls = []
     site = make_site({"site": {"legacy": True}}, calls)
-    for record in (None, "plain:ann", "plain:bob", None):
+    fields = {**FIELDS, "hash_plaintext": "ann"}
+    kept = [site.check(fields, record) for record in ("*", None, "plain:ann", "plain:bob", None)]
+    assert kept == [None, None, RECORD, None, None]
+    assert calls == ["*", legacy.DEFAULT_DECOY, "plain:ann", "plain:bob", "plain:ann"]
+
+
+def test_a_whole_record_of_a_known_format_becomes_the_decoy_without_a_match():
+    site, whole = make_site({"site": {"legacy": True}}, []), "$P$9IQRaTwmfeRo7ud9Fh4E2PdI0S3r.L0"
+    for record in ("oauth", whole[:-1], whole):
         assert site.check({**FIELDS, "hash_plaintext": "eve"}, record) is None
-    assert calls == [legacy.DEFAULT_DECOY, "plain:ann", "plain:bob", "plain:ann"]
-    assert site.check({**FIELDS, "hash_plaintext": "ann"}, None) is None
+    assert site.decoy == whole
 
 
 def test_a_faulty_legacy_function_is_logged_without_the_password(caplog):

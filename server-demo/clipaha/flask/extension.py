@@ -22,7 +22,7 @@ from werkzeug.exceptions import BadRequest
 from wtforms.widgets import html_params
 
 from clipaha.errors import ClipahaError, invalid_input
-from clipaha.legacy import DEFAULT_DECOY, LegacyCheck
+from clipaha.legacy import DEFAULT_DECOY, LegacyCheck, identify
 from clipaha.page_files import FRAME_HEADERS, PAGE_FILES, SCRIPT_HEADERS
 from clipaha.records import is_legacy, record_level
 from clipaha.scheme import DEFAULT_LEVEL, levels_below
@@ -82,6 +82,7 @@ class Clipaha:
         self.id, self.level, self.text = site.id, site.level, site.text
         self.check_passwords = check_passwords and not spake2plus_endpoint
         self.spake2plus_endpoint = spake2plus_endpoint
+        self._decoy = decoy
         self._isolate = isolate
         self._url_prefix = url_prefix
         self._load_samples: SampleLoader | None = None
@@ -125,8 +126,11 @@ class Clipaha:
         in_use = set(map(record_level, records))
         levels = [level for level in levels_below(self.level) if level in in_use]
         check = self._site.legacy_check
-        decoy = next((record for record in records if is_legacy(record, check)), None)
-        return Site(self.id, self.level, self.text, levels, bool(decoy) and (check or True), decoy)
+        unmoved = [record for record in records if is_legacy(record, check)]
+        if not unmoved:
+            return Site(self.id, self.level, self.text, levels)
+        decoy = self._decoy or next(filter(identify, unmoved), unmoved[0])
+        return Site(self.id, self.level, self.text, levels, check or True, decoy)
 
     def site_to_check(self, fields: Fields, name: str) -> Site:
         """Only a plaintext's check depends on the samples, so other logins do not load them."""
