@@ -150,6 +150,22 @@ def test_an_address_must_lead_to_one_account(demo, table, rows, fault):
     assert len(demo.rows("users")) == 1
 
 
+def test_a_link_from_before_an_import_gives_no_mailbox_a_second_account(demo, table):
+    demo.add_user(BOB)
+    newcomer, bob = demo.browser(), demo.browser()
+    newcomer.register(ANN)
+    register_link = demo.link(ANN)
+    bob.login(BOB)
+    bob.post("/address", address=ANN, hash=HASH)
+    address_link = demo.link(ANN)
+    run_import(demo, table(f"username,email,password\nann,{ANN},!\n"))
+    before = demo.rows("users")
+    assert len(before) == 2
+    assert newcomer.get(register_link).status_code == 303
+    assert "an account of its own" in bob.post(address_link, hash=NEW_HASH).text
+    assert demo.rows("users") == before
+
+
 def test_without_plaintext_an_import_strands_nobody(open_demo, table, caplog):
     demo = open_demo(plaintext=False)
     header = "username,email,password\n"

@@ -25,6 +25,10 @@ class User:
     address: str | None = None
 
 
+class AddressTaken(Exception):
+    """The name is where an imported user's mail goes, which no constraint can tell."""
+
+
 #: Stands in for an unknown user, so that the same checks run. No password matches it.
 NOBODY = User(0, "", "", NO_PASSWORD, 0, None, 0)
 
@@ -65,8 +69,8 @@ def find_by_address(db: Connection, address: str) -> User:
 
 
 def add(db: Connection, username: str, record: str) -> None:
-    """Raises `IntegrityError` if the name is taken."""
-    imports.give_way_to(db, username)
+    """Raises `IntegrityError` if the name is taken, and `AddressTaken`."""
+    _clear_name(db, username, NOBODY)
     db.execute(insert(users), {"username": username, **_NEW, **_record_columns(record)})
 
 
@@ -90,9 +94,9 @@ def upgrade(db: Connection, user: User, record: str) -> None:
 
 
 def set_password(db: Connection, user: User, record: str, username: str | None = None) -> None:
-    """A new `username` comes with its record, because the name is in the salt."""
+    """A new `username` comes with its record, because the name is in the salt. Raises as `add`."""
     if username:
-        imports.give_way_to(db, username)
+        _clear_name(db, username, user)
         _update(db, user, username=username, address=None)
     _update(db, user, version=user.version + 1, **_record_columns(record))
 
@@ -121,6 +125,12 @@ def any_legacy(db: Connection) -> bool:
 def count_kinds(db: Connection) -> Counter[str]:
     rows = db.execute(select(users.c.kind, func.count()).where(_VISIBLE).group_by(users.c.kind))
     return Counter(dict(rows.all()))
+
+
+def _clear_name(db: Connection, username: str, user: User) -> None:
+    imports.give_way_to(db, username)
+    if db.scalar(select(exists().where(users.c.address == username, users.c.id != user.id))):
+        raise AddressTaken
 
 
 def _record_columns(record: str) -> dict[str, object]:

@@ -68,7 +68,7 @@ def confirm() -> ResponseReturnValue:
                 mail_links.refuse_link()
             users.set_password(db, user, valid(form.hash), link.username)
             renewed = visitor.only_session(db, user)
-    except IntegrityError:
+    except (IntegrityError, users.AddressTaken):
         abort(400, "The address has been given an account of its own since this link was sent.")
     visitor.sign_in(renewed)
     current_clipaha().report(True)

@@ -70,7 +70,7 @@ def confirm() -> ResponseReturnValue:
             if not links.use(db, link):
                 mail_links.refuse_link()
             users.add(db, link.username, record)
-    except IntegrityError:
+    except (IntegrityError, users.AddressTaken):
         flash("This address was confirmed earlier, and keeps the password it had then.")
     else:
         if request.method == "POST":
