@@ -66,14 +66,23 @@ test("fields may be a FormData, a URLSearchParams, a Map, or an object with a fi
 
 test("without a decoy, everyone pays for the first legacy record that matches", async () => {
   const calls = [];
-  const moving = new Site({ id: "a.test", legacy: (record) => {
- calls.push(record);
- return record.endsWith("'s");
- } });
+  const moving = new Site({
+    id: "a.test",
+    legacy: (record) => {
+      calls.push(record);
+      return record.endsWith("'s");
+    },
+  });
   for (const record of ["*", undefined, "ann's", "bob's", undefined]) {
     await moving.check({ ...FIELDS, hash_plaintext: "pw" }, record);
   }
-  expect(calls).toEqual(["*", expect.stringMatching(/^\$2b\$10\$.{53}$/), "ann's", "bob's", "ann's"]);
+  expect(calls).toEqual([
+    "*",
+    expect.stringMatching(/^\$2b\$10\$.{53}$/),
+    "ann's",
+    "bob's",
+    "ann's",
+  ]);
 });
 
 test("a faulty legacy function is logged without the password", async () => {

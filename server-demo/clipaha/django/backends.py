@@ -112,7 +112,8 @@ def store_move(request: HttpRequest | None, user: AnyUser, **_: object) -> None:
 
 
 def _visible_users() -> QuerySet[AnyUser]:
-    return project_user_model()._default_manager.all()
+    users: QuerySet[AnyUser] = project_user_model()._default_manager.all()
+    return users
 
 
 def _find(name: str) -> UserRow:
