@@ -1,5 +1,6 @@
 import axe from "axe-core";
 import { BROWSERS, launch } from "../support/browsers.ts";
+import { until } from "../support/processes.ts";
 import { describeWith } from "../support/programs.ts";
 import {
   account,
@@ -451,6 +452,21 @@ describeWith([name], "the interface, with a scripted background", () => {
       await ui.waitForText("Update clipaha-host.");
       await stage.change({ replies: { "new-password": ok() } });
       expect(await submitted()).toMatchObject({ newPassword, saveIn: { manager: "pass" } });
+    });
+
+    test("goes to a new entry unless the user chooses one that exists", async () => {
+      const loose = { manager: "pass", key: "a", title: "Other site", username: "ann@example.com" };
+      const screen = popup({ form: { ...change, purpose: "new-password" } }, withManagers([loose]));
+      await stage.show({ ...screen, press: ["Generate"], shows: "Type my own" });
+      expect((await submitted()).saveIn).toEqual({ manager: "keepassxc" });
+    });
+
+    test("that the site has rejected is deleted when the user says so", async () => {
+      await stage.show(SCREENS["change rejected"]);
+      await stage.change({ replies: { "answer-save": ok() } });
+      await ui.click("Delete the new password");
+      await until(async () => (await stage.sent("answer-save")).length > 0);
+      expect(await stage.sent("answer-save")).toMatchObject([{ answer: "delete" }]);
     });
 
     const entry = { manager: "keepassxc", key: "1" };
