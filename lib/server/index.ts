@@ -229,9 +229,10 @@ function logLegacyFault(fault: string): void {
 
 /** A JSON body can be null, and Express has no body for a request that is not a form. */
 function readField(fields: SubmittedFields | null | undefined, name: string): unknown {
-  return typeof fields?.get === "function"
+  const properties: Record<string, unknown> = fields ?? {};
+  return typeof properties.get === "function"
     ? (fields as { get(name: string): unknown }).get(name)
-    : (fields as Record<string, unknown> | null | undefined)?.[name];
+    : properties[name];
 }
 
 function readHash(fields: SubmittedFields, name: string): string {
