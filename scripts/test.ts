@@ -39,12 +39,12 @@ function pytest(paths: string): Step {
 }
 
 function leftToAll(): string[] {
-  const suites = filesUnder("tests").filter((path) => /(\.test\.js|test_\w+\.py)$/.test(path));
+  const suites = filesUnder("tests").filter((path) => /(\.test\.js|\.py)$/.test(path));
   const hasSlowTests = (path: string) =>
     readFileSync(join(ROOT, "tests", path), "utf8").includes(SLOW_MARKER);
   return suites.flatMap((path) => {
     if (path.endsWith(SLOW_FILE)) return [path];
-    if (hasSlowTests(path)) return [`${path}: its slow tests`];
+    if (hasSlowTests(path)) return [`${path}: what it marks as slow`];
     const inFirefox = FIREFOX_SUITES.some((name) => path.startsWith(`browser/${name}`));
     return /^(browser|packages)\//.test(path) && !inFirefox ? [`${path}: in Firefox`] : [];
   });

@@ -76,7 +76,7 @@ class Actions:
         """The state and the answer of each manager that the request names, asked side by side."""
         wanted = FIRST_MANAGERS if request.get("managers") is None else request["managers"]
         names = [name for name in MANAGERS if name in wanted]
-        answers = {}
+        answers: dict[str, tuple[Message, list[Entry]]] = {}
 
         def attempt(name: str) -> None:
             try:

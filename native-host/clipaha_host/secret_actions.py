@@ -56,7 +56,7 @@ class SecretActions:
 
         writes = login.replaces or (rules.needs_writing(record, use) and _may_write_record(login))
         ticket = self._issue(request, login, use) if writes else None
-        result = {"kind": decision, "username": use.username, "ticket": ticket}
+        result: Message = {"kind": decision, "username": use.username, "ticket": ticket}
         if decision == "hash":
             return {**result, "hash": rules.stored_hash(record, use)}
         if (requested := request.get("previousLevels")) is not None:

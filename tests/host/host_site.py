@@ -8,7 +8,7 @@ import pytest
 MANAGERS = [
     pytest.param("keepassxc", marks=pytest.mark.needs("keepassxc", "Xvfb", "xdotool")),
     pytest.param("pass", marks=pytest.mark.needs("pass", "gpg")),
-    pytest.param("bitwarden", marks=pytest.mark.needs("bw")),
+    pytest.param("bitwarden", marks=[pytest.mark.needs("bw"), pytest.mark.slow]),
 ]
 HASH = "5a" * 32
 NEW_PASSWORD = 'nëw pass-phrase #1: "quoted" $HOME'

@@ -15,7 +15,10 @@ from clipaha_host.errors import HostError
 from clipaha_host.managers import bitwarden
 from clipaha_host.managers.bitwarden_serve import Serve
 
-real = pytest.mark.needs("bw")
+
+def real(test):
+    """Each start of Bitwarden's command line takes seconds."""
+    return pytest.mark.slow(pytest.mark.needs("bw")(test))
 
 
 @pytest.fixture
@@ -151,7 +154,6 @@ def test_a_password_that_an_organisation_hides_gets_the_right_advice(site):
 
 
 @real
-@pytest.mark.slow
 def test_a_host_killed_in_the_midst_of_the_update_loses_nothing(site, monkeypatch):
     saved = site.save()
     survivor, site.host = site.host, Host(site.rig.home)
