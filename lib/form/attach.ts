@@ -22,7 +22,9 @@ export function createAttacher(provider: Provider): Attacher {
     // The page's handlers must not see the first event, so listen as far up as it travels. That is
     // the window or a shadow root, or only the form itself if it is moved to another root later.
     for (const target of [window, unclobbered(form).getRootNode(), form]) {
-      for (const type of ["submit", "click", "keydown"]) listen(target, type, onEvent, true);
+      for (const type of ["submit", "click", "keydown", "input", "focusout"]) {
+        listen(target, type, onEvent, true);
+      }
     }
     return controller;
   }

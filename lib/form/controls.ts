@@ -5,9 +5,21 @@ import { unclobbered } from "./dom.ts";
 export interface Control {
   /** What the user types into. For a password component that we cannot see into, the component. */
   input: HTMLInputElement;
-  /** The components around the input, the input, and any twin. Each may carry the attributes. */
+  /**
+   * The components around the input, the input, any twin, and the hidden inputs in a password's
+   * component. Each may carry the attributes, and each may send the value under a name of its own.
+   */
   parts: Element[];
 }
+
+export type Parts = Pick<Control, "parts">;
+
+/** As a `form` attribute this names no form, which takes a field out of its own for a moment. */
+export const NO_FORM = "clipaha-none";
+export const OUT_OF_FORM = `[form=${NO_FORM}]`;
+
+/** `Node.DOCUMENT_POSITION_FOLLOWING`, as a number that the minifier can inline. */
+const FOLLOWING = 4;
 
 const token = (name: string) => `[autocomplete~=${name} i]`;
 
@@ -18,11 +30,11 @@ export const ONE_TIME_CODE = token("one-time-code");
 /** Holds even while a "show password" button has changed the input's type. */
 const MARKED_PASSWORD = `[data-clipaha-name],[data-clipaha-plaintext],${CURRENT_PASSWORD},${NEW_PASSWORD}`;
 
-export function matches({ parts }: Control, selector: string): boolean {
+export function matches({ parts }: Parts, selector: string): boolean {
   return parts.some((part) => part.matches(selector));
 }
 
-export function attributeOf({ parts }: Control, name: string): string | undefined {
+export function attributeOf({ parts }: Parts, name: string): string | undefined {
   return parts.find((part) => part.hasAttribute(name))?.getAttribute(name) ?? undefined;
 }
 
@@ -34,7 +46,7 @@ export function hashName(control: Control): string | undefined {
   return attributeOf(control, "data-clipaha-name");
 }
 
-function isPassword(control: Control): boolean {
+function isPassword(control: Parts): boolean {
   return (
     matches(control, MARKED_PASSWORD) ||
     (matches(control, "[type=password i]") && !matches(control, ONE_TIME_CODE))
@@ -53,9 +65,22 @@ function controlsIn(element: Element, hosts: Element[] = []): Control[] {
   );
   const isSealed =
     inner.length === 0 &&
-    !element.querySelector("input") &&
-    isPassword({ ...control, parts: [element] });
+    !element.querySelector("input:not([type=hidden])") &&
+    isPassword({ parts: [element] });
   return isSealed ? [control] : inner;
+}
+
+/**
+ * Adds to a password's parts what else may send its value: those of the form's `elements` that are
+ * components around it, and the hidden inputs that a component may copy the value into.
+ */
+function addSenders(control: Control, elements: Element[]): void {
+  const [host] = control.parts as [Element];
+  const around = elements.filter((each) => each.localName.includes("-") && each.contains(host));
+  const parts = [...around, ...control.parts];
+  if (control.input.type === "hidden" || !isPassword({ parts })) return;
+  const copies = (around[0] ?? host).querySelectorAll(`input[type=hidden]:not(${USERNAME})`);
+  control.parts = [...parts, ...copies];
 }
 
 /** A "show password" plug-in puts a text input beside the real one, and displays one of the two. */
@@ -77,12 +102,14 @@ function isTwin(twin: Control, real: Control): boolean {
 export function controlsOf(form: HTMLFormElement): Control[] {
   const view = unclobbered(form);
   // A component is one of the form's elements only if it uses ElementInternals.
-  const found = [...new Set([...view.elements, ...view.querySelectorAll(":not(input)")])]
-    .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1))
+  const elements = [...view.elements, ...view.querySelectorAll(OUT_OF_FORM)];
+  const found = [...new Set([...elements, ...view.querySelectorAll(":not(input)")])]
+    .sort((a, b) => (a.compareDocumentPosition(b) & FOLLOWING ? -1 : 1))
     .flatMap((element) => controlsIn(element));
   const controls: Control[] = [];
   let unpaired: Control | undefined;
   for (const control of found) {
+    addSenders(control, elements);
     if (unpaired && (isTwin(control, unpaired) || isTwin(unpaired, control))) {
       if (isDisplayed(control)) unpaired.input = control.input;
       unpaired.parts.push(...control.parts);

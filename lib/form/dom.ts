@@ -39,14 +39,18 @@ export function listen(
 /**
  * Call this while a bubbling event is being captured. It calls back once the page's listeners have
  * all run and before the browser acts, unless one of them calls `stopImmediatePropagation()`.
+ * Given `last`, it calls back as the event leaves that target, and wherever it is stopped.
  */
-export function afterListeners(event: Event, callback: () => void): void {
-  const path = event.composedPath();
+export function afterListeners(
+  event: Event,
+  callback: () => void,
+  last = event.composedPath().at(-1),
+): void {
   const listening = new AbortController();
-  for (const target of path) {
+  for (const target of event.composedPath()) {
     const onBubble = (bubbling: Event) => {
       // eslint-disable-next-line @typescript-eslint/no-deprecated -- nothing else tells of stopPropagation()
-      if (bubbling === event && (event.cancelBubble || target === path.at(-1))) callback();
+      if (bubbling === event && (event.cancelBubble || target === last)) callback();
     };
     listen(target, event.type, onBubble, { signal: listening.signal });
   }

@@ -1,7 +1,15 @@
 // What a form gives to whoever collects its data. The browser and `new FormData` go through the
 // `formdata` event, but libraries also walk the inputs and send each that has a name. So a typed
 // password loses its name, and the fields that replace it are put in the form as inputs.
-import { attributeOf, type Control, happenedIn, passwordControls, USERNAME } from "./controls.ts";
+import {
+  attributeOf,
+  happenedIn,
+  NO_FORM,
+  OUT_OF_FORM,
+  type Parts,
+  passwordControls,
+  USERNAME,
+} from "./controls.ts";
 import { afterListeners, unclobbered } from "./dom.ts";
 import { create } from "./status.ts";
 
@@ -21,20 +29,26 @@ function renameAttribute(element: Element, from: string, to: string): void {
 const withholdName = (element: Element) => renameAttribute(element, "name", WITHHELD_NAME);
 const restoreName = (element: Element) => renameAttribute(element, WITHHELD_NAME, "name");
 
-export function nameOf(control: Control): string | undefined {
+export function nameOf(control: Parts): string | undefined {
   return attributeOf(control, WITHHELD_NAME) ?? attributeOf(control, "name");
 }
 
 /**
  * Takes the name from each password field that holds text. While the form has stand-ins an empty
- * field loses it too, so that no validator asks for a password that the extension has filled.
+ * field loses it too, so that no validator asks for a password that the extension has filled. A field
+ * that `lendName` took out of the form goes back in.
  */
 export function withholdNames(form: HTMLFormElement): void {
   const hasStandIns = unclobbered(form).querySelector(`.${STAND_IN}`);
   for (const { input, parts } of passwordControls(form)) {
-    const isWithheld = hasStandIns ?? input.value !== "";
+    // A component's copy may still hold the password that was just deleted.
+    const hasText = input.value !== "" || parts.some((part) => (part as HTMLInputElement).value);
+    const isWithheld = hasStandIns ?? hasText;
     const { id, name } = input;
-    parts.forEach(isWithheld ? withholdName : restoreName);
+    for (const part of parts) {
+      (isWithheld ? withholdName : restoreName)(part);
+      if (part.matches(OUT_OF_FORM)) part.removeAttribute("form");
+    }
     if (!isWithheld || !name) continue;
     // A page's `form.elements.password` finds an input by its id as well. Firefox forgets an id
     // that equals the name which was removed, unless the id changes too.
@@ -43,11 +57,21 @@ export function withholdNames(form: HTMLFormElement): void {
   }
 }
 
-/** Gives a password field its name for one of its own events: form libraries keep state by name. */
+/**
+ * Gives a password field its name for one of its own events, because form libraries keep state by
+ * name. They listen above the form, so the loan starts once the event has left it. Code that
+ * collects the form may listen there too, so the field is out of `form.elements` meanwhile.
+ */
 export function lendName(form: HTMLFormElement, event: Event): void {
   const control = passwordControls(form).find((each) => happenedIn([each], event));
   if (!control) return;
-  control.parts.forEach(restoreName);
+  const lend = () => {
+    for (const part of control.parts) {
+      if (part.hasAttribute(WITHHELD_NAME)) part.setAttribute("form", NO_FORM);
+      restoreName(part);
+    }
+  };
+  afterListeners(event, lend, form);
   afterListeners(event, () => withholdNames(form));
   setTimeout(withholdNames, 0, form);
 }
@@ -93,11 +117,11 @@ export function replacePasswords(
 ): void {
   const data = event.formData;
   function replace() {
-    for (const control of passwordControls(form)) {
-      data.delete(nameOf(control) ?? "");
-      if (control.parts[0] instanceof HTMLInputElement) continue;
+    for (const { input, parts } of passwordControls(form)) {
+      for (const part of parts) data.delete(nameOf({ parts: [part] }) ?? "");
+      if (parts[0] instanceof HTMLInputElement) continue;
       // A component may send its value under any name. If we cannot read it, it may be any value.
-      const typed = control.input.value as string | undefined;
+      const typed = input.value as string | undefined;
       const names: string[] = [];
       data.forEach((value, name) => value === (typed ?? value) && names.push(name));
       for (const name of names) if (!unclobbered(form).elements.namedItem(name)) data.delete(name);

@@ -54,7 +54,7 @@ interface SubmitAttempt {
 
 export interface FormController {
   early: EarlyWork;
-  /** Takes the form's `click`, `keydown` and `submit` events, before the page's handlers do. */
+  /** Takes the form's events before the page's handlers do, since those may collect or send it. */
   onEvent(event: Event): void;
   /** Stands in for `form.submit()`, and calls `submit` when the form may go. */
   submit(submit: () => void): void;

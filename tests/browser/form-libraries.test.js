@@ -25,6 +25,28 @@ const POST_SERIALIZED = `$.post("/login", $(form).serialize())`;
 const REQUIRED = USER + withAttributes(PASS, "required");
 const MARKS = `name="password" autocomplete="current-password" data-clipaha-name="hash"`;
 const component = (tag) => `${USER}<${tag} id="pass" ${MARKS}></${tag}>${GO}`;
+const COPYING = component("copying-field").replace(`name="password"`, "");
+const wrapping = (attributes = "") =>
+  `${USER}<wrapping-field name="password" ${attributes}>
+    ${PASS.replace(`name="password"`, "")}</wrapping-field>${GO}`;
+const SERIALIZE_ON_SUBMIT =
+  load("jquery") + script(`$(form).on("submit", () => (${POST_SERIALIZED}, false))`);
+
+/** Pages that post the form in an event of the password field, and the name of that event. */
+const LIVE_PAGES = ["input", "focusout"].flatMap((type) => {
+  const htmx = `hx-post="/login" hx-trigger="${type}"`;
+  const jquery = (target, post = POST_SERIALIZED) =>
+    load("jquery") + script(`$(${target}).on("${type}", () => void ${post})`);
+  return [
+    ["htmx on the form", form(htmx) + load("htmx1")],
+    ["htmx on the input", form("", USER + withAttributes(PASS, htmx) + GO) + load("htmx1")],
+    ["htmx on a wrapping component", form(htmx, wrapping()) + load("components", "htmx1")],
+    ["jQuery on the form", form() + jquery("form")],
+    ["jQuery over the inputs", form() + jquery("form", `$.post("/login", $("input").serialize())`)],
+    ["jQuery on the document", form() + jquery("document")],
+    ["jQuery on a copying component", form("", COPYING) + load("components") + jquery("document")],
+  ].map(([title, html]) => ({ title, html, type }));
+});
 
 /** Adds a text input beside the password's, and swaps the two at a click on #show. */
 const showPassword = (twin) =>
@@ -41,10 +63,7 @@ const showPassword = (twin) =>
 /** Each page, and the fields that it sends beside ours. */
 const PAGES = [
   // Code that reads the inputs itself.
-  [
-    "jQuery's serialize() in a submit handler",
-    form() + load("jquery") + script(`$(form).on("submit", () => (${POST_SERIALIZED}, false))`),
-  ],
+  ["jQuery's serialize() in a submit handler", form() + SERIALIZE_ON_SUBMIT],
   [
     "jQuery's serialize() some time after a click",
     form() +
@@ -75,6 +94,17 @@ const PAGES = [
   [
     "a component with a formdata listener",
     form("", component("formdata-field")) + load("components"),
+  ],
+  ["a wrapping component", form("", wrapping()) + load("components")],
+  ["a wrapping component with a slot", form("", wrapping("slotted")) + load("components")],
+  ["a copying component", form("", COPYING) + load("components")],
+  [
+    "a copying component under jQuery",
+    form("", COPYING) + load("components") + SERIALIZE_ON_SUBMIT,
+  ],
+  [
+    "a copying component under htmx",
+    form(`hx-post="/login"`, COPYING) + load("components", "htmx1"),
   ],
   [
     "Shoelace's inputs and button",
@@ -167,7 +197,7 @@ describeBrowsers("a form that a library drives", (name) => {
       expect(await rig.sentOnce()).toEqual({ username: "ann", hash: SAVED, ...others });
     });
 
-    test.each(["closed-internals-field", "closed-formdata-field"])(
+    test.each(["closed-internals-field", "closed-formdata-field", "closed-copying-field"])(
       "%s: sends nothing, and says why",
       async (tag) => {
         await open(form("", component(tag)) + load("components"));
@@ -238,6 +268,16 @@ describeBrowsers("a form that a library drives", (name) => {
   });
 
   describe.each(["script", "extension"])("with %s alone", (mode) => {
+    test.each(LIVE_PAGES)("$title posts no password at $type", async ({ html, type }) => {
+      await rig.open(mode, html, { inline: true });
+      if (mode === "extension") await rig.described();
+      await rig.set({ user: "ann" });
+      await rig.page.focus("#pass");
+      await rig.page.evaluate(() => document.execCommand("insertText", false, "secret"));
+      if (type === "focusout") await rig.page.focus("#go");
+      expect(await rig.sentOnce()).toEqual({ username: "ann" });
+    });
+
     test.each([
       ["no id", USER + PASS.replace(`id="pass"`, ""), "ann"],
       [
