@@ -242,8 +242,9 @@ describeBrowsers("the vault", (name) => {
     const press = (label) =>
       `[...document.querySelectorAll("button")].find((each) => each.textContent.startsWith("${label}"))`;
     await until(() => page.evaluate(`Boolean(${press("Import")})`));
+    await page.evaluate(`${press("Import")}.click()`);
+    await until(() => page.evaluate(`Boolean(document.querySelector("dialog[open] form"))`));
     await page.evaluate(`{
-      ${press("Import")}.click();
       const form = document.querySelector("dialog[open] form");
       const chosen = new DataTransfer();
       chosen.items.add(new File([new Uint8Array([${resaved}])], "export.json"));

@@ -67,6 +67,8 @@ export function Field({ label, type, likely, onText, children, ...attributes }: 
   const [revealed, setRevealed] = useState(false);
   const mistake = useContext(CurrentMistake);
   const message = mistake?.field === label ? mistake.message : undefined;
+  // Preact types each kind of input apart, and takes no union of them.
+  const shownType = (revealed ? "text" : type) as "text";
   return (
     <div class="field">
       <label for={id}>{t(label)}</label>
@@ -74,7 +76,7 @@ export function Field({ label, type, likely, onText, children, ...attributes }: 
         <input
           id={id}
           name={label}
-          type={revealed ? "text" : type}
+          type={shownType}
           autocomplete="off"
           // A spelling service would be sent a password once it is revealed.
           spellcheck={false}
