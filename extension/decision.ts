@@ -4,9 +4,9 @@
 import { getDomain } from "tldts";
 import type { HashIdentity } from "../lib/form/provider.ts";
 import { canonicalUsername, type Level, LEVEL_NAMES, type TextMode } from "../lib/scheme/index.ts";
-import type { ConfirmReason } from "./host/index.ts";
 import type {
   Access,
+  ConfirmReason,
   FailureCode,
   Fill,
   FillResult,

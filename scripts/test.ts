@@ -19,8 +19,8 @@ interface Step {
 const RUNNERS = 3;
 const ALL = process.argv.includes("--all");
 
-/** Without --all, Firefox repeats only the suites in which it differs most from Chromium. */
-const FIREFOX_SUITES = ALL ? [""] : ["hash", "extension-", "ui-sign-in", "ui-password-life"];
+/** Without --all, Firefox repeats only the suites that follow a password from end to end. */
+const FIREFOX_SUITES = ALL ? [""] : ["extension-login", "extension-manifest", "ui-password-life"];
 
 /** How a file's name and a Python test's marker say that only --all runs it. */
 const SLOW_FILE = ".slow.test.js";

@@ -1,3 +1,4 @@
+export type { ConfirmReason } from "../host/index.ts";
 export * from "./content.ts";
 export * from "./engine.ts";
 export * from "./manager.ts";
