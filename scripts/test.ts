@@ -40,13 +40,12 @@ function pytest(paths: string): Step {
 
 function leftToAll(): string[] {
   const suites = filesUnder("tests").filter((path) => /(\.test\.js|\.py)$/.test(path));
-  const hasSlowTests = (path: string) =>
-    readFileSync(join(ROOT, "tests", path), "utf8").includes(SLOW_MARKER);
   return suites.flatMap((path) => {
     if (path.endsWith(SLOW_FILE)) return [path];
-    if (hasSlowTests(path)) return [`${path}: what it marks as slow`];
-    const inFirefox = FIREFOX_SUITES.some((name) => path.startsWith(`browser/${name}`));
-    return /^(browser|packages)\//.test(path) && !inFirefox ? [`${path}: in Firefox`] : [];
+    const text = readFileSync(join(ROOT, "tests", path), "utf8");
+    if (text.includes(SLOW_MARKER)) return [`${path}: what it marks as slow`];
+    const ranInFirefox = FIREFOX_SUITES.some((name) => path.startsWith(`browser/${name}`));
+    return text.includes("describeBrowsers") && !ranInFirefox ? [`${path}: in Firefox`] : [];
   });
 }
 
