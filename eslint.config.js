@@ -18,7 +18,14 @@ function layer(files, regex) {
 }
 
 export default defineConfig(
-  globalIgnores(["dist", "release", "**/.venv", "**/.data", ".tools", "server-demo/clipaha/static"]),
+  globalIgnores([
+    "dist",
+    "release",
+    "**/.venv",
+    "**/.data",
+    ".tools",
+    "server-demo/clipaha/static",
+  ]),
   // AssemblyScript has its own compiler, which checks it in the build.
   globalIgnores(["lib/argon2/assembly", "**/*.generated.js"]),
   js.configs.recommended,

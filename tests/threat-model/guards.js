@@ -50,8 +50,8 @@ export const GUARDS = [
     claim: "F1",
     file: "lib/form/form-data.ts",
     remove: {
-      "parts.forEach(isWithheld ? withholdName : restoreName);": "",
-      'data.delete(nameOf(control) ?? "");': "",
+      "(isWithheld ? withholdName : restoreName)(part);": "",
+      'for (const part of parts) data.delete(nameOf({ parts: [part] }) ?? "");': "",
     },
     test: [
       "tests/browser/form-markup.test.js",
