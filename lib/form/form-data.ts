@@ -34,16 +34,15 @@ export function nameOf(control: Parts): string | undefined {
 }
 
 /**
- * Takes the name from each password field that holds text. While the form has stand-ins an empty
+ * Takes the name from each password field that may hold text. While the form has stand-ins an empty
  * field loses it too, so that no validator asks for a password that the extension has filled. A field
  * that `lendName` took out of the form goes back in.
  */
 export function withholdNames(form: HTMLFormElement): void {
   const hasStandIns = unclobbered(form).querySelector(`.${STAND_IN}`);
   for (const { input, parts } of passwordControls(form)) {
-    // A component's copy may still hold the password that was just deleted.
-    const hasText = input.value !== "" || parts.some((part) => (part as HTMLInputElement).value);
-    const isWithheld = hasStandIns ?? hasText;
+    // A component may keep a copy of the password, out of our sight, after its input is emptied.
+    const isWithheld = hasStandIns ?? (input.value !== "" || parts.length > 1);
     const { id, name } = input;
     for (const part of parts) {
       (isWithheld ? withholdName : restoreName)(part);

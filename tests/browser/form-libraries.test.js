@@ -276,6 +276,12 @@ describeBrowsers("a form that a library drives", (name) => {
       await rig.page.evaluate(() => document.execCommand("insertText", false, "secret"));
       if (type === "focusout") await rig.page.focus("#go");
       expect(await rig.sentOnce()).toEqual({ username: "ann" });
+
+      // Firefox empties the inputs as it leaves a page, and then fires one more focusout.
+      rig.site.routes["/elsewhere"] = "<title>Elsewhere</title>";
+      await rig.page.goto(new URL("/elsewhere", rig.page.url()).href);
+      await rig.settle();
+      expect(JSON.stringify(rig.requests().map(({ body }) => body))).not.toContain("secret");
     });
 
     test.each([
