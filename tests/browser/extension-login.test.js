@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { launch } from "../support/browsers.ts";
-import { PASSWORD, signedInAs, startDemo, submitForm } from "../support/demo.ts";
+import { FIELDS, PASSWORD, signedInAs, startDemo, submitForm } from "../support/demo.ts";
 import { watchEngine } from "../support/engine-watch.ts";
 import { launchExtension } from "../support/extension.ts";
 import { until } from "../support/processes.ts";
@@ -52,7 +52,11 @@ async function signIn(page, address, username) {
     addEventListener("clipaha:hashed", ({ detail }) => (sessionStorage.hashed = detail), true);
   });
   wire.requests.length = 0;
-  await submitForm(page, { username, password: PASSWORD });
+  await page.focus(FIELDS.password);
+  // Set without typing: a pause between two keys would start an early hash, which skips the cache.
+  await page.$eval(FIELDS.username, (input, value) => (input.value = value), username);
+  await page.$eval(FIELDS.password, (input, value) => (input.value = value), PASSWORD);
+  await submitForm(page);
 
   expect(await signedInAs(page)).toBe(username);
   const posts = wire.requests.filter(({ method }) => method === "POST");
@@ -94,7 +98,23 @@ describeBrowsers("signing in to the demo", (name) => {
       ["alone", "/login/extension"],
       ["and the script", "/login"],
     ])("%s", (_, path) => {
-      test.each(HOSTS)("computes once on %s, and pads the second login", async (host) => {
+      // The demo's pages on localhost have every core, and Firefox's extension has one.
+      const isPageFaster = name === "firefox" && path === "/login";
+      const hosts = HOSTS.filter((host) => !(isPageFaster && host === "localhost"));
+
+      if (isPageFaster)
+        test("leaves the hash to a page with more cores", async () => {
+          const username = `cores-${userAt("localhost")}`;
+          await demo.register(username, PASSWORD);
+          await extension.ask({
+            type: "set-never",
+            origin: wire.url("", "localhost"),
+            never: true,
+          });
+          expect((await signIn(page, wire.url(path, "localhost"), username)).engine).toBe("simd");
+        });
+
+      test.each(hosts)("computes once on %s, and pads the second login", async (host) => {
         const username = `${path.length}-${userAt(host)}`;
         await demo.register(username, PASSWORD);
         // The save question would open the popup over the page.
