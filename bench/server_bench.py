@@ -3,6 +3,7 @@
 Each site is one gunicorn worker on SQLite, asked over loopback HTTP, one request at a time.
 """
 
+import argparse
 import os
 import random
 import re
@@ -37,6 +38,7 @@ from server_rig import (
 
 MANY = 10_000 if QUICK else 1_000_000
 ROUNDS, LOGINS_PER_ROUND = (1, 50) if QUICK else (5, 300)
+PARTS = ("import", "logins", "overhead", "enumeration")
 
 
 def fill(data: Path, count: int, hash: str) -> str:
@@ -191,14 +193,23 @@ def enumeration(data: str) -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="run only these")
+    parser.add_argument("--quick", action="store_true", help="a smoke run")
+    # `npm run bench` hands the same flags to every benchmark.
+    parts = parser.parse_known_args()[0].parts
     with tempfile.TemporaryDirectory() as folder:
-        # A child inherits its parent's peak memory, so this comes before any real hash.
-        large_import(fill(Path(folder, "import"), FEW, "ab" * 32), "ab" * 32)
+        if "import" in parts:
+            # A child inherits its parent's peak memory, so this comes before any real hash.
+            large_import(fill(Path(folder, "import"), FEW, "ab" * 32), "ab" * 32)
         hash = clipaha.hash(id="localhost", username=name(0), password=PASSWORD, level="low")
         few = fill(Path(folder, "few"), FEW, hash)
-        logins(few, fill(Path(folder, "many"), MANY, hash), hash)
-        overhead(few, hash)
-        enumeration(few)
+        if "logins" in parts:
+            logins(few, fill(Path(folder, "many"), MANY, hash), hash)
+        if "overhead" in parts:
+            overhead(few, hash)
+        if "enumeration" in parts:
+            enumeration(few)
 
 
 if __name__ == "__main__":
