@@ -1,6 +1,6 @@
 // Who gets a secret. `decide` is asked before any hash leaves for a page that has not seen its
-// password: from an account, from a password typed in the popup, or from a manager's entry.
-// Everything here is pure. tests/release-cases.json holds this file and the native host to one table.
+// password: from an account, from a password typed in the popup, or from a manager's entry. Every
+// function here is pure. tests/release-cases.json tests this file and the native host alike.
 import { getDomain } from "tldts";
 import type { HashIdentity } from "../lib/form/provider.ts";
 import { canonicalUsername, type Level, LEVEL_NAMES, type TextMode } from "../lib/scheme/index.ts";
@@ -19,15 +19,15 @@ import type {
 } from "./messages/index.ts";
 import type { AccountSummary, CacheScope } from "./vault/index.ts";
 
-/** What the user has chosen to put into a form. With no password at all, it is just the username. */
+/** What the user has chosen to put into a form. With no password, only the username is filled. */
 export interface ReleaseRequest {
   /** The form as the user saw it: its document, origin, id, text, levels and proof. */
   target: Target;
-  /** Canonical. Missing until a manager has told whose entry it is. */
+  /** The canonical username. For a manager's entry it is missing until the manager has named it. */
   username?: string;
   /** Where the current password's hash comes from. */
   current?: "account" | "typed" | "manager";
-  /** A new password is `unkept` if it was generated and is neither in a manager nor written down. */
+  /** `unkept` means a generated password that is neither in a manager nor written down. */
   newPassword?: "kept" | "unkept";
 }
 
@@ -81,8 +81,9 @@ export function decide(request: ReleaseRequest, live: LiveForm, known: Knowledge
 }
 
 /**
- * The host withholds the levels below its record's. One that is too old to do so names none as
- * permitted, and then only the user can allow a lower level. A yes to the routine question does not.
+ * Whether to warn the user before an entry's hashes at previous levels are released. The host
+ * normally withholds the levels below its record's. A host of revision 1 does not, and sends no
+ * `permittedLevels`, so the user must accept a warning. Confirming a first use is not enough.
  */
 export function needsLevelWarning(
   { previous, permittedLevels }: { previous: Fill["previous"]; permittedLevels?: Level[] },
@@ -131,7 +132,7 @@ export function targetOf({ tabId, frameId, origin }: Frame, description: FormDes
   return { tabId, frameId, origin, document, form, id, level, text, previousLevels, proof };
 }
 
-/** Why the form that a frame shows now may not have what the user chose for `target`. */
+/** Returns why the frame's present form may not have what the user chose for `target`, or null. */
 export function releaseFault(
   target: Target,
   frame: Frame,
@@ -145,7 +146,7 @@ export function releaseFault(
   return obstacle(form, inputs) ?? (servesUser(form, inputs.username) ? null : "other-username");
 }
 
-/** Why a form cannot take a fill for these inputs: by default, for all that it has. */
+/** Returns why these inputs of the form cannot be filled, or null. The default is all it has. */
 export function obstacle(form: FormDescription, inputs = inputsOf(form)): FormState["obstacle"] {
   const hasInputs =
     inputs.current || inputs.new
@@ -162,7 +163,7 @@ export function servesUser(form: FormDescription, username: string | undefined):
   );
 }
 
-/** Whether two spellings are one username. Text that the scheme refuses is nobody's. */
+/** Whether two spellings are the same username. An invalid username matches nothing. */
 function isName(one: string, other: string, text: TextMode): boolean {
   try {
     return canonicalUsername(one, text) === canonicalUsername(other, text);
@@ -171,7 +172,7 @@ function isName(one: string, other: string, text: TextMode): boolean {
   }
 }
 
-/** Whether a form that goes to `action` stays within `origin`. An opaque origin has no inside. */
+/** Whether a form that goes to `action` stays within `origin`. Never true for an opaque origin. */
 export function staysWithin(action: string, origin: string): boolean {
   if (origin === "null" || !URL.canParse(action)) return false;
   const url = new URL(action);
@@ -179,7 +180,7 @@ export function staysWithin(action: string, origin: string): boolean {
   return url.protocol === "javascript:" || url.origin === origin;
 }
 
-/** The content script asks this again as a fill arrives, since the page may have changed since. */
+/** Returns why the content script must refuse `fill`: the page may have changed on its way. */
 export function refusalOf(fill: Fill, now: FormDescription | null): FillResult | undefined {
   const chosen = ["document", "form", "id", "level", "text", "proof"] as const;
   if (!now || chosen.some((key) => now[key] !== fill[key])) return "changed";
@@ -243,7 +244,7 @@ export function privateAccess(
   const byName = claim(origin, id);
   if (byName.kind !== "pairing") return byName;
 
-  // An account saved at an impostor says nothing of the id, and must not lock its owner out.
+  // An origin with no claim to the id is ignored: an impostor must not lock the id's owner out.
   const knownAt = [...new Set([...known.paired, ...known.saved])].filter(
     (other) => other !== origin && hasClaim(other, id),
   );
@@ -255,8 +256,9 @@ export function privateAccess(
 }
 
 /**
- * Whether a page on plain HTTP stands in for something known over HTTPS. Its forger chooses the id,
- * so the host counts under any id. Any page can declare a device's id, so that alone proves nothing.
+ * Whether this page is on plain HTTP although its host or its id is known over HTTPS. Whoever
+ * forges the page also chooses its id, so a known host counts under any id. A known device id does
+ * not count by itself, because any page can declare one.
  */
 function isDowngrade(origin: string, id: string, knownAt: string[], origins: string[]): boolean {
   if (isHttps(origin)) return false;
@@ -266,7 +268,7 @@ function isDowngrade(origin: string, id: string, knownAt: string[], origins: str
   return secure.some((other) => hosts.includes(new URL(other).hostname));
 }
 
-// The sender: what the browser, never the page, says of a message.
+// The sender: these facts about a message come from the browser, never from the page.
 
 export interface Sender {
   origin?: string;
@@ -300,7 +302,7 @@ export function webOrigin(address: string | undefined): string | null {
   return url?.protocol === "https:" || url?.protocol === "http:" ? url.origin : null;
 }
 
-/** Only the popup, the options page and the first-run page may manage the vault or release. */
+/** Only the popup, options page and first-run page may manage the vault or release a hash. */
 export function isOwnPage({ origin, url }: Sender, extensionOrigin: string): boolean {
   return origin === extensionOrigin && url?.startsWith(`${extensionOrigin}/ui/`) === true;
 }
@@ -352,7 +354,7 @@ export function isReportOn(
 
 // The shortcut: when is a key press consent enough?
 
-/** Only the popup can name another origin's frame, or take a new password. */
+/** Another origin's frame needs the popup, which names that origin. So does a new password. */
 function takesShortcut({ framed, obstacle, purpose }: FormState): boolean {
   return !framed && !obstacle && purpose !== "new-password" && purpose !== "change";
 }

@@ -9,7 +9,7 @@ export function SignIn() {
   }>();
   const { errors } = formState;
   const [user, setUser] = useState<string>();
-  // The extension fills in a hash and leaves the input empty, so the password rule must give way.
+  // The extension fills in a hash and leaves the input empty, so the password is then not required.
   const filled = useRef(false);
 
   const setUp = useCallback((form: HTMLFormElement) => {

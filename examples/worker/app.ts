@@ -35,7 +35,7 @@ async function signedInAccount(c: AppContext): Promise<Account | null> {
 async function startSession(c: AppContext, { username, version }: Account): Promise<Response> {
   const session = JSON.stringify([username, version]);
   await setSignedCookie(c, "account", session, c.env.secret, COOKIE);
-  // The next page reports this to the extension, once.
+  // The next page reads this cookie once, and tells the extension that the site accepted.
   setCookie(c, "accepted", "yes", COOKIE);
   return c.redirect("/", 303);
 }

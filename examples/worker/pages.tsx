@@ -48,7 +48,7 @@ function NewPassword({ site, name }: { site: Site; name: string }) {
     <>
       <Field label="New password" {...site.inputAttributes(name, { new: true })} />
       <Field label="Repeat it" type="password" autocomplete="new-password" />
-      {/* By this field the server refuses a page from before a change of level. */}
+      {/* The server uses this field to refuse a page loaded before the level changed. */}
       <input type="hidden" name={`${name}_level`} value={site.level} />
     </>
   );

@@ -26,7 +26,7 @@ function assemble(platform: BackgroundPlatform) {
   return { browser, engine, vault, host, ...own };
 }
 
-/** What the handlers of messages call. */
+/** The parts of the background that the message handlers use. */
 export type Services = ReturnType<typeof assemble>;
 
 export class Background {
@@ -44,7 +44,7 @@ export class Background {
     });
   }
 
-  /** The sender decides which messages are understood at all. Never rejects. */
+  /** Routes a message by its sender: an extension page or a content script. Never rejects. */
   async onMessage(message: unknown, sender: Sender): Promise<unknown> {
     const { extensionOrigin } = this.#services.browser;
     if (isOwnPage(sender, extensionOrigin)) return this.#uiRequests.answer(message);

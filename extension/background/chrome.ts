@@ -9,8 +9,8 @@ const START_LIMIT = 60_000;
 
 let onEnginePort: ((port: chrome.runtime.Port) => void) | undefined;
 
-// The document calls the background, not the other way round, so that it need not listen for
-// connections: content scripts could reach it then.
+// The offscreen document connects to the background, not the other way round. If the document
+// listened for connections, content scripts could reach it.
 chrome.runtime.onConnect.addListener((port) => {
   if (port.name !== ENGINE_PORT) return;
   const { origin, url } = port.sender ?? {};
@@ -19,7 +19,7 @@ chrome.runtime.onConnect.addListener((port) => {
 });
 
 async function openDocument(): Promise<chrome.runtime.Port> {
-  // One may be left from before the service worker was last stopped.
+  // A document may be left over from before the service worker was last stopped.
   await chrome.offscreen.closeDocument().catch(() => undefined);
   return new Promise((resolve, reject) => {
     onEnginePort = resolve;

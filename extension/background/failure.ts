@@ -3,7 +3,7 @@ import { HostError } from "../host/index.ts";
 import type { Failure, FailureCode } from "../messages/index.ts";
 import { VaultError } from "../vault/index.ts";
 
-/** A request that the decision does not allow. */
+/** Thrown for a request that is not allowed, most often by the rules in decision.ts. */
 export class Refused extends Error {
   readonly code: FailureCode;
 
@@ -26,7 +26,7 @@ export function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal)
   });
 }
 
-/** An error as the interface words it. Nothing of an unforeseen error is passed on. */
+/** Turns an error into a code for the interface. Nothing of an unexpected error is passed on. */
 export function failureOf(error: unknown): Failure {
   if (error instanceof ClipahaError) return { code: error.code, field: error.field };
   if (error instanceof HostError) return { code: `host-${error.code}`, detail: error.message };

@@ -16,7 +16,7 @@ export interface Clock {
 }
 
 export interface HashEngine extends Hasher {
-  /** False where the background cannot share memory between workers, and so hashes on one thread. */
+  /** False if the background's workers cannot share memory, so that it hashes on one thread. */
   allCores: boolean;
   /** Starts what must run before a hash can, without allocating its memory. Never rejects. */
   ready(): Promise<void>;
@@ -33,24 +33,30 @@ export interface Tab {
   private: boolean;
 }
 
-/** The browser's tabs, toolbar and alarms. What returns nothing cannot fail. */
+/** The browser's tabs, toolbar and alarms. The methods that return nothing never throw. */
 export interface BrowserApi extends Notices {
   extensionOrigin: string;
   /** The active tab, unless `tabId` is given. Rejects if there is none. */
   tab(tabId?: number): Promise<Tab>;
-  /** Resolves when the tab has loaded its next page, or has had time to and has not. */
+  /** Resolves when the tab has loaded its next page, or after ten seconds if it loads none. */
   nextPage(tabId: number): Promise<void>;
   /** Resolves with the frame's answer, or with null if it is gone or does not answer. */
   ask(frame: Frame, command: FrameCommand): Promise<unknown>;
   /** Has the tab's frames look for forms that came late and never had the focus. */
   scan(tabId: number): Promise<unknown>;
   setBadge(tabId: number, badge: Badge | null): void;
-  /** Only for the active tab. If the user `asked`, a window stands in for a popup that is refused. */
+  /**
+   * Opens the popup if the tab is active. If the browser refuses and the user `asked` for it, a
+   * small window opens instead.
+   */
   openPopup(tabId: number, options: { asked: boolean }): void;
   setAlarm(name: Alarm, when: number): void;
   /** Keeps the browser from stopping the background until `work` settles. */
   stayAwake<T>(work: Promise<T>): Promise<T>;
-  /** Chrome gives a running service worker a new permission, but its API only at the next start. */
+  /**
+   * Whether the native host may be used. Chrome gives a newly permitted API to a service worker
+   * only at its next start; until then this is `after-restart`.
+   */
   hostAccess(): Promise<"denied" | "after-restart" | "granted">;
 }
 

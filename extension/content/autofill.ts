@@ -24,7 +24,7 @@ const LIFETIME_MS = 5 * 60_000;
 
 const waiting = new Map<HTMLFormElement, { fill: Fill; controller: AbortController }>();
 
-/** Sets a value in the way that frameworks take for typing. */
+/** Sets a value, and fires the events by which frameworks recognise typing. */
 function type({ parts }: Control, value: string): void {
   for (const input of parts) {
     if (!(input instanceof HTMLInputElement) || input.value === value) continue;
@@ -34,7 +34,7 @@ function type({ parts }: Control, value: string): void {
   }
 }
 
-/** Lets the page render what it has made of our events. */
+/** Waits one task, so that the page can react to the events that were just fired. */
 function nextTask(): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve));
 }
@@ -54,7 +54,7 @@ function waiveValidation(form: HTMLFormElement, passwords: Control[], signal: Ab
     toggleUntil(part, "required", false, signal);
     if (part instanceof HTMLInputElement) part.setCustomValidity("");
   }
-  // A component's own verdict cannot be changed from outside it.
+  // A component's validity cannot be changed from outside, so the whole form skips validation.
   if (parts.some((part) => part.matches(":invalid"))) toggleUntil(form, "novalidate", true, signal);
   // A page that enables its button once a password is typed would wait for ever.
   defaultButton(form)?.removeAttribute("disabled");
@@ -67,7 +67,9 @@ function showFilled(form: HTMLFormElement, signal: AbortSignal): void {
   signal.addEventListener("abort", () => note.remove());
 }
 
-/** What the user has yet to type: a password that was not filled, a one-time code, a required field. */
+/**
+ * Returns an input that the user has yet to fill: a password, a one-time code or a required one.
+ */
 function missingInput(form: HTMLFormElement, filled: Control[]): HTMLElement | undefined {
   const isFilled = (element: Element) => filled.some(({ parts }) => parts.includes(element));
   const passwords = passwordControls(form).map(({ input }) => input);
@@ -89,7 +91,7 @@ function pressEnter(form: HTMLFormElement): void {
   else unclobbered(form).requestSubmit();
 }
 
-/** Lets `fill` wait in the form, in place of any other, and returns the means to drop it. */
+/** Keeps `fill` for the form, in place of any other. Aborting the returned controller drops it. */
 function hold(form: HTMLFormElement, fill: Fill): AbortController {
   waiting.get(form)?.controller.abort();
   const controller = new AbortController();
@@ -121,7 +123,7 @@ function dropWhenOver(
   signal.addEventListener("abort", () => sizes.disconnect());
 }
 
-/** Fills a form that `refusalOf` has nothing against, and submits it if `fill` says so. */
+/** Fills a form that has passed `refusalOf`, and submits it if `fill` says so. */
 export async function autofill(form: HTMLFormElement, fill: Fill): Promise<void> {
   const username = usernameControl(form);
   if (!username) return;
@@ -159,7 +161,10 @@ export function filledNewHash(form: HTMLFormElement): string | undefined {
   return waiting.get(form)?.fill.newHash;
 }
 
-/** Returns the hash that waits for this identity, if any. Throws `unsupported` for a foreign action. */
+/**
+ * Returns the hash that waits for this identity, if any. Throws `unsupported` if `action` is on
+ * another origin.
+ */
 export function release(
   form: HTMLFormElement,
   identity: HashIdentity,

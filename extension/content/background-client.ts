@@ -1,4 +1,4 @@
-// The content script's line to the background.
+// Sends the content script's messages and hash requests to the background.
 import type { FormHashOptions } from "../../lib/form/provider.ts";
 import { type CanonicalInput, ClipahaError, type Level } from "../../lib/scheme/index.ts";
 import type { ContentMessage, HashEvent, PortRequest } from "../messages/content.ts";
@@ -26,7 +26,7 @@ export async function tell<Answer>(message: ContentMessage): Promise<Answer | un
   return chrome.runtime.sendMessage<ContentMessage, Answer>(message).catch(() => undefined);
 }
 
-/** The background works for as long as the port is open, so nothing outlasts the document. */
+/** Opens a port for one request. The work stops when it closes, so none outlasts the document. */
 function open(request: PortRequest, signal?: AbortSignal): chrome.runtime.Port | undefined {
   if (signal?.aborted || !maySend()) return;
   const port = chrome.runtime.connect();

@@ -12,7 +12,7 @@ import { MAX_BYTES } from "../../lib/scheme/index.ts";
 import { staysWithin } from "../decision.ts";
 import type { FormDescription } from "../messages/content.ts";
 
-/** Tells this document from the next one in the same frame. */
+/** A random token that tells this document from the next one in the same frame. */
 export const DOCUMENT = crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export function currentPasswordControl(form: HTMLFormElement): Control | undefined {

@@ -10,7 +10,7 @@ const ICON: Record<string, string>[] = [
   { d: "M14.6 16.6a3 3 0 1 1 2.8 0l.8 4.2h-4.4z", fill: "#a8f0e2" },
 ];
 
-/** Through the CSSOM, which a page's CSP allows, and important, to outrank the page's own rules. */
+/** Sets styles through the CSSOM, which any CSP allows, and as `!important` to beat the page's. */
 function setStyle(element: HTMLElement, properties: Record<string, string>): void {
   for (const [name, value] of Object.entries(properties)) {
     element.style.setProperty(name, value, "important");
@@ -34,7 +34,7 @@ function createButton(): HTMLElement {
   const page = unclobbered(document);
   const button = page.createElement("button");
   button.title = button.ariaLabel = chrome.i18n.getMessage("fieldButton");
-  // The keyboard has its shortcut, and the Tab key should go where the site means it to.
+  // The button stays out of the site's tab order. Keyboard users have the shortcut instead.
   button.tabIndex = -1;
   button.append(createIcon());
   setStyle(button, {
@@ -60,7 +60,7 @@ function createButton(): HTMLElement {
   return host;
 }
 
-/** Sits at the end of the text, so that it clears a "show password" button in the padding. */
+/** Puts the button at the end of the text, clear of a "show password" button in the padding. */
 function place(host: HTMLElement, input: HTMLInputElement): void {
   const { top, left, right, height } = input.getBoundingClientRect();
   const { direction, paddingInlineEnd } = getComputedStyle(input);
@@ -79,7 +79,7 @@ export function showFieldButton(
   signal: AbortSignal,
 ): void {
   const host = createButton();
-  // Within the form, since all that lies outside a modal dialog is inert.
+  // The button goes inside the form, because everything outside a modal dialog is inert.
   unclobbered(form).append(host);
   host.showPopover();
   const follow = () => place(host, input);

@@ -5,7 +5,7 @@ import { tell } from "./background-client.ts";
 
 const HEARTBEAT_MS = 20_000;
 
-/** Beats while the document is visible and `hasSignIn`, or until the background asks for quiet. */
+/** Pings the background while the page is visible and `hasSignIn`, until it answers false. */
 export function keepAwake(hasSignIn: () => boolean): void {
   const page = unclobbered(document);
   let wanted = true;

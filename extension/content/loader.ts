@@ -1,5 +1,5 @@
-// All that goes into every page. It finds opted-in forms and loads the rest for them; on any other
-// page it says nothing to the background, unless the page reports on a login.
+// The only script that runs in every page. It finds opted-in forms, and loads main.ts for them. On
+// any other page it sends nothing to the background, unless the page reports a login's result.
 /// <reference types="chrome" />
 import { discoverForms, isOptedIn, optedInForms, whenParsed } from "../../lib/form/discovery.ts";
 import { unclobbered } from "../../lib/form/dom.ts";
@@ -10,7 +10,7 @@ import type { ContentMessage } from "../messages/content.ts";
 import type * as Main from "./main.ts";
 import { verdictAtLoad } from "./result.ts";
 
-/** Chrome runs a page ahead of a click, in a frame that is not yet the tab's and may never be. */
+/** Chrome may prerender a page before a click, in a frame that the tab may never show. */
 const isPrerendering = () => (unclobbered(document) as { prerendering?: boolean }).prerendering;
 
 function whenShown(callback: () => void): void {
@@ -22,19 +22,19 @@ let loading: Promise<typeof Main> | undefined;
 let main: typeof Main | undefined;
 
 async function adopt(form: HTMLFormElement): Promise<void> {
-  // Neither event leaves a shadow root.
+  // These two events do not leave a shadow root, so they are caught on the form itself.
   unclobbered(form).addEventListener("submit", holdUntilLoaded, true);
   unclobbered(form).addEventListener("formdata", withholdPasswords, true);
-  // One promise for all, so that forms are adopted in the order that they were found in.
+  // All forms wait on one promise, so they are adopted in the order in which they were found.
   loading ??= new Promise<void>(whenShown).then(
     () => import(chrome.runtime.getURL("content.js")) as Promise<typeof Main>,
   );
-  // No waiting once it is there: a script's form.submit() collects its data before any promise.
+  // Once main.ts is loaded nothing is awaited, because form.submit() collects its data at once.
   main ??= await loading;
   await main.adopt(form);
 }
 
-/** A form that is sent before the rest has loaded must not leave with its password. */
+/** Whether no script handles this form yet. Such a form must not be sent with its password. */
 function isUnattended(form: unknown): form is HTMLFormElement {
   return !main && isOptedIn(form) && !unclobbered(form).hasAttribute(SCRIPT_MARKER);
 }

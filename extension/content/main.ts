@@ -25,7 +25,7 @@ import { passOlderScript } from "./older-script.ts";
 import { compareSpeed, servePage } from "./serve-page.ts";
 
 const known = new WeakSet<HTMLFormElement>();
-/** By the number that the background knows them by. Weak, as a page may make forms without end. */
+/** The background names a form by its index here. Weak, since a page may make forms endlessly. */
 const forms: WeakRef<HTMLFormElement>[] = [];
 let lastFocused = 0;
 let fieldButton: AbortController | undefined;
@@ -76,7 +76,10 @@ function describeAt(index: number): FormDescription | null {
   return form ? describe(form, index) : null;
 }
 
-/** The form that has the focus, or else the best to sign in with: the last focused, then the first. */
+/**
+ * Describes the focused form, or else one that can be filled, or else any. The form that last had
+ * the focus is tried first.
+ */
 function describeFrame(): FormDescription | null {
   const all = [lastFocused, ...forms.keys()].flatMap((index) => describeAt(index) ?? []);
   return all.find((form) => form.focused) ?? all.find((form) => form.fillable) ?? all[0] ?? null;

@@ -1,5 +1,5 @@
-// The first page script cannot ask for a new password's hash, and a device keeps its script for
-// years. So while such a hash waits, the content script handles the form in that script's place.
+// The page script of version 0.1.0 cannot ask for a new password's hash, and a device keeps its
+// script for years. So while such a hash waits, the content script handles the form instead.
 import { passwordControls } from "../../lib/form/controls.ts";
 import { unclobbered } from "../../lib/form/dom.ts";
 import { SCRIPT_MARKER } from "../../lib/form/markup.ts";
@@ -10,7 +10,7 @@ export function replacesOlderScript(form: HTMLFormElement): boolean {
   return unclobbered(form).getAttribute(SCRIPT_MARKER) === "" && !!filledNewHash(form);
 }
 
-/** That script lets a form pass whose password inputs are disabled, so they are for this task. */
+/** The old script ignores disabled password inputs, so this disables them until the next task. */
 export function passOlderScript(form: HTMLFormElement): void {
   if (!replacesOlderScript(form)) return;
   for (const { input } of passwordControls(form)) {
@@ -21,8 +21,8 @@ export function passOlderScript(form: HTMLFormElement): void {
 }
 
 /**
- * Throws if that script has got hold of the submission after all. It would send the current
- * password's hash alone, and the site's "accepted" would pass for a change that never happened.
+ * Throws if the old script is handling the submission after all. It would send only the current
+ * password's hash, and the site's "accepted" would be mistaken for a change of password.
  */
 export function refuseOlderScript(form: HTMLFormElement): void {
   if (!replacesOlderScript(form)) return;

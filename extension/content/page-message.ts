@@ -33,7 +33,7 @@ const MessageSchema = v.pipe(
   ]),
 );
 
-/** Returns the message in an event's detail with its known fields only, or nothing if it is not one. */
+/** Returns the known fields of the message in an event's detail, or nothing if it is invalid. */
 export function parsePageMessage(detail: unknown): ToExtension | undefined {
   const result = v.safeParse(MessageSchema, detail, { abortPipeEarly: true });
   return result.success ? result.output : undefined;

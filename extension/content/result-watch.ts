@@ -3,10 +3,10 @@ import { forgetFills } from "./autofill.ts";
 import { tell } from "./background-client.ts";
 import { resultTags, verdictOf } from "./result.ts";
 
-/** The background takes no later report. */
+/** The background accepts no report that comes later than this after the submission. */
 const WATCH_MS = 5 * 60_000;
 
-/** What each tag said when the form was submitted, which was about an earlier submission. */
+/** Each tag's content when the form was submitted. That was a report on an earlier submission. */
 let before = new Map<HTMLMetaElement, string>();
 let timer: ReturnType<typeof setTimeout> | undefined;
 

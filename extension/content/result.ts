@@ -7,12 +7,14 @@ export function resultTags(): HTMLMetaElement[] {
   ];
 }
 
-/** Whether the tag says that the site accepted, or nothing if it says neither. */
+/** Returns true for "accepted", false for "rejected", and undefined for anything else. */
 export function verdictOf(tag?: HTMLMetaElement): boolean | undefined {
   return tag?.content === "accepted" || (tag?.content === "rejected" ? false : undefined);
 }
 
-/** What the page reports as it loads. Back may bring one from the cache, with its old report. */
+/**
+ * Returns the page's report at load. Back or Forward may restore an old report, so that is none.
+ */
 export function verdictAtLoad(): boolean | undefined {
   const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   return navigation?.type === "back_forward" ? undefined : verdictOf(resultTags()[0]);

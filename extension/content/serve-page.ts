@@ -86,7 +86,9 @@ async function work(
   if (!signal.aborted) end(request);
 }
 
-/** Returns whether the message is taken. A page that hears "no" does without the extension. */
+/**
+ * Returns whether the message is taken. If not, the page's script goes on without the extension.
+ */
 function take(form: HTMLFormElement, message: ToExtension): boolean {
   switch (message.type) {
     case "ping":

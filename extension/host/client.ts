@@ -17,7 +17,7 @@ export const REPLY_TIMEOUT_MS = 5 * 60_000;
 /** An unused host is ended, so that Bitwarden does not stay unlocked for ever. */
 export const IDLE_TIMEOUT_MS = 15 * 60_000;
 
-/** A page can cause these, so they do not count as use. */
+/** A web page can cause these actions, so they do not restart the idle timer. */
 const UNPROMPTED: Action[] = ["hello", "status", "list"];
 
 interface Waiting {
@@ -25,7 +25,7 @@ interface Waiting {
   reject(error: HostError): void;
 }
 
-/** Browsers give the cause only in words. */
+/** Turns the browser's message about a closed port into an error. Browsers give no error code. */
 function explainDisconnect(reason = ""): HostError {
   if (/not found|no such native application/i.test(reason)) {
     return new HostError("no-host", "The browser finds no host. Run: clipaha-host install");

@@ -1,4 +1,5 @@
-// The extension's side of the native host. It knows nothing of tabs: who may ask is not decided here.
+// The extension's client of the native host. It knows nothing of tabs: decision.ts says who may
+// ask.
 import { canonicalPassword, canonicalUsername, type Level } from "../../lib/scheme/index.ts";
 import { HostClient } from "./client.ts";
 import { HostError } from "./errors.ts";
@@ -21,7 +22,7 @@ const NO_ENTRIES: EntryListing = { entries: [], managers: [] };
 
 export function createHost(platform: HostPlatform): NativeHost {
   const client = new HostClient(platform);
-  /** By origin, while they are under way. */
+  /** The listings of all managers that are under way, by origin. */
   const wholeListings = new Map<string, Promise<EntryListing>>();
 
   /** A host of revision 1 knows no `hello`, saves no password, and lists all managers at once. */
@@ -35,7 +36,7 @@ export function createHost(platform: HostPlatform): NativeHost {
     }
   }
 
-  /** Shared, or KeePassXC would show its dialog once for each manager that is asked for. */
+  /** Concurrent callers share one request, or KeePassXC would show its dialog once for each. */
   function listAll(origin: string): Promise<EntryListing> {
     const listing =
       wholeListings.get(origin) ??
@@ -91,7 +92,7 @@ export function createHost(platform: HostPlatform): NativeHost {
   };
 }
 
-/** From a manager's entry to a hash. The password, if the host sends one, goes no further than here. */
+/** Gets the hash for a manager's entry. If the host sends the password, it is only hashed. */
 async function signIn(
   client: HostClient,
   request: SignInRequest,

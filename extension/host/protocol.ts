@@ -15,7 +15,7 @@ export const PROTOCOL_VERSION = 1;
 
 export interface Requests {
   hello: object;
-  /** Without `managers` a host asks the first three, which is all that an older extension knows. */
+  /** Without `managers`, a host asks all but gopass, which an older extension does not know. */
   status: { managers: readonly Manager[] };
   list: { origin: string; managers: readonly Manager[] };
   unlock: { manager: Manager; masterPassword?: string };

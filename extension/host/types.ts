@@ -52,7 +52,7 @@ export interface SignInRequest {
   id: string;
   text: TextMode;
   level: Level;
-  /** Also hashed at these, unless the site has already accepted a hash at `level`. */
+  /** The password is hashed at these levels too, unless the site has already accepted `level`. */
   previousLevels?: readonly Level[];
   /** The name in the form, for an entry that has none. */
   username?: string;
@@ -72,7 +72,7 @@ export const CONFIRM_REASONS = [
 ] as const;
 export type ConfirmReason = (typeof CONFIRM_REASONS)[number];
 
-/** Plain data for `accepted`. It holds the hash, so it is kept as carefully as one. */
+/** What `accepted` needs to write a record. It contains the hash, so it must be kept secret. */
 export interface Receipt {
   ticket: string;
   hash: string;
@@ -112,7 +112,7 @@ export type SaveResult =
   /** `key` names the entry that holds the new password, and `username` is its canonical name. */
   | { kind: "saved"; key: string; username: string; ticket: string | null };
 
-/** Plain data for `settle`, which a host that has been restarted understands too. */
+/** What `settle` needs to find a saved password. It still works after the host has restarted. */
 export interface SavedPassword extends EntryRef {
   origin: string;
   ticket: string | null;
@@ -128,14 +128,14 @@ export interface NativeHost {
   status(): Promise<HostStatus>;
   /** The entries that the managers match to `origin`, without secrets. Never rejects. */
   list(origin: string): Promise<EntryListing>;
-  /** Like `list`, for one manager, and it names a fault of the host's own. */
+  /** Like `list`, for one manager. If the host itself fails, the listing's `problem` says why. */
   listOne(origin: string, manager: Manager): Promise<EntryListing>;
   /**
    * Bitwarden takes its master password. KeePassXC takes none: it shows its own dialogs, to unlock
    * and to connect, and this resolves when they are done. With pass, gpg asks during `signIn`.
    */
   unlock(manager: Manager, masterPassword?: string): Promise<void>;
-  /** Calls `hash` only if the manager holds no usable record, and passes on what it rejects with. */
+  /** Calls `hash` only if the manager holds no usable record, and passes its errors on. */
   signIn(request: SignInRequest, hash: HashPassword): Promise<SignInResult>;
   /** Writes the record into the manager. Call it only once the site has reported `accepted`. */
   accepted(receipt: Receipt): Promise<void>;

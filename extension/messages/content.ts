@@ -22,7 +22,7 @@ export const ContentMessageSchema = v.variant("type", [
   v.object({ type: v.literal("form-found"), document: DocumentToken }),
   /** The user is looking at a sign-in form. Answered with false if it is not to be sent again. */
   v.object({ type: v.literal("in-view") }),
-  /** The form is about to go. `hash` is the new password's if it has one, else the current one's. */
+  /** The form is about to go. `hash` is the new password's, if any, or else the current one's. */
   v.object({
     type: v.literal("submitted"),
     ...parameters,
@@ -98,7 +98,7 @@ export interface Fill extends Pick<
   hash?: string;
   /** The new password's hash, which stands for every `new-password` input of the form. */
   newHash?: string;
-  /** The hashes at the form's previous levels. Only a sign-in that had the password has them. */
+  /** The hashes at the form's previous levels. A saved account has none: they need the password. */
   previous: Partial<Record<Level, string>>;
   submit: boolean;
 }

@@ -15,13 +15,13 @@ export const ChosenEntrySchema = v.object({
 });
 export type ChosenEntry = v.InferOutput<typeof ChosenEntrySchema>;
 
-/** The user's answers to the questions that earlier tries came back with. */
+/** The user's answers to a manager's questions, sent when the request is tried again. */
 const answers = { confirmed: v.optional(v.boolean()), masterPassword: v.optional(Password) };
 
 export const ManagerRequestSchema = v.variant("type", [
   /**
-   * Apart from `popup-state`, since a manager may take seconds. With `manager` it lists that one
-   * alone, so that its open dialog holds up no other.
+   * This is not part of `popup-state`, because a manager may take seconds. With `manager` it lists
+   * only that one, so that one manager's open dialog does not hold up the others.
    */
   v.object({
     type: v.literal("manager-entries"),

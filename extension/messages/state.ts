@@ -30,7 +30,7 @@ export type PairingReason = "plain-http" | "other-port" | "subdomain" | "device"
 export interface PairingQuestion {
   kind: "pairing";
   reason: PairingReason;
-  /** The other origins that the id is known under. Any is worth a warning. */
+  /** The other origins at which the id is known. If there are any, the popup warns of them. */
   knownAt: string[];
   /** Why the vault could not tell where the id is known, or null if it could. */
   unchecked: "locked" | "empty" | null;
@@ -71,17 +71,20 @@ export interface FormState {
 
 /** A submission that waits for the user's answer. The popup is given one at a time. */
 export interface LastLogin {
-  /** Names it in `answer-save`, so that a later one cannot take its place unseen. */
+  /** Identifies it in `answer-save`, so that the answer cannot apply to a later submission. */
   key: string;
   origin: string;
   id: string;
   username: string;
   level: Level;
-  /** `accepted` is the save question, `rejected` the hint, `unreported` a quiet offer to save. */
+  /**
+   * The popup asks to save if `accepted`, shows a hint if `rejected`, and otherwise only offers.
+   */
   result: "accepted" | "rejected" | "unreported";
   /**
-   * What the answer `save` would do. `unlock` comes first in a locked vault, and `none` offers
-   * nothing. `manager` makes the new password the entry's own, where the site has not reported.
+   * What the answer `save` would do. `unlock` means that the vault must be unlocked first, and
+   * `none` that there is nothing to save. `manager` makes the new password replace the entry's old
+   * one, when the site has not reported or the manager's write has failed.
    */
   offer: "save" | "replace" | "unlock" | "manager" | "none";
   /** It registered, changed or reset a password. Then `unreported` is a question too. */

@@ -5,7 +5,7 @@ import { isTextMode, LEVEL_NAMES, MAX_BYTES, type TextMode } from "../../lib/sch
 
 export const upTo = (length: number) => v.pipe(v.string(), v.maxLength(length));
 
-/** Room for text as typed, which canonical form may shorten. */
+/** Text as typed may be this many times the limit, because its canonical form can be shorter. */
 const TYPED = 4;
 
 export const Username = upTo(TYPED * MAX_BYTES.username);

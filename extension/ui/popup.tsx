@@ -58,11 +58,11 @@ interface TabViewProps {
   cancel: () => unknown;
 }
 
-/** Asks one thing at a time. The form's choices are only hidden meanwhile, to keep what is typed. */
+/** Asks one thing at a time. The form's choices stay mounted but hidden, to keep what is typed. */
 function TabView({ state, failure, working, cancel }: TabViewProps) {
   const { tabId, site, form, vault, lastLogin: login, managerQuestion } = state;
   const busy = working || state.busy || state.progress !== null;
-  /** The user's own choice between a login's question and the form, by the login's key. */
+  /** By the login's key: whether the user chose to see its question (true) or the form (false). */
   const [asking, setAsking] = useState<Record<string, boolean>>({});
 
   const pending = hasQuestion(login) && !busy && !managerQuestion ? login : null;
@@ -164,7 +164,7 @@ function Popup({ state, loadFailure }: Followed<PopupState>) {
   );
 }
 
-/** Given when the popup is opened as a page of its own. */
+/** The tab's id is in the address when the popup runs in a window or tab of its own. */
 const tab = new URLSearchParams(location.search).get("tab");
 
 labelPage("extensionName");

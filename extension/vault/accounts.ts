@@ -19,7 +19,7 @@ export function compare(saved: NewAccount | undefined, account: NewAccount): Com
   return saved.level === account.level && saved.hash === account.hash ? "same" : "different";
 }
 
-/** Adds or replaces. A change of password does not tell the sign-in page, so the known one stays. */
+/** Adds or replaces an account. A password change has no sign-in `path`, so the old one is kept. */
 export function withAccount(accounts: Account[], account: Account): Account[] {
   const path = account.path ?? accounts.find((other) => sameName(other, account))?.path;
   return [...accounts.filter((other) => !sameName(other, account)), { ...account, path }];

@@ -19,7 +19,7 @@ import { VaultError } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 import type { DeriveKey } from "./types.ts";
 
-/** A data key in the open, with the part of the envelope that stays the same from save to save. */
+/** A decrypted data key, with the parts of the envelope that stay the same from save to save. */
 export interface OpenKey {
   bytes: Uint8Array;
   header: Header;
@@ -92,12 +92,12 @@ export async function unseal(key: OpenKey, envelope: Envelope): Promise<string> 
   return new TextDecoder().decode(plaintext);
 }
 
-/** Throws `aborted`. Called just before a write, it leaves no moment at which a cancel is lost. */
+/** Throws `aborted` if `signal` has fired. Call it just before a write, so no cancel is missed. */
 export function checkNotCancelled(signal?: AbortSignal): void {
   if (signal?.aborted) throw new VaultError("aborted", "Cancelled. Nothing was changed.");
 }
 
-/** `argon2`, but it stops with `aborted` when `signal` fires. */
+/** Wraps `argon2` so that it rejects with `aborted` when `signal` fires. */
 export function cancellable(argon2: DeriveKey, signal?: AbortSignal): DeriveKey {
   return (params) => argon2(params, signal).finally(() => checkNotCancelled(signal));
 }

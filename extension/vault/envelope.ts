@@ -50,7 +50,7 @@ export function headerBytes({ format, version, kdf }: Header): Uint8Array {
   return utf8(fields.join(" "));
 }
 
-/** No defence against forgery, which AES-GCM stops: it tells damage from a wrong passphrase. */
+/** The checksum only tells damage from a wrong passphrase. Forgery is stopped by AES-GCM. */
 export async function checksumOf(envelope: Omit<Envelope, "checksum">): Promise<string> {
   const bytes = concatBytes(headerBytes(envelope), utf8(envelope.wrappedKey), envelope.data);
   return bytesToHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));

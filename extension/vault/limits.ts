@@ -9,7 +9,7 @@ export const LIMITS = {
   contentsBytes: 4 * MIB,
   /** Room for the export of a full vault, in hex, saved again as UTF-16. */
   fileBytes: 17 * MIB,
-  /** Pages can cause cache entries, so the least recently used make way instead of filling up. */
+  /** Pages can add cache entries, so at this limit the least recently used one is dropped. */
   cacheEntries: 1000,
   originLength: 300,
   pathLength: 300,

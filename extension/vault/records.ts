@@ -53,15 +53,15 @@ export const CachedHashSchema = v.object({
 export type CachedHash = v.InferOutput<typeof CachedHashSchema>;
 
 export interface CacheEntry extends CachedHash {
-  /** Keyed digests of where the password was typed, and of that with all the hash's inputs. */
+  /** `scope` is an HMAC of where the password was typed; `digest` also covers the hash's inputs. */
   scope: string;
   digest: string;
   usedAt: number;
 }
 
 /**
- * Each record was checked on its way in, and is authenticated or never left the extension's memory.
- * Checking them all again would hold up every start of the background.
+ * Checks only that the value is a list. Each item was validated when it was added, and has since
+ * been authenticated or kept in memory. Checking all again would slow each start of the background.
  */
 const listOf = <Item>() => v.custom<Item[]>(Array.isArray);
 

@@ -1,5 +1,5 @@
-// How the vault's state lies in the two stores. The background can be stopped between any two
-// writes, so each pair of records that a stop can leave behind has a meaning in `load`.
+// Keeps the vault's state in two stores: the session store and the disk. The background can be
+// stopped between any two writes, so `load` handles every pair of records that this can leave.
 
 import { bytesToHex, hexToBytes, randomBytes } from "@noble/hashes/utils.js";
 import { type IDBPDatabase, openDB } from "idb";
@@ -29,11 +29,11 @@ export type VaultState =
 
 export type UsableState = Exclude<VaultState, { name: "locked" }>;
 
-// The session store holds one of these two under one key, so either replaces the other at a stroke.
+// The session store holds either of these under the same key, so one write replaces the other.
 const SessionContentsSchema = v.object({ contents: v.string() });
 const SessionKeySchema = v.object({
   key: hexOf(KEY_BYTES),
-  /** Of the envelope that the key opens. */
+  /** The salt of the envelope that the key opens. */
   salt: hexOf(SALT_BYTES),
   activeAt: v.number(),
 });
@@ -42,7 +42,7 @@ const PasskeySchema = v.object({
   version: v.literal(1),
   credentialId: v.string(),
   salt: v.string(),
-  /** Of the envelope whose key is wrapped here. */
+  /** The salt of the envelope whose key is wrapped here. */
   vaultSalt: hexOf(SALT_BYTES),
   wrappedKey: WrappedKeySchema,
 });
@@ -61,13 +61,13 @@ export function createStorage(platform: VaultPlatform) {
     return stored === undefined ? undefined : parseEnvelope(stored, FORMAT);
   }
 
-  /** For a record that opens nothing any more, even if it cannot be cleared. */
+  /** Clears a stale session record. A failure is ignored, since `load` will refuse it again. */
   const discard = () => session.clear().catch(() => undefined);
 
   /** Throws `read-failed`, `damaged` or `newer-version`, and then has changed no contents. */
   async function load(settings: Settings): Promise<VaultState> {
     let held = await session.read();
-    // Before the disk is read, so that no fault there keeps the key past its deadline.
+    // An overdue key is dropped before the disk is read, so that a failing disk cannot keep it.
     if (v.is(SessionKeySchema, held) && isOverdue(held.activeAt, settings, platform.now())) {
       held = undefined;
       await discard();
@@ -81,7 +81,7 @@ export function createStorage(platform: VaultPlatform) {
       const contents = decodeContents(await unseal(key, envelope));
       return { name: "open", contents, key, activeAt: held.activeAt };
     }
-    // Anything else is from before a new passphrase whose last write never came.
+    // Any other session record is stale: the background stopped while a new passphrase was set.
     if (held !== undefined) await discard();
     return { name: "locked" };
   }
@@ -153,7 +153,10 @@ export function locksAt(activeAt: number, { autoLockMinutes }: Settings): number
   return autoLockMinutes ? activeAt + autoLockMinutes * MINUTE : null;
 }
 
-/** A clock set back by more than a correction locks too, or it would put the deadline off. */
+/**
+ * Whether the vault must lock. It also must if the clock reads over a minute before the last use,
+ * since setting the clock back would otherwise put the deadline off.
+ */
 export function isOverdue(activeAt: number, settings: Settings, now: number): boolean {
   const deadline = locksAt(activeAt, settings);
   return deadline !== null && (now >= deadline || now < activeAt - MINUTE);
@@ -182,8 +185,8 @@ const DATABASE = "clipaha";
 const RECORDS = "records";
 
 /**
- * The lasting store. IndexedDB belongs to the extension's origin, so content scripts cannot reach it
- * as they can `storage.local`, and a transaction cut short leaves the old record whole.
+ * The store on disk. It is IndexedDB because content scripts cannot reach that, as they can
+ * `storage.local`, and because a transaction that is cut short leaves the old record whole.
  */
 export function openDisk(): Store {
   let connection: Promise<IDBPDatabase> | undefined;

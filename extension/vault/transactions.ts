@@ -58,7 +58,10 @@ export class Transaction {
     await this.commit(() => this.#storage.saveContents(contents, key), { ...state, contents });
   }
 
-  /** Runs `write` and moves to `next`. Without one, or on failure, all is read again from storage. */
+  /**
+   * Runs `write`, and then takes `next` as the state. Without `next`, or if the write fails, the
+   * state is read again from storage.
+   */
   async commit(write: () => Promise<void>, next?: VaultState): Promise<void> {
     // A write that reports failure may still have landed, so only storage can say what holds.
     this.#state = undefined;
@@ -95,7 +98,7 @@ export class Transactions {
     }).catch((error: unknown) => ({ state: "unreadable", problem: problemOf(error) }));
   }
 
-  /** Skips the queue if it can: autofill asks just after a write that it need not wait for. */
+  /** Skips the queue if the settings are loaded, so that autofill does not wait behind a write. */
   async settings(): Promise<Settings> {
     const loaded = this.#transaction.loadedSettings;
     return { ...(loaded ?? (await this.run((transaction) => transaction.settings()))) };

@@ -81,17 +81,17 @@ export interface Vault {
   status(): Promise<VaultStatus>;
   /** Calls `listener` after each change of status, contents or settings. */
   onChange(listener: (status: VaultStatus) => void): void;
-  /** Restarts the idle time. For what the user does, never for what a page causes. Never rejects. */
+  /** Restarts the idle time. Call it for the user's actions, never a page's. Never rejects. */
   touch(): Promise<void>;
   /** For an alarm: applies the lock's deadline and removes expired cache entries. Never rejects. */
   tidy(): Promise<void>;
 
-  /** Makes a session vault last, with all that it holds. */
+  /** Encrypts a session vault and stores it on disk, with all that it holds. */
   setPassphrase(passphrase: string, signal?: AbortSignal): Promise<void>;
-  /** Encrypts everything under a fresh key, which no passkey opens. Works while locked, and unlocks. */
+  /** Encrypts all under a fresh key, which no passkey opens. Works while locked, and unlocks. */
   changePassphrase(current: string, next: string, signal?: AbortSignal): Promise<void>;
   unlock(passphrase: string, signal?: AbortSignal): Promise<void>;
-  /** Null unless a passkey opens the vault under its present passphrase. Any state. Never rejects. */
+  /** Null unless a passkey opens the vault as it is now encrypted. Any state. Never rejects. */
   passkey(): Promise<PasskeyPrompt | null>;
   /** Lets `secret`, the PRF's output in hex, unlock the vault too. Needs the state `open`. */
   addPasskey(prompt: PasskeyPrompt, secret: string): Promise<void>;

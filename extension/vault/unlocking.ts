@@ -33,8 +33,8 @@ type UnlockingMethods = Pick<
 const noPassphrase = () => new VaultError("no-passphrase", "The vault has no passphrase.");
 
 /**
- * The moves between the states. Argon2 runs between transactions, so that no login waits for it, and so
- * each method checks again afterwards what it had checked before.
+ * The methods that change the vault's state. Argon2 runs outside any transaction, so that no login
+ * waits for it. Each method therefore repeats its checks once Argon2 has finished.
  */
 export function unlockingMethods(
   transactions: Transactions,
@@ -70,7 +70,7 @@ export function unlockingMethods(
     return transaction.commit(() => storage.saveKey(key, activeAt), state);
   }
 
-  /** The one write to the disk decides: before it the old state is whole, after it the new one. */
+  /** Stores the contents under a new key with one write, so a stop leaves the old or the new. */
   async function encryptUnder(
     transaction: Transaction,
     key: OpenKey,
@@ -80,7 +80,7 @@ export function unlockingMethods(
   ) {
     checkNotCancelled(signal);
     await transaction.commit(() => storage.saveContents(contents, key));
-    // The new passphrase now holds, so no error may suggest otherwise. At worst the vault is locked.
+    // The passphrase has changed, so no error may suggest otherwise. At worst the vault is locked.
     if (locks === locksBefore) await open(transaction, key, contents).catch(() => undefined);
   }
 
@@ -115,7 +115,7 @@ export function unlockingMethods(
       await transactions.run(async (transaction) =>
         encryptUnder(transaction, key, await storedContents(oldKey), locksBefore, signal),
       );
-      // The passkey's record counts as none already, but it would open an old copy of the vault.
+      // The passkey's record is now ignored, but it could still open an old copy of the vault.
       await removePasskey().catch(() => undefined);
     },
 

@@ -30,7 +30,7 @@ const ignore = () => undefined;
 
 export const isUsable = ({ state }: VaultStatus) => state === "session" || state === "open";
 
-/** Returns the vault in the platform's stores. Only one at a time may use them: the background's. */
+/** Returns the vault in the platform's stores. Only the background's one instance may use them. */
 export function createVault(platform: VaultPlatform): Vault {
   const { now, argon2 } = platform;
   const storage = createStorage(platform);
@@ -48,7 +48,9 @@ export function createVault(platform: VaultPlatform): Vault {
     return read((contents, transaction) => transaction.save(edit(contents)));
   }
 
-  /** For a time of last use: nobody waits for it to be stored, and losing it does no harm. */
+  /**
+   * Stores a time of last use in the background: nobody waits for it, and losing it does no harm.
+   */
   function changeLater(edit: (contents: Contents) => Partial<Contents>): void {
     change(edit).catch(ignore);
   }
@@ -71,7 +73,7 @@ export function createVault(platform: VaultPlatform): Vault {
     status: () => transactions.status(),
     onChange: (listener) => transactions.onChange(listener),
     tidy,
-    // Nothing can be removed while the vault is locked, so this is the first chance.
+    // Expired cache entries cannot be removed while the vault is locked, so unlocking does it.
     unlock: (passphrase, signal) => unlocking.unlock(passphrase, signal).then(tidy),
     unlockWithPasskey: (secret) => unlocking.unlockWithPasskey(secret).then(tidy),
 

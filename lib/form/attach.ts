@@ -5,7 +5,10 @@ import type { Provider } from "./provider.ts";
 import { controlForm, type FormController } from "./submission.ts";
 
 export interface Attacher {
-  /** Handles the form from now on; a second call is harmless. Throws `invalid-input` without `data-clipaha`. */
+  /**
+   * Handles the form from now on. A second call is harmless. Throws `invalid-input` if the form has
+   * no `data-clipaha`.
+   */
   attach: (form: HTMLFormElement) => FormController;
   /** A capturing listener that handles opted-in forms, even those not yet attached. */
   onEvent: (event: Event) => void;
@@ -19,8 +22,8 @@ export function createAttacher(provider: Provider): Attacher {
     provider.claim(form);
     const controller = controllers.get(form) ?? controlForm(form, provider);
     controllers.set(form, controller);
-    // The page's handlers must not see the first event, so listen as far up as it travels. That is
-    // the window or a shadow root, or only the form itself if it is moved to another root later.
+    // These listeners must run before the page's, so they capture at the top of the event's path:
+    // the window or a shadow root. The one on the form covers its later move to another root.
     for (const target of [window, unclobbered(form).getRootNode(), form]) {
       for (const type of ["submit", "click", "keydown", "input", "focusout"]) {
         listen(target, type, onEvent, true);

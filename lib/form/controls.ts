@@ -14,7 +14,7 @@ export interface Control {
 
 export type Parts = Pick<Control, "parts">;
 
-/** As a `form` attribute this names no form, which takes a field out of its own for a moment. */
+/** No form has this id, so a field with it as its `form` attribute belongs to no form. */
 export const NO_FORM = "clipaha-none";
 export const OUT_OF_FORM = `[form=${NO_FORM}]`;
 
@@ -27,7 +27,7 @@ export const USERNAME = token("username");
 export const CURRENT_PASSWORD = token("current-password");
 export const NEW_PASSWORD = token("new-password");
 export const ONE_TIME_CODE = token("one-time-code");
-/** Holds even while a "show password" button has changed the input's type. */
+/** Matches a password even while a "show password" button has changed the input's type. */
 const MARKED_PASSWORD = `[data-clipaha-name],[data-clipaha-plaintext],${CURRENT_PASSWORD},${NEW_PASSWORD}`;
 
 export function matches({ parts }: Parts, selector: string): boolean {
@@ -71,8 +71,8 @@ function controlsIn(element: Element, hosts: Element[] = []): Control[] {
 }
 
 /**
- * Adds to a password's parts what else may send its value: those of the form's `elements` that are
- * components around it, and the hidden inputs that a component may copy the value into.
+ * Adds to a password's `parts` whatever else could send its value: the form-associated components
+ * around it, and any hidden input into which a component may copy the value.
  */
 function addSenders(control: Control, elements: Element[]): void {
   const [host] = control.parts as [Element];
@@ -139,7 +139,10 @@ export function happenedIn(controls: Control[], event: Event): boolean {
   return controls.some(({ parts }) => parts.some((part) => event.composedPath().includes(part)));
 }
 
-/** Returns a test of whether the hash's inputs are as they are now. Scripts change them unannounced. */
+/**
+ * Returns a function that says whether the hash's inputs are still as they are at this call. It
+ * compares values, because a script can change them without firing an event.
+ */
 export function freshness(form: HTMLFormElement): () => boolean {
   const watched = credentialControls(form);
   const { dataset } = unclobbered(form);

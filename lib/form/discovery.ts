@@ -8,7 +8,7 @@ export function optedInForms(document: Document): HTMLFormElement[] {
   return [...unclobbered(document).querySelectorAll<HTMLFormElement>("form[data-clipaha]")];
 }
 
-/** The opted-in form that an event concerns. A control with a `form` attribute can lie outside it. */
+/** The opted-in form that an event concerns. A `form` attribute can put its control outside it. */
 export function formOf(event: Event): HTMLFormElement | undefined {
   const path = event.composedPath();
   const control = path.find((target) => target instanceof HTMLButtonElement) ?? path[0];
@@ -28,8 +28,8 @@ export function whenParsed(document: Document, callback: () => void): void {
  */
 export function discoverForms(document: Document, found: (form: HTMLFormElement) => void): void {
   whenParsed(document, () => optedInForms(document).forEach(found));
-  // Focus that moves within one shadow root is not seen from outside it, but the typing is. And
-  // a script's form.submit() announces itself by nothing but `formdata`.
+  // `input` is here because focus that moves within a shadow root is not seen from outside it.
+  // `formdata` is here because it is the only event that a script's form.submit() fires.
   for (const type of ["focusin", "pointerdown", "input", "formdata"]) {
     unclobbered(document).addEventListener(
       type,

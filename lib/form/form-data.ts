@@ -15,7 +15,7 @@ import { create } from "./status.ts";
 
 export type Fields = Record<string, string>;
 
-/** An attribute, so that the name is not lost when a router copies the page into its cache. */
+/** A removed name is kept in this attribute, which survives a router's copying of the page. */
 const WITHHELD_NAME = "data-withheld-name";
 const STAND_IN = "clipaha-field";
 
@@ -34,9 +34,9 @@ export function nameOf(control: Parts): string | undefined {
 }
 
 /**
- * Takes the name from each password field that may hold text. While the form has stand-ins an empty
- * field loses it too, so that no validator asks for a password that the extension has filled. A field
- * that `lendName` took out of the form goes back in.
+ * Removes the `name` of each password field that may hold text. While the form has stand-ins (the
+ * inputs of `addStandIns`), an empty field loses its name too, so that no validator asks for a
+ * password that the extension has filled. Also puts back a field that `lendName` took out.
  */
 export function withholdNames(form: HTMLFormElement): void {
   const hasStandIns = unclobbered(form).querySelector(`.${STAND_IN}`);
@@ -49,17 +49,18 @@ export function withholdNames(form: HTMLFormElement): void {
       if (part.matches(OUT_OF_FORM)) part.removeAttribute("form");
     }
     if (!isWithheld || !name) continue;
-    // A page's `form.elements.password` finds an input by its id as well. Firefox forgets an id
-    // that equals the name which was removed, unless the id changes too.
+    // With the old name as its id, the input is still found by a page's `form.elements.password`.
+    // Firefox forgets an id that equals the removed name, unless the id is set afresh.
     input.id = "";
     input.id = id || name;
   }
 }
 
 /**
- * Gives a password field its name for one of its own events, because form libraries keep state by
- * name. They listen above the form, so the loan starts once the event has left it. Code that
- * collects the form may listen there too, so the field is out of `form.elements` meanwhile.
+ * Gives a password field its name back during one of its own events, because form libraries keep
+ * their state by name. They listen above the form, so the name returns only once the event has
+ * bubbled out of it. Code that collects the form may listen there too, so the field is kept out of
+ * `form.elements` meanwhile.
  */
 export function lendName(form: HTMLFormElement, event: Event): void {
   const control = passwordControls(form).find((each) => happenedIn([each], event));
@@ -75,7 +76,10 @@ export function lendName(form: HTMLFormElement, event: Event): void {
   setTimeout(withholdNames, 0, form);
 }
 
-/** Puts `fields` into the form as inputs, in place of any that give those names another value. */
+/**
+ * Adds `fields` to the form as invisible inputs, called stand-ins. Any other input that has one of
+ * their names with a different value loses that name.
+ */
 export function addStandIns(form: HTMLFormElement, fields: Fields): void {
   const view = unclobbered(form);
   withholdNames(form);
@@ -83,13 +87,13 @@ export function addStandIns(form: HTMLFormElement, fields: Fields): void {
     const namesakes = ([...view.elements] as HTMLInputElement[]).filter(
       (element) => element.getAttribute("name") === name,
     );
-    // A page's `form.username` would find both an input with that id and its stand-in. So such a
-    // username stays as typed, which a server makes canonical in any case.
+    // A username input whose id equals its name gets no stand-in, or a page's `form.username` would
+    // find both. It is then sent as typed, and the server makes it canonical.
     const stays = (element: HTMLInputElement) =>
       element.value === value || (element.id === name && element.matches(USERNAME));
     if (namesakes.some((element) => stays(element) && !element.disabled)) continue;
     namesakes.forEach(withholdName);
-    // Not type="hidden", whose value is part of the markup, which some routers store on disk.
+    // A type="hidden" input would put its value in the markup, which some routers store on disk.
     const standIn = create("input", { className: STAND_IN, autocomplete: "off", name, value });
     standIn.style.setProperty("display", "none", "important");
     view.append(standIn);
@@ -108,7 +112,7 @@ export function setFields(data: FormData, fields: Fields): void {
   for (const [name, value] of Object.entries(fields)) data.set(name, value);
 }
 
-/** Takes the passwords out of the data of a `formdata` event that is being captured, and adds `fields`. */
+/** Removes the passwords from a `formdata` event and adds `fields`. Call it while capturing. */
 export function replacePasswords(
   form: HTMLFormElement,
   event: FormDataEvent,
@@ -119,7 +123,8 @@ export function replacePasswords(
     for (const { input, parts } of passwordControls(form)) {
       for (const part of parts) data.delete(nameOf({ parts: [part] }) ?? "");
       if (parts[0] instanceof HTMLInputElement) continue;
-      // A component may send its value under any name. If we cannot read it, it may be any value.
+      // A component may send its value under any name, so entries with that value and no input of
+      // their own are removed. If the value is unreadable, every entry without an input is.
       const typed = input.value as string | undefined;
       const names: string[] = [];
       data.forEach((value, name) => value === (typed ?? value) && names.push(name));
@@ -127,7 +132,7 @@ export function replacePasswords(
     }
     setFields(data, fields);
   }
-  // Once for the page's listeners to read, and once more after those that add to the data.
+  // Run it now, before the page's listeners read the data, and again after they have added to it.
   replace();
   afterListeners(event, replace);
 }

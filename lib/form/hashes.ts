@@ -74,8 +74,9 @@ export async function filledHashes(
   for (const [name, identity] of empty) {
     const hash = await provider.filled(form, identity, action, name === next?.name);
     if (hash) fields[name] = hash;
-    // A saved account has no hashes at previous levels, and its owner needs none. And account
-    // pages leave the new password optional: "leave it empty to keep the current one".
+    // Only the form's main password is required. A saved account has no hashes at previous levels,
+    // and needs none. A new password beside a current one is optional, as in "leave it empty to
+    // keep the current one".
     else if (name === (current ?? next)?.name) throw invalidInput("password", "is empty");
   }
   return fields;
@@ -135,7 +136,10 @@ export class TypedHasher {
     this.#provider = provider;
   }
 
-  /** Takes over the run for the same text, or starts one. Without `onProgress` it is an early one. */
+  /**
+   * Joins the run that is hashing the same text, or starts a new one. A call without `onProgress`
+   * asks for an early hash, before the form is submitted.
+   */
   async hash(plan: HashPlan, onProgress?: (fraction: number) => void): Promise<TypedHashes> {
     const key = JSON.stringify(plan.typed);
     if (this.#run?.key !== key) this.drop();
@@ -151,7 +155,8 @@ export class TypedHasher {
     try {
       return await run.result;
     } catch (error) {
-      // An early run gives up where a submitted one goes on, such as in a page without workers.
+      // An early run can fail where a submitted one would not, as in a page without workers. So a
+      // submission that joined a run tries again by itself.
       const tryAgain = isTakenOver && onProgress && !run.controller.signal.aborted;
       if (this.#run === run) this.#run = undefined;
       if (tryAgain) return this.hash(plan, onProgress);

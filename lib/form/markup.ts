@@ -87,7 +87,8 @@ export function readMarkup(form: HTMLFormElement, submitter?: Submitter): Markup
   const [fresh, ...repeats] = passwords.filter(isNew);
   const [old, surplus] = passwords.filter((control) => !isNew(control));
   if (surplus) throw unsupported("second current password");
-  // It would pass for a registration, whose verifier crosses plain HTTP unsealed.
+  // A change without its current password would be sent like a registration, with the new verifier
+  // unsealed on plain HTTP.
   if (proof?.name === "challenge" && fresh && !old && !all.every(isNew)) {
     throw unsupported("unused current password");
   }
@@ -126,7 +127,7 @@ function isNew(control: Control): boolean {
   return matches(control, NEW_PASSWORD);
 }
 
-/** An empty password does not count in a step that hides it, or for a button such as "Forgot it?". */
+/** An empty password is unused if it is hidden, or under a button such as "Forgot it?". */
 function inUse(control: Control, submitter?: Submitter): boolean {
   if (control.input.matches(":disabled")) return false;
   return !!control.input.value || (isDisplayed(control) && !submitter?.formNoValidate);

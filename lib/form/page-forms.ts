@@ -30,7 +30,7 @@ export interface PageForms {
   watch: (document: Document) => void;
 }
 
-/** Shared by all copies of the script in a page, of which the first to meet a form keeps it. */
+/** Marks which copy of the script owns a form, if a page has several: the first to meet it. */
 const OWNER = Symbol.for("clipaha");
 type OwnedForm = HTMLFormElement & { [OWNER]?: Partial<PageForms> };
 

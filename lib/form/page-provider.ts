@@ -6,7 +6,7 @@ import { unclobbered } from "./dom.ts";
 import { type FormHashOptions, fromExtension, type Provider } from "./provider.ts";
 import { explainError } from "./status.ts";
 
-/** An extension that is disabled or updated stops without a word, so the page keeps asking. */
+/** An extension that is disabled or updated stops silently, so the page pings it while it waits. */
 const PING_MS = 500;
 
 type Done = ToPage & { type: "done" };
@@ -56,7 +56,7 @@ export function pageProvider(hasher: Hasher): Omit<Provider, "claim" | "loadSpak
     prepared: async (form) => (await ask(form, { type: "prepared" }))?.fields,
     async hash(form, input, options) {
       options.signal?.throwIfAborted();
-      // A type of its own, because an older extension would cache an early hash like any other.
+      // An early hash has its own message type, because an older extension would cache it.
       const type = options.early ? "hash-early" : "hash";
       const hash = await ask(form, { type, ...input }, options).then(hashIn, (error: unknown) => {
         // The user cancelled in the extension's popup, and wants no hash from here either.

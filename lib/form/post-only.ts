@@ -19,7 +19,8 @@ export function requirePost(
 ): (event: SubmitEvent) => void {
   const view = unclobbered(form);
   const { method } = view;
-  // No listener can stop form.submit() or follow stopImmediatePropagation(), so those go by POST.
+  // No listener can stop form.submit(), or run after stopImmediatePropagation(). The method is
+  // switched to POST, so that even those submissions keep the hash out of the URL.
   if (method === "get") {
     view.setAttribute("method", "post");
     signal.addEventListener("abort", () => view.setAttribute("method", "get"));

@@ -14,7 +14,9 @@ export interface FormHashOptions extends Pick<RunOptions, "signal" | "onProgress
 
 /** All that differs between the page's script and the extension's content script. */
 export interface Provider {
-  /** Whether this copy of the code handles the form. Asked at every event, as another may come. */
+  /**
+   * Whether this copy of the code handles the form. Asked at each event: another may load later.
+   */
   claim(form: HTMLFormElement): boolean;
   /** The fields that the content script had ready when the page's script claimed the form. */
   prepared?(form: HTMLFormElement): Promise<Fields | undefined>;
@@ -31,7 +33,7 @@ export interface Provider {
     action: string,
     isNew?: boolean,
   ): Promise<string | undefined>;
-  /** The form is going, and `hash` is the one to sign in with from now on if the site accepts it. */
+  /** Says that the form is being sent. If the site accepts, `hash` signs in from now on. */
   submitted(form: HTMLFormElement, identity: HashIdentity, hash: string): void;
   loadSpake2plus(): Promise<Proof>;
 }

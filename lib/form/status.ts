@@ -31,7 +31,7 @@ export function showProgress(form: HTMLFormElement, cancel: () => void): Progres
     if (event.key === "Escape") cancel();
   };
   button.addEventListener("click", ({ detail: clicks }) => {
-    // This button may have moved in under the second half of a double click on "Sign in".
+    // The second click of a double click on "Sign in" may land on this button, and is ignored.
     if (clicks < 2) cancel();
   });
   box.append(bar, " ", button);
@@ -55,7 +55,10 @@ export function clearMessage(form: HTMLFormElement): void {
 
 export type Explanation = Pick<ClipahaError, "code" | "message" | "field" | "key">;
 
-/** What may be said of an error. Only our own messages are known to be plain and to quote no secret. */
+/**
+ * Returns what the user may be shown of an error. Any error but a `ClipahaError` gets a generic
+ * message, since its own might quote a secret.
+ */
 export function explainError(error: unknown): Explanation {
   const { code, message, field, key }: Explanation =
     error instanceof ClipahaError

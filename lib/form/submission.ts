@@ -43,10 +43,10 @@ interface SubmitAttempt {
   outcome?: Promise<Fields>;
   /** Set while the fields are being prepared. */
   progress?: ProgressBar;
-  /** Set once they are. */
+  /** Set once the fields are ready. */
   fields?: Fields;
   guardMethod?: (event: SubmitEvent) => void;
-  /** The page's submit handlers are running, and may empty the inputs before the data is collected. */
+  /** The page's submit handlers are running, and may empty the inputs before the data is read. */
   isLeaving?: boolean;
   /** The fields hold a proof, which is good for one request, and have been sent. */
   isSpent?: boolean;
@@ -127,7 +127,8 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     // A browser ignores requestSubmit() until the task of the first submit event is over.
     await new Promise((resolve) => setTimeout(resolve));
     signal.throwIfAborted();
-    // A component's button makes a real one for a moment, and the form can do without that.
+    // A button component may create a real button only for the moment of its click. Losing that
+    // button matters only if it had a different action from the form's.
     const lostButton = submitter && submitter.form !== form && effectiveAction(form) !== action;
     if (!own.isFresh() || lostButton) {
       hasher.drop();
@@ -147,7 +148,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     return fields;
   }
 
-  /** Starts an attempt, unless there is nothing to hash, as in a step that asks only who you are. */
+  /** Starts an attempt, unless there is nothing to hash, as in a step that asks only for a name. */
   function start(submitter: Submitter): SubmitAttempt | undefined {
     end();
     clearMessage(form);
@@ -182,11 +183,11 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     return own;
   }
 
-  /** Returns whether a submission has to wait. If it can go ahead later, `resume` is called then. */
+  /** Returns whether a submission has to wait. If so, `resume` is called once it can go ahead. */
   function mustWait(submitter: Submitter, resume: () => void): boolean {
     if (attempt?.progress) return true;
     try {
-      // Such as a captcha's second submit event, which goes on with what the first one began.
+      // The fields may be ready from an earlier event, as when a captcha submits a second time.
       if (readyFields(submitter)) {
         requirePostButton(submitter);
         return false;
@@ -225,8 +226,8 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
   }
 
   /**
-   * Many pages send the form from a click handler, so a click on the sign-in button waits too.
-   * Only in a form that is complete, though: the handler may be what completes or validates it.
+   * Many pages send the form from a click handler, so a click on the sign-in button waits too. It
+   * does not wait if the form is incomplete, since that handler may complete or validate it.
    */
   function clickMustWait(button: NonNullable<Submitter>): boolean {
     const isComplete = credentialControls(form).every(({ input }) => input.value);
@@ -243,7 +244,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     lastEvent = event;
     const button = event.type === "click" ? event.composedPath().find(isSubmitButton) : undefined;
     const isPress = !isClicking && (button ?? (event as KeyboardEvent).key === "Enter");
-    // Each press gets a proof of its own, and whatever the extension has filled by then.
+    // Each press starts afresh, so that it gets a new proof and the extension's latest fill.
     if (isPress && !attempt?.progress) end();
     if (!ours()) return;
     withholdNames(form);
@@ -262,7 +263,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
   }
 
   function submit(nativeSubmit: () => void) {
-    // It skips validation, so like a formnovalidate button it may go without a password.
+    // form.submit() skips validation, so like a formnovalidate button it needs no password.
     const hasPassword = isFilled || passwordControls(form).some(({ input }) => input.value !== "");
     if ((attempt ?? hasPassword) && ours() && mustWait(null, () => submit(nativeSubmit))) return;
     leave();
@@ -307,7 +308,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     if (!ours()) return;
     let fields = attempt?.fields;
     if (fields && !attempt?.isFresh()) {
-      // The stand-ins are in the data already, and one of them may stand in for the username.
+      // The stale stand-ins are in the data already. Remove them, and put the typed username back.
       for (const name in fields) event.formData.delete(name);
       end();
       const username = usernameControl(form);
@@ -326,12 +327,13 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
       lendName(form, event);
       early.edited(event.isTrusted);
     } else if (event.isTrusted && !attempt?.progress) {
-      // A one-time code may be typed while the hash is on its way, but a proof has covered it since.
+      // Another field, such as a one-time code, may be edited while the hash runs. Once the fields
+      // are ready an edit ends the attempt, because a proof may have sent the old value already.
       end();
     }
   }
 
-  // The form may be a router's copy of one that held stand-ins.
+  // A router may have copied this form from one that held stand-ins, which are stale now.
   if (ours()) removeStandIns(form);
   view.addEventListener("formdata", onFormData, true);
   view.addEventListener("input", onInput, true);

@@ -45,8 +45,8 @@ async function prove(input: ProofInput, hash: string): Promise<string> {
   const proof = bytesToHex(keys.confirmation);
 
   const second = await post(input, "proof", proof);
-  // The spent proof lets the site show and report a wrong password as it always does. A new
-  // password's record, though, goes only to a server that has proved itself.
+  // After a 401 a login still submits its spent proof, so that the site shows and reports the wrong
+  // password as usual. A change does not: its new record goes only to a proven server.
   if (second.status === 401 && !input.next) return proof;
   if (!readValue(second, second.confirmation, (value) => keys.verifyServer(value))) {
     throw impostor();
@@ -86,7 +86,7 @@ async function post(input: ProofInput, name: string, value: string): Promise<End
 }
 
 function refusal({ status, error }: EndpointAnswer): ClipahaError {
-  // The site's own reason is in the site's language already, and no translation has its key.
+  // The site's own reason is already in its language, so it gets a key that nothing translates.
   const [key, message] = error
     ? ["site-reason", error]
     : (REFUSALS[status] ?? ["site-refused", `The site answered ${status}. Try again later.`]);

@@ -44,7 +44,9 @@ export function canonicalInput(input: Partial<HashInput> = {}): CanonicalInput {
   };
 }
 
-/** The text's UTF-8 behind its 32-bit little-endian length, so that joined texts cannot run together. */
+/**
+ * Returns the text's UTF-8 after its 32-bit little-endian length, so that joins are unambiguous.
+ */
 export function delimited(text: string): Uint8Array {
   const bytes = utf8(text);
   const result = new Uint8Array(4 + bytes.length);

@@ -14,7 +14,7 @@ type Field = keyof typeof MAX_BYTES;
  */
 const MAX_TYPED_LENGTH = 4 * MAX_BYTES.password;
 
-/** White space and the invisible marks that come along with pasted text. */
+/** Matches any character but white space and the invisible marks that come with pasted text. */
 const KEPT = /[^\t-\r \u200b\u200e\u200f\u202a-\u202e\ufeff]/;
 const FIRST_TO_LAST_KEPT = new RegExp(`${KEPT.source}(.*${KEPT.source})?`, "s");
 

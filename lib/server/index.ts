@@ -36,8 +36,9 @@ export interface SiteOptions {
    */
   legacy?: (record: string, password: string) => boolean | Promise<boolean>;
   /**
-   * A typical legacy record, which everyone without one pays for. By default it is the first that
-   * matches a password, and a bcrypt record of cost 10 until then.
+   * A typical legacy record. A user who has none is checked against it, so that every login takes
+   * as long. By default it is the first record that matches a password, and until then a bcrypt
+   * record of cost 10.
    */
   decoy?: string;
 }
@@ -125,7 +126,8 @@ export class Site {
 
   /**
    * Resolves to the record to store for a new password. Rejects with `invalid-input` for a bad or
-   * missing field, and for a weak password if the page sent the plaintext. The message is fit to show.
+   * missing field, and for a weak password if the page sent the plaintext. The message is fit to
+   * show.
    */
   async newRecord(fields: SubmittedFields, name = "hash"): Promise<string> {
     const { hash, plaintext } = this.#read(fields, name, true);
@@ -184,7 +186,7 @@ export class Site {
     }
     const plaintext = wantsPlaintext && readField(fields, `${name}_plaintext`);
     if (plaintext) {
-      // This only checks it. A legacy record was made from the password as typed.
+      // This call only validates. The text is kept as typed, as it was for the legacy record.
       canonicalPassword(plaintext, this.text);
       sent.plaintext = plaintext as string;
     }
@@ -200,14 +202,14 @@ export class Site {
     }
   }
 
-  /** Everyone pays for one legacy check, so that a slow answer singles out nobody. */
+  /** Runs exactly one legacy check for every user, so that its time tells nothing about them. */
   async #checkPlaintext(record: string, password: string): Promise<boolean> {
     const isLegacy = isLegacyRecord(record);
     const checked = isLegacy ? record : (this.#decoy ?? DEFAULT_DECOY);
     try {
       const verdict: unknown = await this.legacy?.(checked, password);
       if (verdict === true && isLegacy) {
-        // Only a match tells a record from junk such as `*`, which costs nothing to check.
+        // Only a record that has matched becomes the decoy: junk such as `*` is too quick to check.
         this.#decoy ??= record;
         return true;
       }
@@ -215,7 +217,8 @@ export class Site {
       if (typeof verdict === "boolean") return false;
       logLegacyFault(`returned a value of type ${typeof verdict}, not true or false`);
     } catch (error) {
-      // A 500 for some users would give them away. The message may quote the password.
+      // The error is not passed on, since a 500 for some users would show that they exist. Only its
+      // name is logged, since its message may quote the password.
       logLegacyFault(`threw ${error instanceof Error ? error.name : typeof error}`);
     }
     return false;

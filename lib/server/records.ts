@@ -23,7 +23,7 @@ export function isLegacyRecord(record: string): boolean {
 export function recordsMatch(made: string, stored: string): boolean {
   // A CHAR column pads its values with spaces.
   const trimmed = stored.trimEnd();
-  // Reading past a text's end is slower than reading within it, so a misfit is never read.
+  // Reading past a string's end is slower, so a record of another length is never read.
   const fits = trimmed.length === made.length;
   const other = fits ? trimmed : made;
   let difference = Number(!fits);

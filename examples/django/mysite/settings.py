@@ -31,7 +31,7 @@ DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA / "site.sqlite",
-        # With no password to hash, a login's time goes on connecting and on flushing its session.
+        # With no password to hash, connecting and writing the session take most of a login's time.
         "CONN_MAX_AGE": 600,
         "OPTIONS": {"init_command": "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"},
     }

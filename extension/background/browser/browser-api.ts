@@ -8,7 +8,7 @@ import type { Badge, BrowserApi } from "../platform.ts";
 const HEARTBEAT = 20_000;
 /** A frame that is stuck, or shows an `alert`, must not hang the popup. */
 const ANSWER_LIMIT = 10_000;
-/** A form that is sent by script loads no next page. */
+/** How long to wait for the next page. A form that is sent by script never loads one. */
 const NEXT_PAGE_LIMIT = 10_000;
 const POPUP = "ui/popup.html";
 
@@ -56,7 +56,7 @@ async function openPopup(tabId: number, asked: boolean): Promise<void> {
 
 function nextPage(tabId: number): Promise<void> {
   return new Promise((resolve) => {
-    // Listening for good would wake the background for every page that any tab loads.
+    // A permanent listener would wake the background for every page that any tab loads.
     const end = () => {
       browser.tabs.onUpdated.removeListener(onUpdated);
       resolve();
@@ -69,7 +69,7 @@ function nextPage(tabId: number): Promise<void> {
   });
 }
 
-/** Mozilla counts what goes to the native host as collected data, which needs consent of its own. */
+/** Mozilla counts what goes to the native host as collected data, which needs its own consent. */
 async function hasHostPermissions(): Promise<boolean> {
   const { permissions = [], data_collection: granted } = await browser.permissions.getAll();
   const { gecko } = browser.runtime.getManifest().browser_specific_settings ?? {};
@@ -93,8 +93,9 @@ export const browserApi: BrowserApi = {
   nextPage,
 
   ask({ tabId, frameId, documentId }, command) {
-    // With a document id, the browser itself keeps a hash from the frame's next document. But it
-    // never answers for a document in the back/forward cache, so questions go to the frame.
+    // A fill is addressed by document id, so that the browser itself keeps the hash from the
+    // frame's next document. Other commands are addressed to the frame, because a message to a
+    // document in the back/forward cache is never answered.
     const exact = command.type === "fill" && documentId;
     return sendToTab(tabId, command, exact ? { documentId } : { frameId });
   },

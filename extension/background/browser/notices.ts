@@ -1,10 +1,11 @@
-// Notices for the extension's own pages. Mostly none is open, and a message that nobody receives
-// still costs the browser a round trip between processes.
+// Sends notices to the extension's own pages. Usually none is open, and a message that nobody
+// receives still costs a round trip between processes. So after a notice that reached nobody, no
+// more are sent until a page makes a request.
 import type { Notice } from "../../messages/index.ts";
 
 export interface Notices {
   notify: (notice: Notice) => void;
-  /** Call it for each request from one of the pages, all of which make one as they open. */
+  /** Call it for each request from an extension page. Every page makes one as it opens. */
   notePage: () => void;
 }
 

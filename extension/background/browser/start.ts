@@ -23,7 +23,7 @@ function random(): number {
   return word / 2 ** 32;
 }
 
-/** Must run at once: a browser wakes the background only for listeners added as it starts. */
+/** Call it synchronously at start-up: only listeners added then can wake the background. */
 export function startBackground(
   workers: Argon2,
   traits: Pick<HashEngine, "allCores" | "ready">,
@@ -44,7 +44,8 @@ export function startBackground(
       session: storage.session,
       disk: openDisk(),
       now: () => clock.now(),
-      // Unlocking skips the hash queue: a queued hash may be waiting for the vault, and would deadlock.
+      // Unlocking skips the hash queue: a queued hash may be waiting for the vault, and would
+      // deadlock.
       argon2: async (params, signal) => (await argon2.run(params, { signal })).tag,
     }),
     host,

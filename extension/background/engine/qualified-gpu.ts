@@ -25,8 +25,8 @@ export async function describeGpu(): Promise<string | undefined> {
  * Returns `argon2`, but with the option `gpu` honoured only on an adapter that has qualified. The
  * trial follows the first such hash on an adapter, and gives way to any other work.
  *
- * Browsers do not name the driver's version. So a verdict lasts only as long as `session`, until the
- * browser closes, and is withdrawn when the GPU fails, as it does when its driver is replaced.
+ * Browsers do not name the driver's version. So a verdict lasts only as long as `session`, until
+ * the browser closes, and is withdrawn when the GPU fails, as it does when its driver is replaced.
  */
 export function withQualifiedGpu(
   argon2: Argon2,
@@ -37,7 +37,7 @@ export function withQualifiedGpu(
   let trial: AbortController | undefined;
   let unfinished = 0;
 
-  /** A verdict that cannot be stored is the same as none. */
+  /** A failed write is ignored: without a stored verdict, the trial simply runs again. */
   const record = (verdict: GpuVerdict | null) =>
     session.set({ [KEY]: verdict }).catch(() => undefined);
 

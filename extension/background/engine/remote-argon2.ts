@@ -1,4 +1,5 @@
-// An engine at the other end of a port: `serveArgon2` runs it, `createRemoteArgon2` stands in for it.
+// Runs Argon2 across a port: `serveArgon2` does the work at one end, and `createRemoteArgon2` is
+// its proxy at the other.
 import type { Argon2 } from "../../../lib/argon2/index.ts";
 import { ClipahaError } from "../../../lib/scheme/index.ts";
 import type { EngineCommand, EngineReply } from "../../messages/index.ts";
@@ -37,7 +38,7 @@ export function serveArgon2(argon2: Argon2, port: Port<EngineReply, EngineComman
   });
 }
 
-/** Calls `connect` at first need, and again after the other end has gone. It reports no progress. */
+/** Calls `connect` when first needed, and again after a disconnection. It reports no progress. */
 export function createRemoteArgon2(
   connect: () => Promise<Port<EngineCommand, EngineReply>>,
 ): Argon2 & { ready(): Promise<void> } {

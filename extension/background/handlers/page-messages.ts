@@ -1,4 +1,4 @@
-// What a content script may say. No answer to it names an account or holds a secret.
+// Answers the messages of content scripts. No answer names an account or holds a secret.
 import * as v from "valibot";
 import type { Frame } from "../../decision.ts";
 import { ContentMessageSchema, type ContentSettings } from "../../messages/index.ts";
@@ -16,8 +16,8 @@ export async function answerPage(
     case "form-found":
       return formFound(frame, output.document, services);
     case "in-view":
-      // Has a background that was stopped decrypt the vault before the user asks. The answer does
-      // not wait, since its time would tell of the vault's state and size.
+      // If the background was stopped, this decrypts the vault before the user needs it. It is not
+      // awaited, because the delay would tell the page about the vault's state and size.
       void vault.status();
       return (await browser.hostAccess()) !== "after-restart";
     case "submitted":
@@ -44,7 +44,7 @@ async function formFound(
 ): Promise<ContentSettings> {
   if (await forms.add(frame, document)) {
     signIns.forgetOutcome(frame.tabId);
-    // The page that reports a result may have a form too, and its news matters more.
+    // The page that reports a result may have a form too. The result's badge takes precedence.
     browser.setBadge(frame.tabId, (await submissions.badge(frame)) ?? "form");
     browser.notify({ type: "tab-changed" });
   }

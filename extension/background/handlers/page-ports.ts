@@ -1,4 +1,5 @@
-// A page's requests to hash or to warm: one to a port, and cancelled when the port closes.
+// Serves a page's requests to hash or to warm the engine. Each request has its own port, and
+// closing the port cancels it.
 import * as v from "valibot";
 import { canonicalInput } from "../../../lib/scheme/index.ts";
 import { cacheScope, type Frame, frameOf, type Sender } from "../../decision.ts";
@@ -7,7 +8,7 @@ import type { Services } from "../background.ts";
 import { hashFailure } from "../failure.ts";
 import type { HashControl } from "../hashing/padded-cache.ts";
 
-/** Open ports. A refused page hashes by itself, at its own cost. */
+/** Limits on open ports. A page that is refused computes its hash itself. */
 export const PORTS_PER_TAB = 8;
 export const PORTS_IN_ALL = 64;
 
@@ -81,7 +82,7 @@ export class PagePorts {
     const { browser, cache, runningHashes } = this.#needs;
     const { tabId } = frame;
     const [input, scope] = [canonicalInput(request), cacheScope(frame)];
-    // Nothing is shown of an early hash, in the popup either.
+    // An early hash is not tracked, so the popup shows no progress for it.
     return request.early
       ? browser.stayAwake(cache.hashEarly(tabId, input, scope, control))
       : runningHashes.track(tabId, control, (tracked) => cache.hash(tabId, input, scope, tracked));

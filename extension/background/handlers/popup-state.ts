@@ -15,7 +15,7 @@ import type { Services } from "../background.ts";
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
 
-/** For the active tab, unless `wanted` names another. */
+/** Returns what the popup shows for the tab `wanted`, or by default for the active tab. */
 export async function popupState(services: Services, wanted?: number): Promise<PopupState> {
   const { browser, vault, forms, submissions, runningHashes, signIns } = services;
   const tab = await browser.tab(wanted);

@@ -1,4 +1,5 @@
-// What the popup, the options page and the first-run page may ask. No web page gets this far.
+// Answers the requests of the popup, the options page and the first-run page. No message from a web
+// page reaches this file.
 import * as v from "valibot";
 import {
   type Outcome,
@@ -38,7 +39,7 @@ const HANDLERS: Handlers = {
   "manager-sign-in": ({ target, entry, confirmed, masterPassword }, { signIns }) =>
     signIns.start({
       ...{ target, current: { source: "manager", entry } as const, masterPassword },
-      // A yes that is given before any question answers no warning.
+      // A confirmation sent in advance counts only for the routine question, never for a warning.
       confirmed: confirmed ? "first-use" : undefined,
     }),
   "new-password": ({ target, username, current, ...next }, { signIns }) =>
@@ -84,7 +85,7 @@ const HANDLERS: Handlers = {
   "remove-passkey": (_, { vault }) => vault.removePasskey(),
   lock: (_, { lock }) => lock.lockAll(),
   async reset(_, { vault, lock, submissions }) {
-    // Before the vault is usable again, or a question could save its hash into the empty one.
+    // Submissions are dropped first, or an open question could save its hash into the new vault.
     await Promise.all([submissions.forgetAll(), lock.lockAll().catch(() => undefined)]);
     await vault.reset();
   },
@@ -108,7 +109,10 @@ const HANDLERS: Handlers = {
   "set-write-back": ({ enabled }, { host }) => host.setWriteBack(enabled),
 };
 
-/** An open page repeats these by itself when a site acts, so they must not hold off the lock. */
+/**
+ * These requests do not restart the idle time, because a site can cause them: an open popup or
+ * options page repeats them whenever the state changes.
+ */
 const UNPROMPTED: RequestType[] = [
   "popup-state",
   "list-accounts",

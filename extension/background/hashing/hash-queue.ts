@@ -1,12 +1,12 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { aborted, untilAborted } from "../failure.ts";
 
-/** Whose request it is: a tab's, or the user's own. */
+/** A tab's id, or `user` for a hash that was asked for in the popup or by the shortcut. */
 export type Requester = number | "user";
 
 /**
- * The engine has a queue of its own, but a cache hit never reaches the engine, and a page could
- * tell it by its overtaking a miss. So hits and misses both wait here.
+ * One queue for cache hits and misses. The engine has a queue of its own, but a hit never reaches
+ * the engine, so a page could recognise a hit by seeing it overtake a miss.
  */
 export class HashQueue {
   readonly #shared = pLimit(1);

@@ -5,7 +5,10 @@ import type { Clock, Needs } from "../platform.ts";
 import { SessionValue } from "../session-value.ts";
 
 export const MISSES_PER_HOUR = 10;
-/** Past these the cache answers nobody there: forgetting misses would grant new guesses. */
+/**
+ * Limits on the misses that are remembered. Past one, the cache is bypassed for that origin or for
+ * all origins, because forgetting old misses to make room would grant new guesses.
+ */
 export const MISSES_KEPT = { perOrigin: 100, inAll: 1000 };
 const HOUR = 60 * 60_000;
 
@@ -43,7 +46,7 @@ export class MissBudget {
       state.misses.push(miss);
       return miss;
     });
-    // A miss that cannot be written down would be forgotten when the background stops.
+    // A miss that cannot be stored would be lost when the background stops, so bypass the cache.
     return counting.catch(() => null);
   }
 

@@ -9,9 +9,9 @@ import { MissBudget } from "./miss-budget.ts";
 import { HashTimings, progressAt } from "./timings.ts";
 import { WarmMemory } from "./warm-memory.ts";
 
-/** Each event crosses three processes and redraws a bar, for a cache hit too. */
+/** Progress is sent rarely, because each event crosses three processes and redraws a bar. */
 const PROGRESS_INTERVAL = 500;
-/** How long an early hash, and so its password, waits for the form to be submitted. */
+/** How long an early hash and its password stay in memory, waiting for the form's submission. */
 export const EARLY_LIFETIME = 60_000;
 
 export interface HashControl {
@@ -50,8 +50,8 @@ export class PaddedCache {
   }
 
   /**
-   * Hashes a password that may be half typed. It is no guess at the cache, since it is always
-   * computed, and it enters the cache only through `submitted`.
+   * Hashes a password that may be half typed. It never reads the cache, so it does not count as a
+   * guess. The result enters the cache only through `submitted`.
    */
   async hashEarly(
     tabId: number,
@@ -90,7 +90,7 @@ export class PaddedCache {
   ): Promise<CachedHash> {
     return this.#queue.run(requester, control.signal, () =>
       this.#memory.during(scope, async (warm) => {
-        // For a hit too, or the engine's start would show in the time of this request or the next.
+        // A hit starts the engine too. Otherwise the start-up time would mark a request as a miss.
         await this.#needs.engine.ready();
         const stopProgress = this.#showProgress(await this.#timings.expected(input.level), control);
         return this.#answer(input, scope, control, warm).finally(stopProgress);
@@ -121,7 +121,7 @@ export class PaddedCache {
     // Only now is anything written, so a hit and a miss that are cancelled leave the same state.
     // Neither waits for its writes, and a full store does not cost the user a login.
     const result = { hash: answer.hash, milliseconds: elapsed() };
-    // Hits imitate these times, and a miss never runs on a GPU.
+    // Hits imitate only cold runs on the CPU, because every miss is such a run.
     const isLikeAMiss = "engine" in answer && answer.engine !== "webgpu" && !warm;
     void Promise.allSettled([
       this.#timings.note(input.level, result.milliseconds, { coldMiss: isLikeAMiss }),

@@ -14,7 +14,7 @@ export class RunningHashes {
     return this.#inTab(tabId)[0]?.fraction ?? null;
   }
 
-  /** Follows `hash`, and keeps the background awake, until it settles. */
+  /** Runs `hash`, records its progress, and keeps the background awake until it settles. */
   async track(
     tabId: number,
     control: HashControl,

@@ -3,19 +3,19 @@ import { type Level, LEVELS } from "../../../lib/scheme/index.ts";
 import type { Needs } from "../platform.ts";
 import { SessionValue } from "../session-value.ts";
 
-/** Enough for the machine's spread, few enough to follow a change of load or power mode. */
+/** How many misses are kept: enough to show their spread, few enough to follow a change of load. */
 const SAMPLES = 8;
 /** Keeps a hit from repeating a miss's time exactly. */
 const JITTER = 0.02;
-/** A hash that took longer was interrupted by the machine's sleep. */
+/** A hash that took longer than this is taken to have been interrupted by the machine's sleep. */
 const LONGEST = 2 * 60_000;
 /** A first guess, until a hash at the level has been timed. */
 const KIB_PER_MILLISECOND = 1500;
 
 interface LevelTimes {
-  /** The latest computations that began with a cold engine. */
+  /** The durations of the latest computations that began with a cold engine. */
   misses: number[];
-  /** The latest answer, computed or not. */
+  /** The duration of the latest answer, whether it was a hit or a miss. */
   latest: number;
 }
 
@@ -50,8 +50,8 @@ export class HashTimings {
   }
 
   /**
-   * How long a hit must take. The time `recorded` for its own computation may have been unusual,
-   * and would mark its every hit. A draw from the recent misses has their distribution.
+   * Returns how long a hit must take: about as long as a random recent miss. The entry's own
+   * `recorded` time is only a fallback, because an unusual one would give away each of its hits.
    */
   async ofHit(level: Level, recorded: number): Promise<number> {
     const misses = (await this.#levels.read())[level]?.misses ?? [];

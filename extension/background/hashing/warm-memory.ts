@@ -1,5 +1,5 @@
-// Memory that is allocated ahead makes a miss quicker, and would be wasted on a hit. So the engine
-// is warmed only for a frame that the cache cannot answer, and is cold for every frame that it can.
+// Allocating memory in advance makes a miss quicker but not a hit, which would tell them apart. So
+// the engine is warmed only for a frame that has no cache entry, and is cold for all others.
 import type { Level } from "../../../lib/scheme/index.ts";
 import type { CacheScope } from "../../vault/index.ts";
 import type { Needs } from "../platform.ts";

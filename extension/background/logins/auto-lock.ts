@@ -23,12 +23,12 @@ export class AutoLock {
     this.#lastSeen = new SessionValue(needs.session, "locking", { open: false });
   }
 
-  /** Also when the vault has no passphrase, and so cannot lock. */
+  /** Locks the vault and ends the other four. They end even if the vault has no passphrase. */
   async lockAll(): Promise<void> {
     await Promise.all([this.#needs.vault.lock(), this.#endTheRest()]);
   }
 
-  /** To be called after each change of the vault, and at each alarm. */
+  /** Sets the alarm, and acts on a lock or an unlock. Call it after each vault change and alarm. */
   async followVault(): Promise<void> {
     const { vault, browser, clock, submissions } = this.#needs;
     const status = await vault.status();
@@ -41,7 +41,8 @@ export class AutoLock {
     if ((await this.#lastSeen.read()).open === open) return;
     await (open ? submissions.tidy() : this.#endTheRest());
     await this.#lastSeen.update((state) => (state.open = open));
-    // A background that starts after the deadline finds the vault locked, and sees no change in it.
+    // A background that starts after the deadline loads a vault that is already locked. The vault
+    // then announces no change, so open pages are told here.
     browser.notify({ type: "vault-changed" });
   }
 

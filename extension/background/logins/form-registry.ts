@@ -1,5 +1,6 @@
-// The documents that hold an opted-in form. A frame's answer carries no origin, so each document
-// first sends a message, which does, with a random token that its later answers must repeat.
+// Tracks the documents that hold an opted-in form. The browser attaches an origin to a frame's
+// messages, but not to its answers. So each document first sends a message with a random token, and
+// its later answers must repeat that token.
 import * as v from "valibot";
 import type { Frame, LiveForm } from "../../decision.ts";
 import { FormDescriptionSchema, type Target } from "../../messages/index.ts";
@@ -27,7 +28,7 @@ export class FormRegistry {
     return this.#known.update((state) => {
       const inTab = state.frames.filter(({ tabId }) => tabId === frame.tabId);
       const before = inTab.find(({ frameId }) => frameId === frame.frameId);
-      // Subframes make way for each other, never for the tab's own page.
+      // At the limit the oldest subframe is forgotten. The tab's top frame never is.
       const surplus = inTab.filter(({ frameId }) => frameId !== 0)[FRAMES_PER_TAB - 2];
       const same = before?.document === document && before.origin === frame.origin;
       const others = state.frames.filter((other) => other !== (before ?? surplus));
@@ -52,7 +53,7 @@ export class FormRegistry {
     return frame && this.#describe(frame);
   }
 
-  /** Pairs the id with the target's document for as long as that lasts. */
+  /** Pairs the id with the target's document only. The pairing ends with that document. */
   pairForNow({ tabId, document, origin, id }: Target): Promise<void> {
     return this.#known.update(({ frames }) => {
       const frame = frames.find(
@@ -62,7 +63,9 @@ export class FormRegistry {
     });
   }
 
-  /** Has every frame drop the hashes that wait in its forms. It does not wait for the frames. */
+  /**
+   * Tells every frame to drop the hashes that wait in its forms, without awaiting their answers.
+   */
   async takeBackFills(): Promise<void> {
     const { frames } = await this.#known.read();
     for (const frame of frames) void this.#browser.ask(frame, { type: "forget" });

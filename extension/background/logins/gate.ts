@@ -1,4 +1,4 @@
-// Gathers what the decision needs from the frame and from the vault, and turns a no into an error.
+// Gathers from the frame and the vault what `decide` needs, and throws if it refuses.
 import type { Level } from "../../../lib/scheme/index.ts";
 import {
   decide,
@@ -13,7 +13,7 @@ import { isUsable, type Vault } from "../../vault/index.ts";
 import { Refused } from "../failure.ts";
 import type { FormRegistry } from "./form-registry.ts";
 
-/** The decision's yes. A fill can be sent only with one. */
+/** Shows that `decide` has allowed a release. A fill cannot be sent without one. */
 export interface Permit extends LiveForm {
   previousLevels: Level[];
 }
@@ -27,7 +27,7 @@ export class Gate {
     this.#forms = forms;
   }
 
-  /** Asks the decision about the form as it is now. Throws `Refused`. */
+  /** Calls `decide` on the form as it is now. Throws `Refused` if the request is not allowed. */
   async permit(request: ReleaseRequest): Promise<Permit> {
     const known = await this.#knowledge(request.target.id);
     const live = await this.#locate(request.target);
@@ -41,7 +41,7 @@ export class Gate {
     return privateAccess(frame.origin, form.id, await this.#knowledge(form.id), frame.pairedId);
   }
 
-  /** The form that the user saw. Throws `Refused` if it has changed or can take nothing. */
+  /** Returns the form that the user saw. Throws `Refused` if it has changed or cannot be filled. */
   async unchanged(target: Target): Promise<LiveForm> {
     const live = await this.#locate(target);
     const fault = releaseFault(target, live.frame, live.form);

@@ -1,5 +1,5 @@
 // The ways in which a form gets a hash without the page seeing a password. Each starts with the
-// user's choice in the extension's own interface, and ends in `#fill` with the decision's permit.
+// user's choice in the popup or by the shortcut, and ends in `#fill`, which needs a `Permit`.
 import * as v from "valibot";
 import {
   canonicalPassword,
@@ -53,7 +53,7 @@ interface SignInNeeds extends Needs<"browser" | "vault" | "host"> {
   runningHashes: RunningHashes;
 }
 
-/** A manager has released nothing, and waits for the user's answer. */
+/** Thrown when a manager needs the user's answer before it releases anything. */
 class Asked extends Error {
   readonly question: ManagerQuestion;
   readonly entry: ChosenEntry;
@@ -65,7 +65,7 @@ class Asked extends Error {
   }
 }
 
-/** A tab's latest sign-in. It belongs to the tab, since a manager's own dialog closes the popup. */
+/** A tab's latest sign-in. It is kept here because a manager's own dialog closes the popup. */
 type TabSignIn =
   | { state: "running"; controller: AbortController }
   | { state: "asking"; choice: UserChoice; asked: Asked }
@@ -144,7 +144,7 @@ export class SignIns {
     this.#set(tabId, { state: "failed", failure: failureOf(error) });
   }
 
-  /** For a new document: drops a question or a failure that was about the last one. */
+  /** Drops a question or a failure about the tab's previous document. Call it for each new one. */
   forgetOutcome(tabId: number): void {
     if (!this.stateOf(tabId).busy) this.#attempts.delete(tabId);
   }
@@ -184,16 +184,16 @@ export class SignIns {
         credential.newHash = await this.#hash(target, input, { signal });
         await this.#saveInManager(choice, credential, credential.newHash);
       }
-      // Hashing and managers take seconds, in which the page may have become another.
+      // Hashing and managers take seconds, and the page may have changed meanwhile, so ask again.
       if (next || (current && current.source !== "account")) {
         permit = await gate.permit({ ...request, username });
-        // The deadline may have passed without its alarm having come yet.
+        // The vault's lock time may have passed, although its alarm has not fired yet.
         if (wasUsable && !isUsable(await vault.status())) throw new Refused("locked");
       }
       await this.#needs.submissions.filling(permit, credential);
       if (signal.aborted) throw aborted();
     } catch (error) {
-      // No page has had this password's hash, so no site can accept it.
+      // The new password's hash never reached the page, so its pending entry can safely be deleted.
       const { savedPassword } = credential;
       if (savedPassword) await host.settle(savedPassword, false).catch(() => undefined);
       throw error;
@@ -219,7 +219,7 @@ export class SignIns {
         const use = { mark: !frame.private, path: form.newPassword ? undefined : frame.path };
         const hash = await this.#needs.vault.useAccount({ origin, id, text, level, username }, use);
         if (!hash) throw new Refused("no-account");
-        // A new password makes a new account, whatever the old one came from.
+        // A new password is offered for saving like one typed in the popup, so it is `private`.
         return { source: next ? "private" : "account", username, hash, previous: {} };
       }
 
@@ -240,7 +240,7 @@ export class SignIns {
           {
             ...{ entry, origin, id, text, level, confirmed: Boolean(confirmed), masterPassword },
             previousLevels: permit.previousLevels,
-            // For an entry that has no username of its own.
+            // The host uses this name only for an entry that has no username of its own.
             username: choice.username || permit.form.username,
           },
           hashCurrent,
@@ -250,7 +250,7 @@ export class SignIns {
         if (needsLevelWarning(result, confirmed)) {
           throw new Asked({ kind: "confirm", reason: "lower-level", username: owner }, entry);
         }
-        // At a change, the old password's record is not worth writing.
+        // During a password change, no record is written for the old password.
         return {
           source: "manager",
           username: owner,
@@ -262,7 +262,7 @@ export class SignIns {
     }
   }
 
-  /** Gives the chosen manager the new password before the page has its hash, and notes that. */
+  /** Saves the new password in the chosen manager, if any, and notes that in `credential`. */
   async #saveInManager(choice: UserChoice, credential: Credential, hash: string): Promise<void> {
     const { target, confirmed, masterPassword } = choice;
     const place = managerFor(choice);
@@ -280,7 +280,7 @@ export class SignIns {
     if (result.username !== username) throw new Refused("other-username");
   }
 
-  /** Never through the cache, which is for passwords that the page has seen. */
+  /** Hashes without the cache, which is only for passwords that the page has seen. */
   #hash({ tabId }: Target, input: CanonicalInput, control: HashControl): Promise<string> {
     const { runningHashes, cache } = this.#needs;
     return runningHashes.track(tabId, control, (tracked) =>
@@ -311,7 +311,7 @@ function managerFor({ current, next }: UserChoice) {
   return next?.saveIn ?? (current?.source === "manager" ? current.entry : undefined);
 }
 
-/** The choice as the decision sees it. Throws `invalid-input` for a username that is no name. */
+/** Turns a choice into a request for `decide`. Throws `invalid-input` for an invalid username. */
 function releaseRequest(choice: UserChoice): ReleaseRequest {
   const { target, username = "", current, next } = choice;
   const fromEntry = current?.source === "manager";

@@ -1,4 +1,5 @@
-// What becomes of a submitted hash: the site's report, the save question, a manager's write-back.
+// Follows a hash after its form is submitted: matches the site's report to it, asks whether to save
+// it, and writes its record back to a password manager.
 import { canonicalUsername } from "../../../lib/scheme/index.ts";
 import { type Frame, isReportOn, type LiveForm } from "../../decision.ts";
 import type { Receipt, SavedPassword } from "../../host/index.ts";
@@ -12,7 +13,7 @@ import { SessionValue } from "../session-value.ts";
 /** How long a hash waits outside the vault, unless the user has been asked about it. */
 export const LOGIN_LIFETIME = 10 * 60_000;
 export const LOGINS_PER_TAB = 8;
-/** Questions whose tab has closed. */
+/** How many unanswered questions are kept after their tabs have closed. */
 const ORPHANS_KEPT = 16;
 /** A site can report as often as it likes, but it opens the popup no more often than this. */
 const QUESTION_INTERVAL = 60_000;
@@ -20,9 +21,9 @@ const QUESTION_INTERVAL = 60_000;
 /** Where a hash that the extension put into a form came from. */
 export interface HashSource {
   source: LastLogin["source"];
-  /** For the manager's record, once the site accepts. */
+  /** Lets the host write the manager's record once the site accepts the hash. */
   receipt?: Receipt | null;
-  /** A new password that waits in a manager, beside the old one, for the site's word. */
+  /** A new password that waits in a manager, beside the old one, until the site accepts it. */
   savedPassword?: SavedPassword;
 }
 
@@ -39,7 +40,7 @@ interface Submission
   text: NewAccount["text"];
   /** Null for a hash that is not to be saved: an account's, a manager's or a rejected one. */
   account: NewAccount | null;
-  /** It stays until the user answers: no time limit, lock or later sign-in removes it. */
+  /** Whether the user is being asked about it. No time limit, lock or later sign-in removes it. */
   isQuestion: boolean;
   /** Its tab has closed. */
   isOrphan?: boolean;
@@ -57,7 +58,10 @@ const sameFrame = (a: Held, b: Held | Frame) => a.tabId === b.tabId && a.frameId
 const sameUser = (a: Submission, b: Submission) =>
   a.origin === b.origin && a.id === b.id && a.username === b.username;
 
-/** Puts `login` first. It replaces the frame's last, unless that is a question about something else. */
+/**
+ * Puts `login` first, in place of the same frame's earlier submissions. An open question stays,
+ * unless `login` is a new password for the same user and the site never reported on the old try.
+ */
 function withSubmission(logins: Submission[], login: Submission): Submission[] {
   const isRetry = (other: Submission) =>
     login.newPassword && other.result === "unreported" && sameUser(other, login);
@@ -74,7 +78,7 @@ export class Submissions {
   readonly #held: SessionValue<Lists>;
   /** When each tab last had the popup opened for it. */
   readonly #openedAt = new Map<number, number>();
-  /** Those that a manager is writing now. They are asked about only if that fails. */
+  /** Submissions that a manager is writing now. The user is asked about one only if that fails. */
   readonly #settling = new Set<Submission>();
 
   constructor(needs: SubmissionNeeds) {
@@ -109,14 +113,14 @@ export class Submissions {
     );
     const { source = "typed", receipt, savedPassword } = fill ?? {};
     const newPassword = Boolean(message.newPassword);
-    // The address of a reset holds its token, and is no page to sign in on.
+    // A new password's page is no sign-in page, and its path may hold a reset token.
     const path = newPassword ? undefined : frame.path;
     const isSavable = source === "typed" || source === "private";
     const login: Submission = {
       ...{ tabId, frameId, origin, id, text, username, level, source, receipt, savedPassword },
       ...{ key: crypto.randomUUID(), result: "unreported", submittedAt: this.#needs.clock.now() },
       account: isSavable ? { origin, id, text, username, level, hash, path } : null,
-      // A site may say nothing of a registration until an address is confirmed.
+      // A new password is a question at once: a site may not report until an address is confirmed.
       ...{ newPassword, isQuestion: newPassword },
     };
     await this.#change((lists) => (lists.logins = withSubmission(lists.logins, login)));
@@ -191,7 +195,7 @@ export class Submissions {
       if (login.savedPassword) await this.#settle(login, login.savedPassword);
       else if (login.account) await vault.saveAccount(login.account);
       else throw new Refused("changed");
-      // The limit is against a site that pesters, and this question was welcome.
+      // The user welcomed this question, so the next one may open the popup without delay.
       this.#openedAt.delete(tabId);
     }
     await this.#change((lists) => {
@@ -200,7 +204,7 @@ export class Submissions {
     browser.setBadge(tabId, await this.badge({ tabId, private: false }));
   }
 
-  /** Drops what has expired, and lets a question expire that has nothing left to ask. */
+  /** Drops what has expired. A question with nothing left to offer can expire from now on. */
   async tidy(): Promise<void> {
     const canTell = isUsable(await this.#needs.vault.status());
     for (const login of await this.#logins()) {
@@ -211,7 +215,10 @@ export class Submissions {
     await this.#keep((each) => this.#isCurrent(each));
   }
 
-  /** A question about a new password outlives its tab: the mail's link opens in another. */
+  /**
+   * Forgets a closed tab's submissions. A question about a new password stays, because the link in
+   * a confirmation mail opens in another tab.
+   */
   async forgetTab(tabId: number): Promise<void> {
     this.#openedAt.delete(tabId);
     const logins = await this.#logins();
@@ -222,7 +229,7 @@ export class Submissions {
     await this.#keep((each) => orphans.has(each) || (each.tabId !== tabId && !each.isOrphan));
   }
 
-  /** For a lock. Saving needs the vault open again, so a question gives nothing away. */
+  /** Call it at a lock. A question can stay, since saving its hash needs the vault open again. */
   forgetAllButQuestions(): Promise<void> {
     return this.#keep(({ isQuestion = false }) => isQuestion);
   }
@@ -232,8 +239,9 @@ export class Submissions {
   }
 
   /**
-   * A new password stays in its manager until the user deletes it: the site may have accepted an
-   * earlier send of it, or may accept a later one. A failed sign-in is no reason even to offer that.
+   * Notes a rejection. A new password stays in its manager until the user deletes it, because the
+   * site may have accepted an earlier submission of it, or may accept a later one. Deleting is
+   * offered only when setting the password was rejected, not when a sign-in with it was.
    */
   async #rejected(login: Submission): Promise<void> {
     const savedPassword = login.newPassword ? login.savedPassword : undefined;
@@ -255,7 +263,7 @@ export class Submissions {
     if (isUsable(await vault.status())) await vault.deleteAccount({ origin, id, text, username });
   }
 
-  /** Once a new password is settled or deleted, no fill or submission may act on its entry again. */
+  /** Forgets a settled or deleted new password, so that nothing acts on its entry again. */
   #release({ hash }: SavedPassword): Promise<void> {
     const holdsIt = ({ savedPassword }: Held) => savedPassword?.hash === hash;
     return this.#change((lists) => {
@@ -276,7 +284,8 @@ export class Submissions {
     await this.#change(() => (login.isQuestion = offer !== "none"));
     if (offer === "none") return;
     browser.setBadge(login.tabId, "question");
-    // A locked vault cannot tell whether an old password is saved already. A new one cannot be.
+    // A locked vault cannot tell whether this login is saved already, so the popup stays shut. A
+    // new password cannot have been saved yet, so for that it opens.
     if (offer === "unlock" && !login.newPassword) return;
     if (clock.now() - (this.#openedAt.get(login.tabId) ?? -Infinity) < QUESTION_INTERVAL) return;
     this.#openedAt.set(login.tabId, clock.now());
@@ -291,7 +300,7 @@ export class Submissions {
     const status = await vault.status();
     if (!isUsable(status)) return status.state === "locked" ? "unlock" : "none";
     const comparison = await vault.compareAccount(login.account);
-    // "Never" is about new accounts. One that is saved must not go stale.
+    // "Never" applies only to new accounts. A saved account must still be kept up to date.
     if (comparison === "new") return (await vault.isNever(login.origin)) ? "none" : "save";
     return comparison === "different" ? "replace" : "none";
   }

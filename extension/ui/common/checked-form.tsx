@@ -67,7 +67,7 @@ export function Field({ label, type, likely, onText, children, ...attributes }: 
   const [revealed, setRevealed] = useState(false);
   const mistake = useContext(CurrentMistake);
   const message = mistake?.field === label ? mistake.message : undefined;
-  // Preact types each kind of input apart, and takes no union of them.
+  // Preact has separate types for each kind of input, and does not accept a union of them.
   const shownType = (revealed ? "text" : type) as "text";
   return (
     <div class="field">
@@ -78,7 +78,7 @@ export function Field({ label, type, likely, onText, children, ...attributes }: 
           name={label}
           type={shownType}
           autocomplete="off"
-          // A spelling service would be sent a password once it is revealed.
+          // A spell checker could send a revealed password to its server.
           spellcheck={false}
           aria-invalid={message !== undefined}
           aria-describedby={`${id}-mistake`}
@@ -125,7 +125,7 @@ export interface CheckedFormProps extends WithChildren {
   beside?: ComponentChildren;
 }
 
-/** No field in it may be left empty. */
+/** A form in which every field is required. It runs `submit` once at a time. */
 export function CheckedForm(props: CheckedFormProps) {
   const { label, busyLabel, stoppable, onCancel, cancelLabel = "cancel" } = props;
   const form = useRef<HTMLFormElement>(null);

@@ -31,12 +31,14 @@ export function followState<State extends Pick<OptionsState, "vault">>(
     show({ state, loadFailure: outcome.ok ? undefined : outcome.error });
   }
 
-  /** A load that has yet to start will see this change too. */
+  /** Queues a load, unless one is waiting already: that one will see this change too. */
   function refresh(): void {
     if (oneAtATime.pendingCount === 0) void oneAtATime(loadAndShow);
   }
 
-  /** The background may be stopped when the vault's time runs out, and its alarm may come late. */
+  /**
+   * Reloads when the vault is due to lock: the background may be stopped, and its alarm be late.
+   */
   function refreshAtLock({ vault }: State): void {
     clearTimeout(lockTimer);
     if (vault.state !== "open" || vault.locksAt === null) return;

@@ -28,7 +28,7 @@ export function isSameName(a: string, b: string): boolean {
   return fold(a) === fold(b);
 }
 
-/** The name that is typed comes first, then those that start like it, then the rest as they were. */
+/** Sorts the typed name first, then those that start like it, then the rest in their old order. */
 export function byTypedName<Item extends { username: string }>(items: Item[], typed: string) {
   const rank = ({ username }: Item) =>
     Number(!isSameName(username, typed)) + Number(!startsLike(username, typed));

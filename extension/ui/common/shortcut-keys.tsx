@@ -9,7 +9,7 @@ async function autofillKeys(): Promise<string> {
   return keys === "" ? t("noShortcut") : keys;
 }
 
-/** The keys that the browser really gave to autofill: the user or another extension may differ. */
+/** Shows the shortcut's actual keys: the user may change them, or another extension take them. */
 export function ShortcutKeys() {
   return <kbd>{useLoaded(autofillKeys, [])}</kbd>;
 }

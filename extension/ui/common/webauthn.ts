@@ -17,7 +17,7 @@ const FIREFOX_VERSION = 150;
  */
 const RP_ID = FIREFOX ? "clipaha.invalid" : undefined;
 
-/** Ed25519, ES256 and RS256. The key's kind is of no concern, so these suit every authenticator. */
+/** Ed25519, ES256 and RS256, so that any authenticator fits. The signing key is never used. */
 const ALGORITHMS = [-8, -7, -257];
 
 const random = () => Uint8Array.from(randomBytes(32));
@@ -48,7 +48,7 @@ async function askForSecret({ credentialId, salt }: PasskeyPrompt) {
   return prfOf(credential)?.results?.first;
 }
 
-/** Makes a passkey and gives its secret to the vault. Resolves with what went wrong, if anything. */
+/** Makes a passkey and gives its secret to the vault. Resolves with a message if that fails. */
 export async function addPasskey(): Promise<string | undefined> {
   const salt = random();
   const name = t("passkeyName");

@@ -35,7 +35,7 @@ const isHostCode = (code: string): code is `host-${string}` => code.startsWith("
 
 /** Says what happened and what to do next. */
 export function explain({ code, field, detail = "" }: Failure): string {
-  // The host is a program of its own, and knows better what to mend on this machine.
+  // The host's own message is shown, because only the host knows what to mend on this machine.
   if (isHostCode(code)) return t("hostSays", detail);
   const named = field === "username" || field === "password" || field === "newPassword";
   return t(code === "invalid-input" && named ? `invalid_${field}` : `error_${snake(code)}`);

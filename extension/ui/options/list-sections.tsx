@@ -68,7 +68,7 @@ interface PagedListProps<Item> {
   /** Undefined while the vault is locked. */
   items: Item[] | undefined;
   query: string;
-  /** What is searched. Together they also tell one row from another. */
+  /** The texts that the search looks in. Together they are also the row's key. */
   texts: (item: Item) => string[];
   ItemRow: (item: Item) => ComponentChildren;
   empty: MessageKey;

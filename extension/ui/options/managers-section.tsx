@@ -88,7 +88,7 @@ function ManagerRows() {
   }
 
   useLayoutEffect(() => {
-    // A fault is mended in another window, which the host does not announce.
+    // The user mends a fault in another window, and the host does not say when. So check on return.
     function checkOnReturn(): void {
       if (!document.hidden && document.querySelector(".broken, .closed")) void check();
     }

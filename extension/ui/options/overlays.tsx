@@ -64,7 +64,7 @@ export function Overlays({ locked, children }: WithChildren & { locked: boolean 
   );
 }
 
-/** A modal dialog around a form. It leaves the page when it closes, and so does any passphrase. */
+/** A modal dialog around a form. Closing removes it from the DOM, with any typed passphrase. */
 export function Dialog({ title, children }: WithChildren & { title: MessageKey }) {
   const id = useId();
   const element = useRef<HTMLDialogElement>(null);

@@ -1,4 +1,5 @@
-// What stands between a form and a password that is typed in the popup or comes from a manager.
+// The pairing question, or the refusal, that is shown before a form may have the hash of a password
+// from the popup or a manager.
 import { send } from "../../messages/client.ts";
 import type { FormState, PairingQuestion, Target } from "../../messages/index.ts";
 import { Actions, Button, Hint, Note } from "../common/elements.tsx";

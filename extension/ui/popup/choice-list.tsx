@@ -6,7 +6,7 @@ import { Button, Glyph, type GlyphName, Hint, type WithChildren } from "../commo
 import { matching } from "../common/search.ts";
 import { amount, type MessageKey, t } from "../common/wording.tsx";
 
-/** More than this many accounts are searched instead of all drawn. */
+/** At most this many accounts are drawn. If there are more, a search field is added. */
 const SHOWN = 5;
 
 /** An account, or a password manager's entry. */

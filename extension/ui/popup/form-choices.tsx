@@ -1,4 +1,4 @@
-// What the popup offers for the page's form: accounts, managers' entries, a typed or a new password.
+// What the popup offers for the page's form: accounts, managers' entries, a typed or new password.
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { send } from "../../messages/client.ts";
 import type { FormState } from "../../messages/index.ts";
@@ -68,7 +68,7 @@ function SignInChoices(props: FormChoicesProps & { offers: ManagerOffers }) {
   const putAside = (quickerWay && !rejected) || (access === "pairing" && props.vaultLocked);
   const folded = access !== "refused" && putAside;
 
-  // Once the user has begun, what is open stays open.
+  // The password form never folds away by itself once the user has pressed a key or clicked.
   useLayoutEffect(() => {
     if (details.current) details.current.open = !folded || (details.current.open && guard.touched);
   }, [folded]);
@@ -120,7 +120,7 @@ function NewPasswordChoices(props: FormChoicesProps & { offers: ManagerOffers })
   );
 }
 
-/** Give it a `key` that changes with the form's target, so that nothing typed goes to another. */
+/** Give it a `key` that changes with the target, so that nothing typed goes to another form. */
 export function FormChoices(props: FormChoicesProps) {
   const { purpose, target, access, obstacle } = props.form;
   const { guard } = usePopup();
@@ -129,7 +129,7 @@ export function FormChoices(props: FormChoicesProps) {
   const served = access.kind === "allowed" || (access.kind === "pairing" && purpose === "username");
   const offers = useManagerOffers(target, served && !obstacle);
 
-  // Managers answer late, and must not take the focus from a user who has begun.
+  // Managers answer late. Their entries take the focus only if the user has done nothing yet.
   const offered = offers.entries.length + offers.statuses.filter(isClosed).length;
   useLayoutEffect(() => {
     if (offered === 0 || guard.touched) return;

@@ -27,11 +27,11 @@ export function judge({ type, key = "", repeat, inField }: UserInput, guarded: b
   return typed || type === "pointerdown" ? "prolong" : "drop";
 }
 
-/** Input is ignored from the guard's making until `GUARD_MS` after the last `raise`. */
+/** Ignores input from its construction until `GUARD_MS` after the last call of `raise`. */
 export class InputGuard {
   /** Whether the user has done anything yet. */
   touched = false;
-  /** Told whether the latest key or click was ignored. */
+  /** Called at each key or click, with whether it was ignored. */
   onPress?: (ignored: boolean) => void;
   #timer?: ReturnType<typeof setTimeout>;
 

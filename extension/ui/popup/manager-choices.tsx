@@ -33,7 +33,7 @@ export interface ManagerOffers {
   reload: (manager: Manager) => Promise<void>;
 }
 
-/** Asks each manager by itself, so that one whose dialog is open hides no other's entries. */
+/** Asks each manager separately, so that one's open dialog does not hide the others' entries. */
 export function useManagerOffers(target: Target, wanted: boolean): ManagerOffers {
   type Replies = Partial<Record<Manager, Outcome<ReplyTo<"manager-entries">>>>;
   const [replies, setReplies] = useState<Replies>({});
@@ -113,7 +113,7 @@ function ClosedManager({
   async function submit({ text, signal }: Filled) {
     const masterPassword = askHere ? text("masterPassword") : undefined;
     const unlocking = send({ type: "manager-unlock", manager, masterPassword });
-    // KeePassXC does not say when its dialog is dismissed, so the user must be able to stop waiting.
+    // KeePassXC does not report a dismissed dialog, so the user must be able to stop waiting.
     const outcome = await (askHere ? unlocking : unlessAborted(unlocking, signal));
     if (outcome.ok) await reload(manager);
     return mistakeOf(outcome, () => (askHere ? "masterPassword" : undefined));

@@ -1,5 +1,5 @@
-// Registration, change and reset. The site sees only a hash, so it can no longer check a password's
-// strength, and the user may be the only one who could ever keep a generated one.
+// The form for a registration, a change or a reset. The site sees only a hash, so the password's
+// strength is checked here. A generated password must be saved in a manager or written down.
 import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { canonicalPassword } from "../../../lib/scheme/text.ts";
 import { send } from "../../messages/client.ts";

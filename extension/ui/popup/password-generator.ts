@@ -14,7 +14,7 @@ export const RECIPES = {
 
 export type Recipe = keyof typeof RECIPES;
 
-/** Each number from 0 up to `bound` is equally likely: a draw that would favour some is repeated. */
+/** Returns a uniform integer below `bound`. A draw that would bias the result is repeated. */
 function randomBelow(bound: number): number {
   const [draw = 0] = crypto.getRandomValues(new Uint32Array(1));
   return draw < 2 ** 32 - (2 ** 32 % bound) ? draw % bound : randomBelow(bound);

@@ -4,7 +4,7 @@ import browser from "webextension-polyfill";
 import type { Failure, Outcome } from "../../messages/index.ts";
 import type { InputGuard } from "./input-guard.ts";
 
-/** What the parts of the popup may ask of the whole. */
+/** What the popup's root offers to the components inside it. */
 export interface PopupControls {
   guard: InputGuard;
   /** Shows a failure at the top of the popup, or with null takes it away. */

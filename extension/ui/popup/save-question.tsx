@@ -19,7 +19,7 @@ export function hasQuestion(login: LastLogin | null): login is LastLogin {
   return login !== null && login.result !== "rejected" && login.offer !== "none";
 }
 
-/** A sign-in of which the site said nothing may have failed, so saving it is only offered. */
+/** Whether to show the question first. An unreported sign-in may have failed, so it can wait. */
 export function isPressing({ result, newPassword }: LastLogin): boolean {
   return result === "accepted" || newPassword === true;
 }
