@@ -6,7 +6,8 @@ from collections import Counter
 
 import pytest
 from deploy import board
-from deploy.firmware import PORT, joined_package
+from deploy.firmware import MODULES as OUR_MODULES
+from deploy.firmware import PORT, joined
 from device_support import flash_bytes
 
 # All in MicroPython's ESP8266_GENERIC firmware for 1 MB of flash. Before adding a name, look it
@@ -25,14 +26,15 @@ MODULES = {
     "select": "POLLIN POLLOUT poll",
     "socket": "SOL_SOCKET SO_REUSEADDR getaddrinfo socket",
     "struct": "pack unpack unpack_from",
-    "sys": "platform print_exception",
+    "sys": "modules platform print_exception",
     "time": "sleep_ms ticks_add ticks_diff ticks_ms",
-    "clipaha_device": "Request identity join_wifi page redirect run text",
+    "clipaha_device": "Request page redirect run text",
+    "clipaha_startup": "identity join_wifi",
 }
 METHODS = {
     "searching": "endswith find isdigit startswith",
     "text": "decode encode join lower lstrip replace split strip",
-    "collections": "append get pop remove",
+    "collections": "extend get pop",
     "exceptions": "args errno value",
     "streams": "close read readline seek write",
     "socket": "accept bind listen setblocking setsockopt",
@@ -71,8 +73,12 @@ def missing_on_chip(source):
 
 @pytest.mark.parametrize(
     "source",
-    [joined_package(), (PORT / "example/main.py").read_text(), board.FIRST_BOOT + board.AWAIT_WIFI],
-    ids=["clipaha_device", "example", "deploy"],
+    [
+        *map(joined, OUR_MODULES),
+        (PORT / "example/main.py").read_text(),
+        board.FIRST_BOOT + board.AWAIT_WIFI,
+    ],
+    ids=[*OUR_MODULES, "example", "deploy"],
 )
 def test_the_code_uses_only_what_the_chip_has(source):
     assert missing_on_chip(source) == set()
@@ -93,9 +99,10 @@ def test_the_check_refuses_what_the_chip_lacks(source, name):
     assert missing_on_chip(source) == {name}
 
 
-def test_joining_the_package_lets_no_name_hide_another():
+@pytest.mark.parametrize("module", OUR_MODULES)
+def test_joining_the_package_lets_no_name_hide_another(module):
     names = Counter()
-    for node in ast.parse(joined_package()).body:
+    for node in ast.parse(joined(module)).body:
         match node:
             case ast.FunctionDef(name) | ast.ClassDef(name) | ast.AnnAssign(ast.Name(name)):
                 names[name] += 1

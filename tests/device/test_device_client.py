@@ -20,7 +20,7 @@ def app(request, values):
     if request.path == "/broken":
         return device.text('{"error": "no sensor"}', 409, "application/json")
     if request.path == "/restart":
-        device.sessions.clear()
+        device.sessions[:] = b""
         return device.redirect("/status")
     return device.text(" ".join([request.method, request.path] + list(request.fields.values())))
 

@@ -2,8 +2,8 @@
 
 Code lives in the heap here: every class, function, parameter name and bytes constant costs some.
 So state is kept in modules and generators rather than objects, and sentences stay in flash.
-The deploy command joins this package into one module, which takes less room and is replaced by
-one rename, so top-level names are unique across its files.
+The deploy command joins this package into one module, which takes less room, so top-level names
+are unique across its files. Only startup.py becomes a module of its own.
 """
 
 from .board import run

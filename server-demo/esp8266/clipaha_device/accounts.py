@@ -1,53 +1,24 @@
-"""The accounts file: a header, then records of one size. docs/devices.md gives the layout.
+"""Reads and changes the verifiers in the accounts file."""
 
-One file holds the id, the level, the setup code and every verifier, so that one rename changes
-them together and no username is ever a path.
-"""
-
-import binascii
-import errno
 import os
 import struct
 
 from micropython import const
 
+from .layout import (
+    _ACCOUNTS,
+    _CODE_AT,
+    _CODE_UNUSED_AT,
+    _DRAFT,
+    _HEADER_BYTES,
+    _RECORD_BYTES,
+    _VERIFIER_AT,
+)
 from .proof import equal, sha256
 from .request import Refusal
 
-_ACCOUNTS = const("clipaha-accounts")
-_DRAFT = const("clipaha-accounts.new")
-_MAGIC = const(b"CLPD\x01")
 _NAME = const("64s")
-_ID_AT = const(5)
-_LEVEL_AT = const(21)
-_CODE_UNUSED_AT = const(22)
-_CODE_AT = const(23)
-_HEADER_BYTES = const(55)
-_VERIFIER_AT = const(65)
-_RECORD_BYTES = const(97)
 _MAX_ACCOUNTS = const(16)
-
-
-def identity() -> tuple[str, str]:
-    """Returns the id and the level, and makes the file on first boot. Start the radio first:
-    the chip's random numbers come from its noise.
-
-    Raises ValueError for a damaged or newer file, which is left as it is.
-    """
-    try:
-        size = os.stat(_ACCOUNTS)[6]
-    except OSError as error:
-        if error.errno != errno.ENOENT:
-            raise
-        with open(_DRAFT, "wb") as draft:
-            size = draft.write(_MAGIC + os.urandom(16) + b"\x01" + bytes(33))
-        os.rename(_DRAFT, _ACCOUNTS)
-    with open(_ACCOUNTS, "rb") as file:
-        header = file.read(_HEADER_BYTES)
-    if size % _RECORD_BYTES != _HEADER_BYTES or header[:_ID_AT] != _MAGIC or header[_LEVEL_AT] > 3:
-        raise ValueError(_ACCOUNTS + " is damaged, or from a newer release")
-    level = ("low", "medium", "high", "ultra")[header[_LEVEL_AT]]
-    return "device:" + binascii.hexlify(header[_ID_AT:_LEVEL_AT]).decode(), level
 
 
 def find_verifier(name: bytes) -> bytes:

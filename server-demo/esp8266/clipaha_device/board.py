@@ -1,14 +1,10 @@
-"""Settings, Wi-Fi, the clock and the main loop."""
+"""The clock and the main loop."""
 
 import gc
-import json
 import sys
 import time
 from typing import TYPE_CHECKING
 
-import network
-
-from .accounts import identity
 from .guards import check_origin
 from .login import route
 from .request import Refusal, Request
@@ -23,21 +19,6 @@ if TYPE_CHECKING:
     App = Callable[[Request, dict[str, str]], Response | None]
 
 
-def join_wifi() -> tuple[network.WLAN, list[str], int, int]:
-    """Returns at once, with the interface, the device's names, its port and a session's seconds."""
-    with open("clipaha-settings.json") as file:
-        settings = json.load(file)
-    if settings["version"] != 1:
-        raise ValueError("clipaha-settings.json is from a newer release")
-    # The firmware starts an access point whose password is published.
-    network.WLAN(network.AP_IF).active(False)
-    wifi = network.WLAN(network.STA_IF)
-    wifi.active(True)
-    network.hostname(settings["names"][0])
-    wifi.connect(settings["ssid"], settings["password"])
-    return wifi, settings["names"], settings["port"], settings["session_seconds"]
-
-
 def run(app: "App", home: str = "/status", idle: "Callable[[], None] | None" = None) -> None:
     """Joins the Wi-Fi and serves for ever.
 
@@ -45,9 +26,13 @@ def run(app: "App", home: str = "/status", idle: "Callable[[], None] | None" = N
     `text(...)`, `redirect(...)`, or None for 404. A login leads to `home`. `idle()` is called
     after each step of the server, which waits at most 50 ms.
     """
-    wifi, names, port, session_seconds = join_wifi()
-    device_id, level = identity()
-    listener, address = None, ""
+    import clipaha_startup
+
+    wifi, names, port, session_seconds = clipaha_startup.join_wifi()
+    device_id, level = clipaha_startup.identity()
+    del clipaha_startup, sys.modules["clipaha_startup"]
+    listener = None
+    address = ""
     now, tick = 0, time.ticks_ms()
 
     def answer(request: Request, peer: bytes) -> "Response":

@@ -20,8 +20,8 @@ _FAILURES_PER_NAME = const(5)
 _FAILURES_PER_PEER = const(20)
 _FAILURES_IN_ALL = const(60)
 
-# Made when the first nonce is: the chip's random numbers are good only once its radio runs.
-key = b""
+# Filled for the first nonce: the chip's random numbers are good only once its radio runs.
+key = bytearray(32)
 serial = 0
 # The highest serials that were presented. Anything below the lowest counts as spent.
 spent = array("I", bytes(4 * _SPENT_NONCES))
@@ -49,8 +49,9 @@ def issue_nonce(peer: bytes, now: int) -> bytes:
 
     The MAC covers `peer`, or a listener could deliver an overheard proof before its owner does.
     """
-    global key, serial
-    key = key or os.urandom(32)
+    global serial
+    if not serial:
+        key[:] = os.urandom(32)
     serial += 1
     stamp = struct.pack("<II", serial, now)
     return stamp + hmac(key, stamp + peer)[:8]
@@ -58,7 +59,7 @@ def issue_nonce(peer: bytes, now: int) -> bytes:
 
 def spend_nonce(nonce: bytes, peer: bytes, now: int) -> bool:
     """Returns True, once, for a fresh nonce that this boot gave to `peer`."""
-    if not (key and equal(nonce[8:], hmac(key, nonce[:8] + peer)[:8])):
+    if not (serial and equal(nonce[8:], hmac(key, nonce[:8] + peer)[:8])):
         return False
     number, issued = struct.unpack("<II", nonce[:8])
     if now - issued >= _NONCE_SECONDS:

@@ -11,7 +11,7 @@ from .guards import forgive, issue_nonce, spend_nonce, throttle
 from .proof import verify
 from .request import Refusal, Request, header
 from .response import message, page, redirect, static, text
-from .sessions import find_session, sessions, start_session, take_news, username
+from .sessions import end_session, find_session, start_session, take_news
 
 if TYPE_CHECKING:
     from .response import Response
@@ -34,8 +34,8 @@ def route(
         return static(path[1:])
 
     cookie = header(request.head, "cookie") or ""
-    session = find_session(cookie.encode(), peer, now)
-    request.username = values["username"] = username(session) if session else ""
+    session, username = find_session(cookie.encode(), peer, now)
+    request.username = values["username"] = username
     if path in ("/login", "/password", "/register"):
         status = 200
         try:
@@ -45,10 +45,10 @@ def route(
             status, values["error"] = refusal.args[0], message(refusal.args[1])
         return page(path[1:] + ".html", values, status)
     if path == "/logout" and post:
-        if session:
-            sessions.remove(session)
+        if username:
+            end_session(session)
         return redirect_with_cookie("/", "; Max-Age=0")
-    if not session:
+    if not username:
         values["notice"] = message("ended") if cookie else ""
         return page("login.html", values, 200 if path == "/" else 401)
     if path == "/" != values["home"]:

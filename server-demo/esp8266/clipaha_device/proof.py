@@ -3,12 +3,17 @@
 import hashlib
 import struct
 
+from micropython import const
+
+_INNER_PAD = const(0x36)
+_OUTER_PAD = const(0x5C)
+
 
 def sha256(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
 
 
-def xor(data: bytes, key: bytes) -> bytes:
+def xor(data: bytes | bytearray, key: bytes) -> bytes:
     result = bytearray(data)
     for index in range(len(data)):
         result[index] ^= key[index]
@@ -20,9 +25,9 @@ def equal(data: bytes, value: bytes) -> bool:
     return len(data) == len(value) and sum(xor(data, value)) == 0
 
 
-def hmac(key: bytes, data: bytes) -> bytes:
+def hmac(key: bytes | bytearray, data: bytes) -> bytes:
     """HMAC-SHA-256 (RFC 2104) for a key of 32 bytes. The firmware has no hmac module."""
-    inner, outer = b"\x36" * 32, b"\x5c" * 32
+    inner, outer = bytes([_INNER_PAD]) * 32, bytes([_OUTER_PAD]) * 32
     return sha256(xor(key, outer) + outer + sha256(xor(key, inner) + inner + data))
 
 

@@ -35,7 +35,7 @@ class Request:
     def __init__(self, head: str, body: bytearray) -> None:
         # The request line and, in lower case, the few headers that are kept.
         self.head = head
-        self.method, target = head.split(None, 2)[:2]
+        self.method, target = head[: head.find("\n")].split()
         self.path, query = (target + "?").split("?", 1)
         # A POST's form, or a GET's query.
         self.fields = fields(body if self.method == "POST" else bytearray(query[:-1].encode()))
@@ -46,7 +46,9 @@ def parse(client: "socket") -> "Generator[int, None, Request]":
 
     Raises Refusal, ValueError for bad syntax or bad UTF-8, and EOFError if the client hangs up.
     """
-    head, line, count = "", b"", 0
+    head = ""
+    line = b""
+    count = 0
     body = None
     while body is None or count < len(body):
         data = client.read(_READ_BYTES)
@@ -115,8 +117,9 @@ def keep(head: str, line: bytes) -> str:
 
 def header(head: str, key: str) -> str | None:
     """For `cookie`, the value of our own cookie."""
-    parts = head.split(f"\n{key}:", 1)
-    return parts[1].split("\n", 1)[0] if len(parts) == 2 else None
+    # Splitting would copy all the other headers too.
+    at = head.find(f"\n{key}:") + 1
+    return head[at + len(key) + 1 : head.find("\n", at)] if at else None
 
 
 def body_size(head: str) -> int:

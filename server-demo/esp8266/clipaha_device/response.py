@@ -62,10 +62,11 @@ def page(name: str, values: dict[str, str], status: int = 200) -> "Response":
                     value = str(values.get(chunk[start + 2 : end].strip(), ""))
                     # In pieces, because escaping can make a value five times as long.
                     for at in range(0, len(value), _ESCAPED_CHARACTERS):
-                        piece = value[at : at + _ESCAPED_CHARACTERS]
-                        for character in "&<>\"'":
-                            piece = piece.replace(character, f"&#{ord(character)};")
-                        yield piece.encode()
+                        piece = value[at : at + _ESCAPED_CHARACTERS].encode()
+                        # As bytes: MicroPython keeps for ever each character that it loops over.
+                        for code in b"&<>\"'":
+                            piece = piece.replace(bytes([code]), f"&#{code};".encode())
+                        yield piece
                     chunk = chunk[end + 2 :]
                 yield chunk.encode()
 

@@ -52,7 +52,8 @@ def listen(address: str, port: int) -> socket.socket:
 
 def step(listener: socket.socket, answer: "Answer") -> None:
     """Serves whoever is ready, waiting at most 50 ms for someone."""
-    stalest, longest = None, _CROWDED_TIMEOUT_MS
+    stalest = None
+    longest = _CROWDED_TIMEOUT_MS
     for client in list(clients):
         waited = time.ticks_diff(time.ticks_ms(), clients[client][1])
         if waited > _TIMEOUT_MS:

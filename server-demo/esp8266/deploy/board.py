@@ -12,9 +12,9 @@ from mpremote.transport_serial import SerialTransport
 MPY_VERSION = 6
 
 FIRST_BOOT = """
-import clipaha_device, time
-wifi = clipaha_device.join_wifi()[0]
-clipaha_device.identity()
+import clipaha_startup, time
+wifi = clipaha_startup.join_wifi()[0]
+clipaha_startup.identity()
 """
 
 # The dots keep mpremote, which gives up after ten silent seconds, listening.

@@ -4,7 +4,7 @@ import ast
 import gzip
 import subprocess
 import sys
-from graphlib import TopologicalSorter
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,28 +17,49 @@ DIST = PORT.parent.parent / "dist"
 SCRIPTS = ("clipaha.js", "clipaha-noble.js")
 # The board holds one line of a page in its heap at a time.
 MAX_LINE_BYTES = 256
+# The board's modules, and the parts of the package clipaha_device that each starts from.
+MODULES = {"clipaha_startup": ("startup",), "clipaha_device": ("heap", "board")}
+PUBLIC_FUNCTIONS = ("page", "redirect", "run", "text")
+# Every firmware has these in its flash. Any other name takes a place in a table on the heap.
+BUILT_IN_NAMES = ("clear", "copy", "insert", "items", "keys", "popitem", "sort", "update")
 
 
-def is_for_type_checker(node: ast.stmt) -> bool:
+def is_for_tools(node: ast.stmt) -> bool:
+    """The board has no typing module, and mpy-cross knows `const` without its import."""
     match node:
-        case ast.ImportFrom(module="typing") | ast.If(test=ast.Name(id="TYPE_CHECKING")):
+        case ast.ImportFrom(module="typing" | "micropython") | ast.If(ast.Name("TYPE_CHECKING")):
             return True
     return False
 
 
-def joined_package() -> str:
-    """The source of clipaha_device as one module, each part after those that it imports."""
-    parts: dict[str, list[ast.stmt]] = {}
-    order: TopologicalSorter[str] = TopologicalSorter()
-    for path in sorted((PORT / "clipaha_device").glob("[!_]*.py")):
-        parts[path.stem] = []
-        order.add(path.stem)
-        for node in ast.parse(path.read_bytes()).body:
+def share_parameter_names(function: ast.FunctionDef) -> None:
+    """Bytecode keeps a name for each parameter, which only a call by keyword would need."""
+    names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
+    spare = [name for name in BUILT_IN_NAMES if all(node.id != name for node in names)]
+    renamed = {parameter.arg: spare.pop() for parameter in function.args.args}
+    for parameter in function.args.args:
+        parameter.arg = renamed[parameter.arg]
+    for node in names:
+        node.id = renamed.get(node.id, node.id)
+
+
+def joined(module: str) -> str:
+    """The source of one of `MODULES`: its parts, each after those that it imports."""
+    seen: set[str] = set()
+
+    def statements(part: str) -> Iterator[ast.stmt]:
+        if part in seen:
+            return
+        seen.add(part)
+        for node in ast.parse((PORT / f"clipaha_device/{part}.py").read_bytes()).body:
             if isinstance(node, ast.ImportFrom) and node.level and node.module:
-                order.add(path.stem, node.module)
-            elif not is_for_type_checker(node):
-                parts[path.stem].append(node)
-    return "\n".join(ast.unparse(node) for name in order.static_order() for node in parts[name])
+                yield from statements(node.module)
+            elif not is_for_tools(node):
+                if isinstance(node, ast.FunctionDef) and node.name not in PUBLIC_FUNCTIONS:
+                    share_parameter_names(node)
+                yield node
+
+    return "\n".join(ast.unparse(node) for part in MODULES[module] for node in statements(part))
 
 
 def compiled(name: str, source: bytes, *flags: str) -> bytes:
@@ -69,7 +90,7 @@ def page(path: Path) -> bytes:
 def login_files() -> dict[str, bytes]:
     """By path. An app's page replaces one of the same name."""
     # -O3 drops line numbers, which would take heap and mean nothing in the joined source.
-    files = {"clipaha_device.mpy": compiled("clipaha_device.py", joined_package().encode(), "-O3")}
+    files = {f"{name}.mpy": compiled(name, joined(name).encode(), "-O3") for name in MODULES}
     for name in SCRIPTS:
         if not (DIST / name).is_file():
             raise ClickException(f"dist/{name} is missing. Run npm run build.")

@@ -87,7 +87,7 @@ def main(
     write_files(data, files | stand_ins() | {SETTINGS_FILE: settings.for_board()})
 
     if not (data / ACCOUNTS_FILE).exists():
-        first_boot = "import clipaha_device; clipaha_device.identity()"
+        first_boot = "import clipaha_startup; clipaha_startup.identity()"
         if subprocess.run([micropython, "-c", first_boot], cwd=data).returncode:
             raise click.ClickException(f"{micropython} failed. Is it MicroPython 1.29?")
     accounts = Accounts.parse((data / ACCOUNTS_FILE).read_bytes())

@@ -3,6 +3,7 @@
 import os
 
 import clipaha_device as device
+import clipaha_startup as startup
 import vfs
 from flash import BLOCK, Flash
 
@@ -47,11 +48,11 @@ class FixedRandom:
     stat, rename, urandom = staticmethod(os.stat), staticmethod(os.rename), staticmethod(bytes)
 
 
-device.os = FixedRandom()
+startup.os = FixedRandom()
 blank = Flash(b"\xff" * BLOCK * 8)
 vfs.VfsLfs2.mkfs(blank)
 # Enough steps for the file to outgrow its folder's block, and for that block to be compacted.
-actions = [device.identity]
+actions = [startup.identity]
 actions += [lambda n=n: device.store_verifier(b"user%d" % n, bytes(32), True) for n in range(16)]
 actions += [lambda n=n: device.store_verifier(b"user7", bytes([n]) * 32, False) for n in (1, 2, 3)]
 image, total = blank.data, 0

@@ -1,0 +1,1 @@
+from clipaha_device.startup import *  # noqa: F403
