@@ -5,6 +5,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from clipaha.flask import Clipaha
 from clipaha_demo import csrf, errors, headers, levels, repeats, visitor
+from clipaha_demo.cookie import SessionCookie
 from clipaha_demo.site import DemoSite, site
 from clipaha_demo.storage import sessions, users
 from clipaha_demo.views import (
@@ -37,17 +38,15 @@ def create_app(site: DemoSite) -> Flask:
         PERMANENT_SESSION_LIFETIME=sessions.LIFETIME_SECONDS,
         # A slow reply to another tab would otherwise put back the cookie from before a login.
         SESSION_REFRESH_EACH_REQUEST=False,
-        # We set no such cookie, and Flask-Login raises on another app's if it is not ASCII.
-        REMEMBER_COOKIE_NAME=None,
         WTF_I18N_ENABLED=False,
     )
+    app.session_interface = SessionCookie(site.identity.secret_key)
     app.jinja_env.globals["site"] = site
     if settings.proxies:
         # The scheme comes from --url. A proxy that does not set its header passes on the client's.
         behind_proxies = ProxyFix(app.wsgi_app, x_for=settings.proxies, x_proto=0)
         app.wsgi_app = behind_proxies  # type: ignore[method-assign]
 
-    visitor.init_app(app)
     errors.init_app(app)
     csrf.init_app(app)
     app.after_request(headers.secure)

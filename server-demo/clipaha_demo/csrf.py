@@ -36,9 +36,11 @@ def init_app(app: Flask) -> None:
 
 
 def submitted_token() -> str:
-    headers = request.headers
-    in_header = headers.get("X-CSRFToken") or headers.get("X-CSRF-Token", "")
-    return request.form.get("csrf_token") or in_header
+    return (
+        request.form.get("csrf_token")
+        or request.headers.get("X-CSRFToken")
+        or request.headers.get("X-CSRF-Token", "")
+    )
 
 
 def _new_token() -> str:

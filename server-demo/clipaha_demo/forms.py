@@ -5,7 +5,7 @@ import textwrap
 from typing import Any
 
 import email_validator
-from flask import abort, redirect, render_template, request, session
+from flask import abort, render_template, request, session
 from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm
 from wtforms import Field, StringField, ValidationError
@@ -14,7 +14,7 @@ from wtforms.validators import Length
 
 from clipaha import canonical_username
 from clipaha.flask import ClipahaField, UsernameField
-from clipaha_demo.navigation import form_url, is_browser_post
+from clipaha_demo.navigation import form_url, is_browser_post, see_url
 
 MAX_CODE_LENGTH = 64
 # A refused form travels in the cookie, which browsers drop past 4,096 bytes.
@@ -95,7 +95,7 @@ def page(template: str, form: Form, refusal: str = "", **values: object) -> Resp
     if is_browser_post():
         kept = {field.name: _kept_state(field) for field in form}
         session["refused"] = [request.path, refusal, kept]
-        return redirect(form_url(), 303)
+        return see_url(form_url())
     status = 200 if request.method != "POST" else 401 if refusal else 400
     return render_template(template, form=form, refusal=refusal or form.refusal, **values), status
 

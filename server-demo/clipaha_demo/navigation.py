@@ -7,7 +7,7 @@ A program gets the status and the page at once.
 from contextlib import suppress
 from urllib.parse import quote
 
-from flask import current_app, redirect, request, url_for
+from flask import current_app, request, url_for
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
@@ -18,7 +18,12 @@ def is_browser_post() -> bool:
 
 
 def see(endpoint: str, **query: str) -> Response:
-    return redirect(url_for(endpoint, **query), 303)  # type: ignore[arg-type]
+    return see_url(url_for(endpoint, **query))  # type: ignore[arg-type]
+
+
+def see_url(url: str) -> Response:
+    """No client shows a redirect's body, which would cost the server a second write."""
+    return current_app.response_class(status=303, headers={"Location": url})
 
 
 def form_url() -> str:
@@ -34,7 +39,8 @@ def url_after_login() -> str:
 
     The address is built anew from the route, so no spelling of another site can get through.
     """
-    path, _, query = request.args.get("next", "").partition("?")
+    wanted = request.args.get("next", "") if request.query_string else ""
+    path, _, query = wanted.partition("?")
     if path.startswith("/"):
         routes = current_app.url_map.bind("")
         with suppress(HTTPException):

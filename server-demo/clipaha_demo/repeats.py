@@ -11,12 +11,12 @@ from collections.abc import Callable
 from copy import deepcopy
 from functools import wraps
 
-from flask import Blueprint, flash, make_response, redirect, request, session, url_for
+from flask import Blueprint, flash, make_response, request, session, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy.exc import IntegrityError
 
 from clipaha_demo import csrf, visitor
-from clipaha_demo.navigation import form_url, is_browser_post, see
+from clipaha_demo.navigation import form_url, is_browser_post, see, see_url
 from clipaha_demo.site import site
 from clipaha_demo.storage import database, replies
 from clipaha_demo.storage.replies import Reply
@@ -37,7 +37,7 @@ def repeatable(view: _View) -> _View:
         secret = visitor.browser() + key
         if earlier := _claim_or_wait(secret):
             session.update(earlier.cookie)
-            return redirect(earlier.location, 303)
+            return see_url(earlier.location)
         reply, before = None, deepcopy(dict(session))
         try:
             response = make_response(view())
@@ -51,7 +51,7 @@ def repeatable(view: _View) -> _View:
             with site.db.begin() as db:
                 database.commit_without_flush(db)
                 replies.settle(db, secret, reply, site.now())
-        return redirect(reply.location, 303) if reply else response
+        return see_url(reply.location) if reply else response
 
     return once
 

@@ -6,6 +6,7 @@ import math
 import secrets
 import time
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from limits.storage import RedisStorage
@@ -98,6 +99,7 @@ def _digest(username: str) -> str:
     return hashlib.sha256(username.encode()).hexdigest()
 
 
+@lru_cache(maxsize=1024)
 def network(address: str | None) -> str:
     """Returns what counts as one client: an IPv4 address, or the /64 of an IPv6 one."""
     try:

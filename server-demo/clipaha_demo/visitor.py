@@ -2,13 +2,13 @@
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import wraps
 from typing import ParamSpec
+from urllib.parse import urlencode, urlsplit
 
-from flask import Flask, abort, session
+from flask import abort, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
-from flask_login import LoginManager, UserMixin, current_user, login_required, login_user
 from sqlalchemy import Connection
 
 from clipaha_demo.site import site
@@ -17,36 +17,30 @@ from clipaha_demo.storage.users import User
 
 _Arguments = ParamSpec("_Arguments")
 
+# The name under which Flask-Login kept it, so that cookies of release 0.1 stay signed in.
+_TOKEN = "_user_id"
 
-@dataclass(eq=False)
-class Visitor(UserMixin):
+
+@dataclass(frozen=True)
+class Visitor:
     user: User
-    token: str
+    token: str = field(repr=False)
     #: Signed in with a machine token, not a password.
     machine: bool = False
 
-    def get_id(self) -> str:
-        return self.token
 
-
-def init_app(app: Flask) -> None:
-    # No context processor, so that an error page does not need the database.
-    manager = LoginManager(app, add_context_processor=False)
-    manager.login_view = "login.login"
-    manager.login_message = ""
-    manager.session_protection = ""
-    manager.user_loader(_load)
+def current() -> Visitor | None:
+    """Asks the database at most once in a request."""
+    if "visitor" not in g:
+        g.visitor = _load(session[_TOKEN]) if _TOKEN in session else None
+    visitor: Visitor | None = g.visitor
+    return visitor
 
 
 def _load(token: str) -> Visitor | None:
     with site.db.connect() as db:
         found = sessions.find(db, token, site.now())
     return found and Visitor(found.user, token, found.machine)
-
-
-def current() -> Visitor | None:
-    visitor = current_user._get_current_object()
-    return visitor if isinstance(visitor, Visitor) else None
 
 
 def signed_in() -> Visitor:
@@ -58,7 +52,8 @@ def sign_in(visitor: Visitor) -> None:
     clear_cookie()
     session.permanent = True
     session["uses_code"] = visitor.user.totp_secret is not None
-    login_user(visitor)
+    session[_TOKEN] = visitor.token
+    g.visitor = visitor
 
 
 def clear_cookie() -> None:
@@ -75,7 +70,24 @@ def only_session(db: Connection, user: User) -> Visitor:
 
 def browser() -> str:
     """Returns a secret that only this browser holds, for tying later steps to earlier ones."""
-    return str(session.setdefault("browser", secrets.token_hex(16)))
+    if "browser" not in session:
+        session["browser"] = secrets.token_hex(16)
+    return str(session["browser"])
+
+
+def login_required(
+    view: Callable[_Arguments, ResponseReturnValue],
+) -> Callable[_Arguments, ResponseReturnValue]:
+    """Sends anyone who is signed out to the login, which then leads back here."""
+
+    @wraps(view)
+    def guarded(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> ResponseReturnValue:
+        if current() is None:
+            here = urlsplit(request.url)._replace(scheme="", netloc="").geturl()
+            return redirect(f"{url_for('login.login')}?{urlencode({'next': here})}")
+        return view(*args, **kwargs)
+
+    return guarded
 
 
 def person_required(
@@ -89,5 +101,4 @@ def person_required(
             abort(403, "A machine token cannot change credentials or tokens.")
         return view(*args, **kwargs)
 
-    protected: Callable[_Arguments, ResponseReturnValue] = login_required(guarded)
-    return protected
+    return login_required(guarded)

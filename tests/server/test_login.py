@@ -1,9 +1,11 @@
+import re
 import sys
 import threading
 import time
 
 import pytest
 from demo_site import ANN, BOB, HASH, NEW_HASH, WRONG_HASH, result, visible
+from flask.sessions import SecureCookieSessionInterface
 from sqlalchemy import event
 
 from clipaha import verifier
@@ -38,7 +40,11 @@ def test_known_and_unknown_names_get_the_same_answer_from_the_same_sql(demo, fie
     demo.add_user()
     demo.signed_in(BOB).turn_on_totp()
     statements = []
-    event.listen(demo.site.db, "before_cursor_execute", lambda *call: statements.append(call[2]))
+
+    # At the driver, because the login's own statements pass SQLAlchemy's events by.
+    @event.listens_for(demo.site.db, "checkout", insert=True)
+    def trace(connection, *_):
+        connection.set_trace_callback(lambda sql: statements.append(re.sub(r"'.*?'|\d+", "?", sql)))
 
     def observe(name):
         statements.clear()
@@ -46,6 +52,7 @@ def test_known_and_unknown_names_get_the_same_answer_from_the_same_sql(demo, fie
 
     assert observe(ANN) == observe(BOB) == observe("eve@example.com")
     assert observe(ANN)[0] == status
+    assert status == 400 or any("users.username = ?" in statement for statement in statements)
 
 
 def test_a_cookie_from_before_the_login_is_not_signed_in(demo):
@@ -56,6 +63,36 @@ def test_a_cookie_from_before_the_login_is_not_signed_in(demo):
     browser.login()
     assert not planted.is_signed_in()
     assert browser.client.post("/logout", data={"csrf_token": token}).status_code == 400
+
+
+@pytest.mark.parametrize("more", [{}, {"refused": ["/login", "long " * 1000, {}]}])
+def test_the_cookie_is_still_flasks_own_with_flask_logins_names(demo, more):
+    browser = demo.signed_in()
+    flasks = SecureCookieSessionInterface().get_signing_serializer(demo.app)
+    ours = demo.app.session_interface.get_signing_serializer(demo.app)
+    cookie = flasks.loads(browser.client.get_cookie("clipaha_demo").value) | more
+    assert flasks.loads(ours.dumps(cookie)) == cookie
+    assert len(ours.dumps(cookie)) < 1000
+    released = {"_user_id": cookie["_user_id"], "_fresh": True, "_id": "0" * 128, **more}
+    browser.client.set_cookie("clipaha_demo", flasks.dumps(released))
+    assert browser.is_signed_in()
+
+
+def test_a_page_for_users_leads_to_the_login_and_back(demo):
+    demo.add_user()
+    browser = demo.browser()
+    response = browser.get("/password?a=b")
+    assert (response.status_code, response.location) == (302, "/login?next=%2Fpassword%3Fa%3Db")
+    assert browser.post(response.location, username=ANN, hash=HASH).location == "/password?a=b"
+
+
+def test_a_login_whose_session_cannot_be_stored_says_so(demo):
+    demo.add_user()
+    with demo.site.db.begin() as db:
+        db.exec_driver_sql("DROP TABLE sessions")
+    browser = demo.browser()
+    assert browser.login().status_code == 503
+    assert not browser.is_signed_in()
 
 
 def test_logout_ends_a_stolen_copy_and_no_other_session(demo):

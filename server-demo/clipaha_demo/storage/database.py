@@ -10,21 +10,22 @@ from ssl import SSLError
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, create_engine, delete, event, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, delete, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from clipaha_demo.settings import Settings, SetupError
 from clipaha_demo.storage import imports, serving_lock, tables
 from clipaha_demo.storage.identity import Identity, settle_identity, store_level
 from clipaha_demo.storage.postgresql import postgresql_engine
+from clipaha_demo.storage.prepared import Prepared
 
 SQLITE_FILE = "site.sqlite3"
 
 # Workers start at once. Whichever gets this lock migrates, and the others find nothing to do.
 _STARTUP_LOCK = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(9106)"}
 _NO_FLUSH = {
-    "sqlite": "PRAGMA synchronous = NORMAL",
-    "postgresql": "SET LOCAL synchronous_commit = off",
+    "sqlite": Prepared(text("PRAGMA synchronous = NORMAL")),
+    "postgresql": Prepared(text("SET LOCAL synchronous_commit = off")),
 }
 _SQLITE_WAIT_SECONDS = 30
 
@@ -79,7 +80,7 @@ def background_transaction(engine: Engine) -> Iterator[Connection]:
 
 def commit_without_flush(db: Connection) -> None:
     """Call before a transaction's first write. Its commit then survives a kill, not a power cut."""
-    db.exec_driver_sql(_NO_FLUSH[db.engine.name])
+    _NO_FLUSH[db.engine.name].run(db, {})
 
 
 def delete_expired(db: Connection, now: int) -> None:
@@ -104,9 +105,9 @@ def _in_folder(folder: Path, create: bool) -> Engine:
     return _sqlite(URL.create("sqlite", database=str(file)))
 
 
-def _by_url(text: str) -> Engine:
+def _by_url(address: str) -> Engine:
     with suppress(ArgumentError, ValueError):
-        url = make_url(text)
+        url = make_url(address)
         if url.drivername == "sqlite" and url.database:
             return _sqlite(url)
         if url.drivername in ("postgres", "postgresql", "postgresql+pg8000"):

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
+from clipaha_demo.storage.prepared import Prepared
 from clipaha_demo.storage.tables import digest, sessions, users
 from clipaha_demo.storage.users import USER_COLUMNS, User
 
 LIFETIME_SECONDS = 14 * 24 * 3600
 
-_INSERT = insert(sessions)
-_FIND = (
+_INSERT = Prepared(insert(sessions))
+_FIND = Prepared(
     select(sessions.c.machine_token, *USER_COLUMNS)
     .join_from(sessions, users)
     .where(sessions.c.digest == bindparam("digest"), sessions.c.expires > bindparam("now"))
@@ -32,13 +33,13 @@ def create(db: Connection, user: User, now: int, machine_token: str | None = Non
         "machine_token": machine_token and digest(machine_token),
         "expires": now + LIFETIME_SECONDS,
     }
-    db.execute(_INSERT, row)
+    _INSERT.run(db, row)
     return token
 
 
 def find(db: Connection, token: str, now: int) -> Session | None:
-    row = db.execute(_FIND, {"digest": digest(token), "now": now}).first()
-    return Session(User(*row[1:]), row.machine_token is not None) if row else None
+    row = _FIND.row(db, {"digest": digest(token), "now": now})
+    return Session(User(*row[1:]), row[0] is not None) if row else None
 
 
 def end(db: Connection, token: str) -> None:

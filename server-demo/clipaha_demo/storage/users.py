@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, inser
 from clipaha import LEVELS, legacy
 from clipaha.usertable import NO_PASSWORD, TableAccount, record_kind
 from clipaha_demo.storage import imports, tables
+from clipaha_demo.storage.prepared import Prepared
 from clipaha_demo.storage.tables import users
 
 
@@ -37,8 +38,8 @@ USER_COLUMNS = users.c[tuple(User.__annotations__)]
 _VISIBLE = ~exists().where(tables.imports.c.id == users.c.import_id)
 
 # Logins run these, and building a statement costs more than running it.
-_FIND = select(*USER_COLUMNS).where(users.c.username == bindparam("name"), _VISIBLE)
-_HOLD = (
+_FIND = Prepared(select(*USER_COLUMNS).where(users.c.username == bindparam("name"), _VISIBLE))
+_HOLD = Prepared(
     update(users)
     .where(users.c.id == bindparam("user"), users.c.version == bindparam("seen"))
     .values(version=users.c.version)
@@ -56,7 +57,7 @@ _SAMPLES = {
 
 def find(db: Connection, username: str) -> User:
     """Returns the user of a canonical name, or `NOBODY`."""
-    row = db.execute(_FIND, {"name": username}).first()
+    row = _FIND.row(db, {"name": username})
     return User(*row) if row else NOBODY
 
 
@@ -85,7 +86,7 @@ def add_hidden(db: Connection, import_id: int, accounts: Iterable[TableAccount])
 
 def hold(db: Connection, user: User) -> bool:
     """Locks the row until the transaction ends. False if the credentials changed since `find`."""
-    return db.execute(_HOLD, {"user": user.id, "seen": user.version}).rowcount == 1
+    return _HOLD.run(db, {"user": user.id, "seen": user.version}) == 1
 
 
 def upgrade(db: Connection, user: User, record: str) -> None:

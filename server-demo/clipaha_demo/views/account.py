@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 
 from flask import Blueprint, render_template
-from flask_login import login_required
 
 from clipaha_demo import visitor
 from clipaha_demo.site import site
@@ -23,7 +22,7 @@ def sent() -> str:
 
 
 @blueprint.get("/account")
-@login_required  # type: ignore[untyped-decorator]
+@visitor.login_required
 def account() -> str:
     signed_in = visitor.signed_in()
     with site.db.connect() as db:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from flask import Blueprint, flash, redirect, request, session
+from flask import Blueprint, flash, request, session
 from flask.typing import ResponseReturnValue
 
 from clipaha.flask import ClipahaField, UsernameField
@@ -10,7 +10,7 @@ from clipaha.flask.extension import current_clipaha
 from clipaha_demo import visitor
 from clipaha_demo.authentication import Refused, authenticated
 from clipaha_demo.forms import Form, code_field, page, valid
-from clipaha_demo.navigation import see, url_after_login
+from clipaha_demo.navigation import see, see_url, url_after_login
 from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
 from clipaha_demo.storage import sessions
@@ -61,7 +61,7 @@ def _check_and_sign_in(template: str) -> ResponseReturnValue:
         return page(template, form, f"{REFUSAL} {current_clipaha().advice()}".strip())
     visitor.sign_in(visitor.Visitor(user, token))
     current_clipaha().report(True)
-    return redirect(url_after_login(), 303)
+    return see_url(url_after_login())
 
 
 @blueprint.post("/logout")
