@@ -11,7 +11,7 @@ from sqlalchemy import Connection, CursorResult, Insert, Select, TextClause, Upd
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 
-_Values = Mapping[str, str | int | None]
+Values = Mapping[str, str | int | None]
 
 
 class Prepared:
@@ -21,16 +21,16 @@ class Prepared:
         self._statement = statement
         self._sql = str(statement.compile(dialect=sqlite.dialect(paramstyle="named")))
 
-    def row(self, db: Connection, values: _Values) -> Sequence[Any] | None:
+    def row(self, db: Connection, values: Values) -> Sequence[Any] | None:
         """Returns the one row that a query finds, or None."""
         rows = self._execute(db, values).fetchall()
         return rows[0] if rows else None
 
-    def run(self, db: Connection, values: _Values) -> int:
+    def run(self, db: Connection, values: Values) -> int:
         """Returns the number of rows changed."""
         return self._execute(db, values).rowcount
 
-    def _execute(self, db: Connection, values: _Values) -> sqlite3.Cursor | CursorResult[Any]:
+    def _execute(self, db: Connection, values: Values) -> sqlite3.Cursor | CursorResult[Any]:
         driver = db.connection.dbapi_connection
         if not isinstance(driver, sqlite3.Connection):
             return db.execute(self._statement, values)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from clipaha_demo.storage.prepared import Prepared
+from clipaha_demo.storage.prepared import Prepared, Values
 from clipaha_demo.storage.tables import digest, sessions, users
 from clipaha_demo.storage.users import USER_COLUMNS, User
 
@@ -27,7 +27,7 @@ class Session(NamedTuple):
 def create(db: Connection, user: User, now: int, machine_token: str | None = None) -> str:
     """Returns the token for the cookie. A machine's session ends when its token is revoked."""
     token = secrets.token_urlsafe(32)
-    row = {
+    row: Values = {
         "digest": digest(token),
         "user_id": user.id,
         "machine_token": machine_token and digest(machine_token),
