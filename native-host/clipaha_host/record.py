@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import re
-from dataclasses import asdict, dataclass
+from typing import NamedTuple
 
 from nacl.exceptions import CryptoError
 from nacl.secret import Aead
@@ -19,14 +19,17 @@ _PREFIX = "v1."
 _SALT_BYTES = 16
 
 
-@dataclass(frozen=True, repr=False)
-class Record:
+class Record(NamedTuple):
     origins: tuple[str, ...]
     id: str
     username: str
     text: str
     level: str
     hash: str
+
+    def __repr__(self) -> str:
+        """Shows no hash."""
+        return f"Record({self.id!r})"
 
 
 def _cipher(password: str, salt: bytes) -> Aead:
@@ -38,7 +41,7 @@ def _cipher(password: str, salt: bytes) -> Aead:
 def seal(record: Record, password: str) -> str:
     """The record as one line of URL-safe text. Raises `too-large`."""
     salt = os.urandom(_SALT_BYTES)
-    contents = json.dumps(asdict(record), ensure_ascii=False, separators=(",", ":")).encode()
+    contents = json.dumps(record._asdict(), ensure_ascii=False, separators=(",", ":")).encode()
     sealed = salt + _cipher(password, salt).encrypt(contents)
     text = _PREFIX + base64.urlsafe_b64encode(sealed).decode()
     if len(text) > MAX_RECORD_CHARACTERS:

@@ -5,8 +5,7 @@ entry's record can tell. tests/release-cases.json holds both to one table.
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from .protocol import LEVELS
@@ -17,8 +16,7 @@ MAX_ORIGINS = 16
 Question = Literal["first-use", "other-id", "lower-level"]
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     """One sign-in: where it happens, and all but the password that its hash depends on."""
 
     origin: str
@@ -103,7 +101,7 @@ def needs_writing(record: Record | None, use: Use) -> bool:
 
 def updated(record: Record | None, use: Use, hash: str) -> Record:
     """The record once the site has accepted `hash`. The oldest origin makes room for the newest."""
-    parameters = asdict(use)
+    parameters = use._asdict()
     origin = parameters.pop("origin")
     others = [known for known in record.origins if known != origin] if record else []
     return Record(origins=(*others, origin)[-MAX_ORIGINS:], hash=hash, **parameters)

@@ -8,7 +8,6 @@ Whichever step is cut short, both entries can be listed and used.
 
 import threading
 from contextlib import suppress
-from dataclasses import replace
 
 from . import rules, settings
 from .errors import HostError, ignoring
@@ -147,7 +146,7 @@ def _governing_record(manager: Manager, login: Login) -> Record | None:
     """A pending entry is held to the origins, id and level of the one that it is to replace."""
     if old := _replaced(manager, login):
         record = unseal(old.record, old.password)
-        return record and replace(record, hash="")
+        return record and record._replace(hash="")
     return unseal(login.record, login.password)
 
 
@@ -167,7 +166,7 @@ def _accept(manager: Manager, login: Login, accepted: tuple[rules.Use, str] | No
     password = login.password if login.password != target.password else None
     if password and record and not sealed:
         # Left under the old password, the record would read as none, and guard no origin or level.
-        sealed = seal(replace(record, hash=""), password)
+        sealed = seal(record._replace(hash=""), password)
     if password or sealed:
         manager.write(target, password=password, record=sealed)
     if target is not login:

@@ -1,5 +1,6 @@
 """What the browser starts: answers frames from standard input until it closes."""
 
+import gc
 import os
 import sys
 import threading
@@ -69,6 +70,8 @@ def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
 
 
 def main() -> None:
+    # Loading a manager makes many objects and no garbage, which the collector need not search.
+    gc.set_threshold(20_000)
     managers = Managers()
     try:
         serve(*_take_standard_streams(), Actions(managers).run)

@@ -6,10 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-import platformdirs
-
 from .errors import HostError
 from .files import replace_file
+from .folders import config_folder
 from .protocol import MANAGERS
 
 MAX_FILE_BYTES = 256 * 1024
@@ -34,7 +33,7 @@ class Settings(NamedTuple):
 
 
 def folder() -> Path:
-    return platformdirs.user_config_path("clipaha-host", appauthor=False)
+    return config_folder("clipaha-host")
 
 
 def path() -> Path:

@@ -1,11 +1,11 @@
 """Remembers each sign-in from the release of its secret until the site has accepted it."""
 
 import hmac
-import secrets
+import os
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .errors import HostError
 from .managers.interface import Login
@@ -16,8 +16,7 @@ LIFETIME_SECONDS = 30 * 60
 MAX_TICKETS = 32
 
 
-@dataclass(frozen=True, repr=False)
-class SignIn:
+class SignIn(NamedTuple):
     manager: str
     key: str
     use: Use
@@ -26,11 +25,15 @@ class SignIn:
     # The entry was made for this submission, so it may be deleted until it has been accepted.
     created: bool = False
 
+    def __repr__(self) -> str:
+        """Shows no fingerprint."""
+        return f"SignIn({self.key!r})"
+
 
 class Tickets:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
-        self._key = secrets.token_bytes()
+        self._key = os.urandom(32)
         self._issued: dict[str, tuple[float, SignIn]] = {}
         self._lock = threading.Lock()
 
@@ -38,7 +41,7 @@ class Tickets:
         return hmac.digest(self._key, ascii((login.username, login.password)).encode(), "sha256")
 
     def issue(self, sign_in: SignIn) -> str:
-        ticket = secrets.token_hex(16)
+        ticket = os.urandom(16).hex()
         with self._lock:
             if len(self._issued) == MAX_TICKETS:
                 del self._issued[next(iter(self._issued))]

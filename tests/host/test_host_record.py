@@ -2,7 +2,6 @@
 
 import base64
 import json
-from dataclasses import asdict, replace
 from pathlib import Path
 
 import pytest
@@ -21,7 +20,7 @@ def test_opens_the_record_that_the_first_release_wrote():
         (Path(__file__).parent.parent / "fixtures/host-record-v1.json").read_bytes()
     )
     opened = unseal(stored["record"], stored["password"])
-    assert json.loads(json.dumps(asdict(opened))) == stored["contents"]
+    assert json.loads(json.dumps(opened._asdict())) == stored["contents"]
 
 
 def test_opens_only_under_the_same_password():
@@ -44,9 +43,9 @@ def test_equal_passwords_do_not_show():
 
 
 def test_the_longest_name_fits_and_a_longer_record_is_refused():
-    assert seal(replace(RECORD, username="u" * 1024, id="i" * 255), "secret")
+    assert seal(RECORD._replace(username="u" * 1024, id="i" * 255), "secret")
     with pytest.raises(HostError, match="3500 characters"):
-        seal(replace(RECORD, username="u" * 3000), "secret")
+        seal(RECORD._replace(username="u" * 3000), "secret")
 
 
 def test_shows_no_secret_when_printed():
@@ -77,7 +76,7 @@ def test_only_our_own_records_are_written_over(text, foreign):
     ],
 )
 def test_rules(change, question, answers, writes):
-    use = replace(USE, **change)
+    use = USE._replace(**change)
     assert rules.question(RECORD, use) == question
     assert rules.stored_hash(RECORD, use) == (RECORD.hash if answers else None)
     assert rules.needs_writing(RECORD, use) is writes
@@ -95,7 +94,7 @@ def test_rules(change, question, answers, writes):
     ],
 )
 def test_an_id_known_over_https_gains_no_origin_on_http(known, change, refused):
-    assert rules.is_downgrade(replace(RECORD, origins=known), replace(USE, **change)) is refused
+    assert rules.is_downgrade(RECORD._replace(origins=known), USE._replace(**change)) is refused
 
 
 def test_without_a_record_every_use_is_a_first_use():
@@ -108,7 +107,7 @@ def test_the_oldest_origin_makes_room():
     origins = [f"https://{number}.a.com" for number in range(rules.MAX_ORIGINS + 1)]
     record = None
     for origin in [*origins, origins[-1]]:
-        record = rules.updated(record, replace(USE, origin=origin), RECORD.hash)
+        record = rules.updated(record, USE._replace(origin=origin), RECORD.hash)
     assert record.origins == tuple(origins[1:])
 
 
@@ -132,7 +131,7 @@ CASES = json.loads((Path(__file__).parent.parent / "release-cases.json").read_by
 def test_the_table_of_who_gets_a_secret(case):
     request = dict(case["request"])
     previous = request.pop("previousLevels")
-    use, record = replace(USE, **request), case["known"] and replace(RECORD, **case["known"])
+    use, record = USE._replace(**request), case["known"] and RECORD._replace(**case["known"])
     assert rules.decide(record, use, confirmed=False) == case["manager"]
     confirmed = rules.decide(record, use, confirmed=True)
     assert confirmed in (

@@ -6,7 +6,6 @@ entry, and a pending entry says in its username which entry it replaces.
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -167,6 +166,9 @@ def _not_saved(what: str) -> HostError:
 def _channel() -> Iterator[Channel]:
     duplex = connect_to_keepassxc()
     if duplex is None:
+        # Imported here, since a listing would otherwise wait for its compression libraries.
+        import shutil
+
         advice = "Start it, and tick Settings > Browser Integration > Enable browser integration."
         known = shutil.which("keepassxc") or settings.load().keepassxc
         code: Code = "not-running" if known else "not-installed"
