@@ -7,7 +7,7 @@ import pytest
 sys.path.insert(0, str(Path(__file__).parents[2] / "server-demo/esp8266"))
 
 from deploy.accounts import ACCOUNTS_FILE
-from device_support import HERE, Device, sample_accounts
+from device_support import HEAP, HERE, Device, sample_accounts
 
 
 @pytest.fixture
@@ -19,9 +19,9 @@ def start_device(tmp_path):
 
 
 @pytest.fixture
-def device(start_device):
+def device(start_device, request):
     """The example, with the accounts admin and иван and an unused setup code."""
-    device = start_device()
+    device = start_device(heap=getattr(request, "param", HEAP))
     yield device
     assert device.process.poll() is None, device.log
     # So no test leaves a traceback or a secret in the log.

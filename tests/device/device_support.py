@@ -28,6 +28,10 @@ HASH = bytes(range(32))
 OTHER_HASH = bytes(range(32, 64))
 CODE = "c0de1234"
 PATIENCE = 60
+# The largest requests need 27 KiB. A heap this small serves one client at a time.
+HEAP = 28 * 1024
+# The default of npm run device, which has room for several.
+ROOMY_HEAP = 32 * 1024
 
 Form = Mapping[str, str | bytes] | None
 
@@ -52,7 +56,8 @@ def sample_accounts() -> Accounts:
 def run_micropython(folder: Path, code: str) -> str:
     """Runs `code` beside the compiled module, and returns what it prints."""
     write_files(folder, {**board_files(), "flash.py": (HERE / "board/flash.py").read_bytes()})
-    command = [interpreter(), "-c", code]
+    # The import collects garbage often until `run` is called, which would slow a script down.
+    command = [interpreter(), "-c", f"import clipaha_device, gc; gc.threshold(-1)\n{code}"]
     result = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=600)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
@@ -103,7 +108,7 @@ class Device:
     """A MicroPython process on loopback. `peer` picks the loopback address to call it from."""
 
     def __init__(
-        self, folder: Path, heap: int = 32 * 1024, files: Mapping[str, bytes] | None = None
+        self, folder: Path, heap: int = HEAP, files: Mapping[str, bytes] | None = None
     ) -> None:
         self.folder, self.port = folder, free_port(0)
         stored = Settings("loopback", name="lamp", port=self.port).for_board()

@@ -1,4 +1,4 @@
-"""Logins, sessions, passwords and registration, over HTTP, on MicroPython with 32 KiB of heap."""
+"""Logins, sessions, passwords and registration, over HTTP, on MicroPython with 28 KiB of heap."""
 
 import json
 from hashlib import sha256

@@ -3,14 +3,27 @@
 import gzip
 import re
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
 import pytest
+from deploy.accounts import ACCOUNTS_FILE, PASSWORD
 from deploy.firmware import DIST, PORT
-from device_support import board_files, read_reply, until
+from device_support import (
+    HASH,
+    HEAP,
+    OTHER_HASH,
+    ROOMY_HEAP,
+    board_files,
+    read_reply,
+    run_micropython,
+    sample_accounts,
+    until,
+)
 
 pytestmark = pytest.mark.needs("micropython")
+roomy = pytest.mark.parametrize("device", [ROOMY_HEAP], indirect=True, ids=["roomy"])
 
 
 def is_open(connection):
@@ -47,6 +60,7 @@ def test_no_other_file_is_served(device, path):
     assert device.ask(path, Cookie=device.login().cookie).status == 404
 
 
+@roomy
 def test_a_login_goes_through_between_the_bytes_of_a_slow_one(device):
     message = device.message("/login", device.proof())
     with device.connect() as idle:
@@ -60,6 +74,7 @@ def test_a_login_goes_through_between_the_bytes_of_a_slow_one(device):
         assert is_open(idle)
 
 
+@roomy
 @pytest.mark.parametrize("opening", [b"", b"GET / HT"], ids=["idle", "slow"])
 def test_a_newcomer_takes_the_place_of_the_stalest_client(device, opening):
     with ExitStack() as stack:
@@ -80,6 +95,7 @@ def test_a_client_that_never_finishes_is_dropped(rigged):
         assert idle.recv(1) == b""
 
 
+@pytest.mark.parametrize("device", [HEAP, ROOMY_HEAP], indirect=True)
 def test_five_clients_at_once_all_sign_in(device):
     with ThreadPoolExecutor(5) as pool:
         # A place is given up only for a sixth client, which this pool never has.
@@ -88,7 +104,7 @@ def test_five_clients_at_once_all_sign_in(device):
 
 
 def test_full_tables_and_a_crowd_of_the_largest_requests_keep_nobody_out(start_device):
-    device = start_device()
+    device = start_device(heap=ROOMY_HEAP)
     for _ in range(8):
         cookie = device.login().cookie
     for number in range(19):
@@ -104,6 +120,46 @@ def test_full_tables_and_a_crowd_of_the_largest_requests_keep_nobody_out(start_d
             for connection in [stack.enter_context(device.connect()) for _ in range(5)]:
                 connection.sendall(message[:-1])
             assert device.login().status == 303
+
+
+@pytest.mark.parametrize("heap", range(HEAP, ROOMY_HEAP + 1, 1024))
+def test_five_of_the_largest_requests_are_all_answered_whatever_room_there_is(start_device, heap):
+    accounts, names = sample_accounts(), [f"{number}".ljust(64, '"') for number in range(8)]
+    for name in names:
+        accounts.put(name, PASSWORD, HASH)
+    echo = board_files()["main.py"].replace(b"return None", b"return page('status.html', values)")
+    device = start_device(heap=heap, files={ACCOUNTS_FILE: bytes(accounts), "main.py": echo})
+    cookie = [device.login(name).cookie for name in names][-1]
+    host = "lamp:" + "8" * 105
+    headers = {"Host": host, "Origin": f"http://{host}", "Cookie": cookie}
+
+    for secret, status in (HASH, 303), (OTHER_HASH, 401):
+        form = device.proof(names[0], secret, HASH) | {f"f{n}": "x" * 24 for n in range(4)}
+        assert device.ask("/password?" + "q" * 100, form, **headers).status == status
+    form = {f"field{number}": "x" * 55 for number in range(8)}
+    message = device.message("/" + "p" * 110, form, **headers)
+    for _ in range(4):
+        crowd = [device.connect() for _ in range(5)]
+        for part in slice(0), slice(-1), slice(-1, None):
+            for connection in crowd:
+                connection.sendall(message[part])
+            time.sleep(0.02)
+        assert [read_reply(connection).status for connection in crowd] == [200] * 5
+    assert "Error" not in device.log
+
+
+def test_sessions_take_no_more_heap_as_they_come(tmp_path):
+    code = """
+from clipaha_device import start_session
+def used():
+    gc.collect()
+    return gc.mem_alloc()
+before = used()
+for number in range(20):
+    start_session(b"cookie", b"peer", b"%64d" % number, 1, False)
+print(used() - before)
+"""
+    assert int(run_micropython(tmp_path, code)) < 300
 
 
 def test_clients_that_hang_up_leak_nothing(device):

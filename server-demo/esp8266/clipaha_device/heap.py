@@ -7,4 +7,4 @@ too short for a request. This part comes first in the joined module.
 import gc
 
 # Collecting this often lets each new object fill a gap. `run` sets the pace for serving.
-gc.threshold(128)
+gc.threshold(512)

@@ -27,7 +27,9 @@ _TIMEOUT_MS = const(10_000)
 # an acknowledgement by 250 ms, so less would drop clients that are doing their best.
 _CROWDED_TIMEOUT_MS = const(500)
 # What one request may need from its first byte to its answer, counting the gaps too short to use.
-_RESERVE_BYTES = const(8192)
+_RESERVE_BYTES = const(6144)
+# What each other client may come to hold meanwhile: its headers and its form.
+_CLIENT_BYTES = const(1280)
 _DRAIN_READS = const(256)
 # Whole and ready, because no answer can be put together when this one is due.
 _OUT_OF_MEMORY = const(
@@ -62,9 +64,10 @@ def step(listener: socket.socket, answer: "Answer") -> None:
             stalest, longest = client, waited
     # The chip has five connections, and needs one of them to notice a newcomer at all.
     full = len(clients) >= (4 if sys.platform == "esp8266" else 5)
-    if clients and gc.mem_free() < _RESERVE_BYTES:
+    needed = _RESERVE_BYTES + len(clients) * _CLIENT_BYTES
+    if clients and gc.mem_free() < needed:
         gc.collect()
-        full = full or gc.mem_free() < _RESERVE_BYTES
+        full = full or gc.mem_free() < needed
     poller.register(listener, select.POLLIN if stalest or not full else 0)
 
     ready = dict(poller.poll(_POLL_MS))

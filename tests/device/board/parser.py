@@ -1,10 +1,13 @@
 """For MicroPython: parses each line of input, a request as chunks in hex, and prints the result."""
 
 import binascii
+import gc
 import json
 import sys
 
 from clipaha_device import Refusal, header, parse
+
+gc.threshold(-1)  # The import set a slow pace, for a small heap.
 
 
 class Client:
