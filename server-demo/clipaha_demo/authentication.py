@@ -8,10 +8,13 @@ from flask import request
 from sqlalchemy import Connection
 
 from clipaha.flask import ClipahaField
+from clipaha.flask.fields import SentPassword
 from clipaha_demo import second_factor, visitor
 from clipaha_demo.site import site
 from clipaha_demo.storage import database, exchanges, recovery_codes, users
 from clipaha_demo.storage.users import User
+
+Password = ClipahaField | SentPassword
 
 
 class Refused(Exception):
@@ -41,7 +44,7 @@ def check_code(db: Connection, user: User, code: str) -> Code:
 @contextmanager
 def authenticated(
     username: str,
-    password: ClipahaField,
+    password: Password,
     code: str = "",
     *,
     needs_code: bool = True,
@@ -70,13 +73,13 @@ def authenticated(
         db.commit()
 
 
-def _check_hash(db: Connection, username: str, password: ClipahaField) -> tuple[User, str | None]:
+def _check_hash(db: Connection, username: str, password: Password) -> tuple[User, str | None]:
     site.throttle.count("password", username, request.remote_addr)
     user = users.find(db, username)
     return user, password.verify(user.record)
 
 
-def _check_proof(db: Connection, username: str, password: ClipahaField) -> tuple[User, str | None]:
+def _check_proof(db: Connection, username: str, password: Password) -> tuple[User, str | None]:
     # Throttled at the exchange's first message, which buys exactly one guess.
     exchange = exchanges.take(db, visitor.browser(), username, site.now())
     db.commit()

@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Flask
 from flask.sessions import SecureCookieSessionInterface
-from itsdangerous import URLSafeTimedSerializer
+from itsdangerous import Signer, URLSafeTimedSerializer
 from itsdangerous.encoding import base64_encode
 
 # Setting zlib up costs more than signing, and gains nothing on the random tokens of a short cookie.
@@ -24,10 +24,10 @@ class _Serializer(URLSafeTimedSerializer):
 
 class SessionCookie(SecureCookieSessionInterface):
     def __init__(self, secret_key: str) -> None:
-        signing = {"key_derivation": self.key_derivation, "digest_method": self.digest_method}
-        self._serializer = _Serializer(
-            secret_key, self.salt, self.serializer, signer_kwargs=signing
-        )
+        digest = self.digest_method
+        key = Signer(secret_key, self.salt, ".", self.key_derivation, digest).derive_key()
+        already_derived = {"key_derivation": "none", "digest_method": digest}
+        self._serializer = _Serializer(key, None, self.serializer, signer_kwargs=already_derived)
 
     def get_signing_serializer(self, app: Flask) -> URLSafeTimedSerializer:
         return self._serializer

@@ -1,7 +1,7 @@
 """WTForms fields for the two inputs of a Clipaha form."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from markupsafe import Markup
@@ -13,8 +13,31 @@ from clipaha import records
 from clipaha.errors import ClipahaError, invalid_input
 from clipaha.flask.extension import current_clipaha, password_tag
 from clipaha.policy import MIN_LENGTH, password_fault
-from clipaha.site import Fields, Submission, check_page_level, read_hex
+from clipaha.site import Fields, Site, Submission, check_page_level, read_hex
 from clipaha.text import canonical_password
+
+
+@dataclass(frozen=True)
+class SentPassword:
+    """What a page sent in place of a password. `ClipahaField` has the same `proof` and `verify`."""
+
+    site: Site
+    #: None in SPAKE2+ mode, which sends `proof` instead.
+    submission: Submission | None
+    proof: str = field(default="", repr=False)
+
+    def verify(self, record: str | None) -> str | None:
+        return self.site.check_submission(self.submission, record) if self.submission else None
+
+
+def read_password(fields: Fields, name: str = "hash") -> SentPassword:
+    """Reads a current password as `ClipahaField` does, without a form. Raises `ClipahaError`."""
+    clipaha = current_clipaha()
+    site = clipaha.site_to_check(fields, name)
+    if clipaha.spake2plus_endpoint:
+        check_page_level(fields, name, clipaha.level)
+        return SentPassword(site, None, read_hex(fields, f"{name}_proof"))
+    return SentPassword(site, site.read(fields, name))
 
 
 class UsernameField(StringField):
@@ -52,7 +75,7 @@ class ClipahaField(Field):
         #: In SPAKE2+ mode, the client's confirmation of a current password, as hex.
         self.proof = ""
         self._fields: Fields = {}
-        self._submission: Submission | None = None
+        self._sent: SentPassword | None = None
 
     def __call__(self, **attributes: Any) -> Markup:
         """Renders an input with no name, so that a script that fails to load leaks nothing."""
@@ -107,32 +130,27 @@ class ClipahaField(Field):
         Returns None for a wrong password. Otherwise returns the record to keep, which is a new
         one if the old was a legacy record or at a lower level. Store it once every factor passed.
         """
-        if self._submission is None:
-            return None
-        site = current_clipaha().site_to_check(self._fields, self.name)
-        return site.check_submission(self._submission, record)
+        return self._sent.verify(record) if self._sent else None
 
     def _read(self) -> tuple[str | None, str | None]:
         """Takes in the fields. Returns a new password's record, and its plaintext if wanted."""
+        if not self.new:
+            self._sent = read_password(self._fields, self.name)
+            self.proof = self._sent.proof
+            return None, None
         clipaha = current_clipaha()
         if clipaha.spake2plus_endpoint:
             return self._read_spake2plus(clipaha.level), None
         site = clipaha.site_to_check(self._fields, self.name)
-        submission = site.read(self._fields, self.name, new=self.new)
-        if not self.new:
-            self._submission = submission
-            return None, None
-        self._submission = replace(submission, plaintext=None)
+        submission = site.read(self._fields, self.name, new=True)
+        self._sent = SentPassword(site, replace(submission, plaintext=None))
         return submission.record, submission.plaintext if clipaha.check_passwords else None
 
-    def _read_spake2plus(self, level: str) -> str | None:
+    def _read_spake2plus(self, level: str) -> str:
         # Imported here because loading the curve arithmetic is wasted on other sites.
         from clipaha.spake2plus import RECORD_BYTES, Record
 
         check_page_level(self._fields, self.name, level)
-        if not self.new:
-            self.proof = read_hex(self._fields, f"{self.name}_proof")
-            return None
         w0_and_l = bytes.fromhex(read_hex(self._fields, f"{self.name}_record", RECORD_BYTES))
         try:
             Record.parse(w0_and_l)
