@@ -252,7 +252,11 @@ describeBrowsers("the options page", (name) => {
     ["a file that is not UTF-8", () => `Uint8Array.of(123, 0, 34, 0, 255)`, "not saved as UTF-8"],
     ["another kind of file", () => `"name,url,password"`, "not a Clipaha export"],
     ["a file cut short", () => JSON.stringify(twoAccounts.slice(0, -40)), "cut short"],
-    ["a file past the limit", () => `new Uint8Array(${LIMITS.fileBytes + 1})`, "over 12 MiB"],
+    [
+      "a file past the limit",
+      () => `new Uint8Array(${LIMITS.fileBytes + 1})`,
+      `over ${LIMITS.fileBytes / 2 ** 20} MiB`,
+    ],
   ])("names the cause for %s", async (_, parts, message) => {
     await importFile(parts());
     await ui.waitForText(message);

@@ -1,6 +1,7 @@
 // The compiler proves that the pages' keys exist. This covers the other users, and unused keys.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { LIMITS } from "../../extension/vault/limits.ts";
 import { ROOT } from "../../scripts/shell.js";
 
 const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
@@ -76,4 +77,12 @@ test.each(languages)("%s has the English keys, each with the same placeholders",
   expect(translated.language.message).toBe(language);
   // The Chrome Web Store refuses a longer one.
   expect(translated.extensionDescription.message.length).toBeLessThanOrEqual(132);
+});
+
+test.each(languages)("%s gives no limit of the vault's that is out of date", (language) => {
+  const translated = JSON.parse(read("extension/_locales", language, "messages.json"));
+  const numberIn = (key) => translated[key].message.replace(/\$\d|\D/g, "");
+  expect(numberIn("error_file_too_large")).toBe("");
+  expect(numberIn("error_short_passphrase")).toBe(`${LIMITS.passphraseMinLength}`);
+  expect(numberIn("error_long_passphrase")).toBe(`${LIMITS.passphraseBytes}`);
 });

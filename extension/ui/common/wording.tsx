@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import browser from "webextension-polyfill";
 import type messages from "../../_locales/en/messages.json";
 import type { Failure } from "../../messages/index.ts";
+import { LIMITS } from "../../vault/limits.ts";
 
 /** A key that is missing from the English messages does not compile. */
 export type MessageKey = keyof typeof messages;
@@ -37,6 +38,8 @@ const isHostCode = (code: string): code is `host-${string}` => code.startsWith("
 export function explain({ code, field, detail = "" }: Failure): string {
   // The host's own message is shown, because only the host knows what to mend on this machine.
   if (isHostCode(code)) return t("hostSays", detail);
+  if (code === "file-too-large")
+    return t("error_file_too_large", amount(LIMITS.fileBytes / 2 ** 20));
   const named = field === "username" || field === "password" || field === "newPassword";
   return t(code === "invalid-input" && named ? `invalid_${field}` : `error_${snake(code)}`);
 }
