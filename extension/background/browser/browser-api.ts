@@ -44,7 +44,17 @@ async function openPopup(tabId: number, asked: boolean): Promise<void> {
   const { active, windowId } = await browser.tabs.get(tabId);
   const url = browser.runtime.getURL(POPUP);
   const contexts = await browser.runtime.getContexts({});
-  if (!active || contexts.some(({ documentUrl }) => documentUrl?.startsWith(url))) return;
+  // The toolbar's popup closes when it loses the focus, so an open one is in front of the user.
+  if (!active || contexts.some(({ contextType }) => contextType === "POPUP")) return;
+  // A popup in a window of its own serves the one tab that its address names.
+  const ownWindow = contexts.find(
+    ({ documentUrl }) =>
+      documentUrl?.startsWith(url) && new URL(documentUrl).searchParams.get("tab") === `${tabId}`,
+  );
+  if (ownWindow) {
+    if (asked) await browser.windows.update(ownWindow.windowId, { focused: true });
+    return;
+  }
   try {
     await browser.action.openPopup({ windowId });
   } catch {
