@@ -56,8 +56,18 @@ function waiveValidation(form: HTMLFormElement, passwords: Control[], signal: Ab
   }
   // A component's validity cannot be changed from outside, so the whole form skips validation.
   if (parts.some((part) => part.matches(":invalid"))) toggleUntil(form, "novalidate", true, signal);
-  // A page that enables its button once a password is typed would wait for ever.
-  defaultButton(form)?.removeAttribute("disabled");
+}
+
+/** A page that enables its button once a password is typed would wait for ever, so this does it. */
+function enableButton(form: HTMLFormElement, passwords: Control[], signal: AbortSignal): void {
+  const button = defaultButton(form);
+  if (!button?.hasAttribute("disabled")) return;
+  button.removeAttribute("disabled");
+  signal.addEventListener("abort", () => {
+    // If typing ended the fill, the page has just enabled the button, and may never do so again.
+    const isWaiting = passwords.length > 0 && passwords.every(({ input }) => !input.value);
+    if (isWaiting) button.setAttribute("disabled", "");
+  });
 }
 
 function showFilled(form: HTMLFormElement, signal: AbortSignal): void {
@@ -146,6 +156,7 @@ export async function autofill(form: HTMLFormElement, fill: Fill): Promise<void>
   if (signal.aborted) return;
   dropWhenOver(form, [username, ...passwords], controller);
   waiveValidation(form, passwords, signal);
+  enableButton(form, passwords, signal);
 
   const missing = missingInput(form, passwords);
   if (fill.submit && !missing) {
