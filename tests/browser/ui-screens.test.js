@@ -491,6 +491,32 @@ describeWith([name], "the interface, with a scripted background", () => {
       await stage.show({ ...screen, press, shows: "Strong" });
       expect(await submitted("Change password")).toMatchObject(expected);
     });
+
+    test("keeps its menus as they were if a manager answers after the user has begun", async () => {
+      const late = { ...withManagers(entries)["manager-entries"], late: true };
+      const screen = popup({ form: change }, { "manager-entries": late });
+      await stage.show({ ...screen, press: [["Current password", "old"]] });
+      await stage.answerLate();
+      await ui.waitForText("Take the current password from");
+      expect([await focused(), await value("currentPassword")]).toEqual([
+        "Current password",
+        "old",
+      ]);
+      await ui.fill("New password", STRONG);
+      await ui.fill("Repeat", STRONG);
+      const { current, saveIn } = await submitted("Change password");
+      expect([current, saveIn]).toEqual([{ source: "typed", password: "old" }, undefined]);
+    });
+
+    test.each([
+      ["names no user", [entries[1]]],
+      ["is one of two", [entries[0], { ...entries[0], key: "3", title: "Other site" }]],
+    ])("leaves it to the user to choose an entry that %s", async (_, listed) => {
+      const screen = popup({ form: change }, withManagers(listed));
+      await stage.show({ ...screen, shows: "Take the current password from" });
+      const shown = await page.$eval("select", (menu) => menu.selectedOptions[0].text);
+      expect(shown).toBe("What I type here");
+    });
   });
 
   describe("the options page", () => {

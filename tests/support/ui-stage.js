@@ -17,6 +17,7 @@ function installBrowser({ messages, replies, stopClock, manifest, lacks }) {
     sent: [],
     closed: false,
     timers: [],
+    late: [],
     notify: (notice) => listeners.forEach((listener) => listener(notice, {})),
   });
   if (stopClock) globalThis.setTimeout = (callback) => stage.timers.push(callback);
@@ -36,6 +37,7 @@ function installBrowser({ messages, replies, stopClock, manifest, lacks }) {
     stage.sent.push(request);
     const reply = replies[`${type} ${manager}`] ?? replies[type] ?? { ok: true, value: null };
     if (reply === "never") return new Promise((resolve) => (jobs[job] = resolve));
+    if (reply.late) await new Promise((resolve) => stage.late.push(resolve));
     if (type === "cancel-job") jobs[job](replies.job ?? { ok: false, error: { code: "aborted" } });
     if (reply.ok && ["manager-sign-in", "answer-manager", "cancel"].includes(type)) {
       keepQuestion(reply.value, request);
@@ -116,6 +118,9 @@ export async function openStage(browser) {
     /** After `stopClock`, lets the time of every timer so far go by. */
     runClock: () =>
       page.evaluate(() => globalThis.stage.timers.splice(0).forEach((timer) => timer())),
+    /** Sends the replies that are marked `late`. */
+    answerLate: () =>
+      page.evaluate(() => globalThis.stage.late.splice(0).forEach((answer) => answer())),
     /** Changes the background's replies, and tells the page unless `silently`. */
     change: ({ replies, silently }) =>
       page.evaluate(

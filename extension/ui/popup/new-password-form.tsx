@@ -1,7 +1,8 @@
 // The form for a registration, a change or a reset. The site sees only a hash, so the password's
 // strength is checked here. A generated password must be saved in a manager or written down.
-import { useId, useLayoutEffect, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { canonicalPassword } from "../../../lib/scheme/text.ts";
+import type { Entry } from "../../host/index.ts";
 import { send } from "../../messages/client.ts";
 import type { FormState, UiRequest } from "../../messages/index.ts";
 import {
@@ -27,18 +28,24 @@ interface MenuItem<Value> {
   value: Value;
 }
 
-/** A menu, shown only if there is a choice. Until the user makes one, the first item holds. */
-function useMenu<Value>(label: MessageKey, items: [...MenuItem<Value>[], MenuItem<Value>]) {
+/**
+ * A menu, shown only if there is a choice. Until the user makes one, the first item holds. Managers
+ * answer late, so once the user has `begun` on a password, an item that arrives displaces nothing.
+ */
+function useMenu<Value>(label: MessageKey, items: MenuItem<Value>[], begun: boolean) {
   const id = useId();
   const [chosen, setChosen] = useState<string>();
   const keyOf = ({ value }: MenuItem<Value>) => JSON.stringify([value]);
-  const item = items.find((each) => keyOf(each) === chosen) ?? items[0];
+  const itemAt = (key?: string) => items.find((each) => keyOf(each) === key);
+  const shown = useRef<string>(undefined);
+  const item = itemAt(chosen) ?? (begun ? itemAt(shown.current) : undefined) ?? items[0];
+  shown.current = item && keyOf(item);
   const menu = items.length > 1 && (
     <div class="field">
       <label for={id}>{t(label)}</label>
       <select
         id={id}
-        value={keyOf(item)}
+        value={shown.current}
         onChange={({ currentTarget }) => setChosen(currentTarget.value)}
       >
         {items.map((each) => (
@@ -49,32 +56,51 @@ function useMenu<Value>(label: MessageKey, items: [...MenuItem<Value>[], MenuIte
       </select>
     </div>
   );
-  return [item.value, menu] as const;
+  return [item?.value, menu] as const;
 }
 
-/** Where the current password of a change can come from. Undefined stands for typing it. */
-function useCurrentSource(form: FormState, { entries }: ManagerOffers, username: string) {
-  return useMenu<NewPasswordRequest["current"]>("currentFrom", [
+/** Whether an entry is in use, and names this very user. */
+function isEntryOf(entry: Entry, username: string): boolean {
+  return !entry.pending && entry.username !== "" && isSameName(entry.username, username);
+}
+
+/**
+ * Where the current password of a change can come from. Undefined stands for typing it. Managers
+ * match loosely, and the entry gets the new password too, so one comes before typing only if it
+ * alone names the user.
+ */
+function useCurrentSource(
+  form: FormState,
+  { entries }: ManagerOffers,
+  username: string,
+  begun: boolean,
+) {
+  const own = entries.filter((entry) => isEntryOf(entry, username));
+  const likely = own.length === 1 ? own : [];
+  const itemOf = ({ manager, key, title }: Entry) => ({
+    text: t("entryIn", title, MANAGER_NAMES[manager]),
+    value: { source: "manager" as const, entry: { manager, key, title } },
+  });
+  const items = [
     ...form.accounts
       .filter((account) => account.status === "ready" && isSameName(account.username, username))
       .map(() => ({ text: t("currentFromAccount"), value: { source: "account" as const } })),
-    ...entries
-      .filter((entry) => mayBelongTo(entry, username))
-      .toSorted((a, b) => Number(a.pending ?? false) - Number(b.pending ?? false))
-      .map(({ manager, key, title }) => ({
-        text: t("entryIn", title, MANAGER_NAMES[manager]),
-        value: { source: "manager" as const, entry: { manager, key, title } },
-      })),
+    ...likely.map(itemOf),
     { text: t("currentFromTyping"), value: undefined },
-  ]);
+    ...entries
+      .filter((entry) => mayBelongTo(entry, username) && !likely.includes(entry))
+      .toSorted((a, b) => Number(a.pending ?? false) - Number(b.pending ?? false))
+      .map(itemOf),
+  ];
+  return useMenu<NewPasswordRequest["current"]>("currentFrom", items, begun);
 }
 
 /**
  * The managers and entries that can take the new password. Undefined stands for none. A new entry
  * comes first, since one that a manager matches loosely may be another site's.
  */
-function useDestination({ entries, statuses }: ManagerOffers, username: string) {
-  return useMenu<NewPasswordRequest["saveIn"]>("keepIn", [
+function useDestination({ entries, statuses }: ManagerOffers, username: string, begun: boolean) {
+  const items = [
     ...statuses
       .filter(({ problem }) => !problem)
       .map(({ manager }) => ({
@@ -82,15 +108,14 @@ function useDestination({ entries, statuses }: ManagerOffers, username: string) 
         value: { manager },
       })),
     ...entries
-      .filter(
-        (entry) => !entry.pending && entry.username !== "" && isSameName(entry.username, username),
-      )
+      .filter((entry) => isEntryOf(entry, username))
       .map(({ manager, key, title }) => ({
         text: t("entryIn", title, MANAGER_NAMES[manager]),
         value: { manager, key, title },
       })),
     { text: t("keepInNoManager"), value: undefined },
-  ]);
+  ];
+  return useMenu<NewPasswordRequest["saveIn"]>("keepIn", items, begun);
 }
 
 async function rate(password: string, known: string[]) {
@@ -175,6 +200,7 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
   const { fillForm } = usePopup();
   const { target, fixedUsername } = form;
   const [username, setUsername] = useState(form.username);
+  const [currentTyped, setCurrentTyped] = useState("");
   const [typed, setTyped] = useState("");
   const [repeated, setRepeated] = useState("");
   const [generated, setGenerated] = useState<Generated>();
@@ -182,8 +208,9 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
   useLayoutEffect(() => setWrittenDown(false), [generated]);
 
   const changing = form.purpose === "change";
-  const [source, sourceMenu] = useCurrentSource(form, offers, username);
-  const [destination, destinationMenu] = useDestination(offers, username);
+  const begun = [currentTyped, typed, repeated, generated].some(Boolean);
+  const [source, sourceMenu] = useCurrentSource(form, offers, username, begun);
+  const [destination, destinationMenu] = useDestination(offers, username, begun);
   // An entry that gives the current password would be left stale if it did not get the new one.
   const entry = changing && source?.source === "manager" ? source.entry : undefined;
   const saveIn = entry ?? destination;
@@ -198,7 +225,7 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
     if (generated && !saveIn && !writtenDown) return { message: t("error_unkept_password") };
     const mistake = generated ? undefined : await typingMistake(filled, form, known);
     if (mistake) return mistake;
-    const current = source ?? { source: "typed", password: filled.text("currentPassword") };
+    const current = source ?? { source: "typed", password: currentTyped };
     const outcome = await fillForm(
       send({
         type: "new-password",
@@ -229,7 +256,15 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
         likely={!username}
       />
       {changing && sourceMenu}
-      {changing && !source && <Field label="currentPassword" type="password" likely />}
+      {changing && !source && (
+        <Field
+          label="currentPassword"
+          type="password"
+          value={currentTyped}
+          onText={setCurrentTyped}
+          likely
+        />
+      )}
       {generated ? (
         <GeneratedPassword
           {...generated}
