@@ -184,10 +184,22 @@ describe("a question that is pending", () => {
     await world.clock.advance(60 * MINUTE);
     await world.visit(ORIGIN, { tabId: 4, incognito: true });
     expect((await world.state(4)).lastLogin).toBeNull();
+    await world.visit(ORIGIN, { tabId: 2 });
     const { key, offer } = (await world.state(2)).lastLogin;
     expect(offer).toBe("save");
     await world.ui({ type: "answer-save", tabId: 2, key, answer: "save" });
     expect(await saved()).toBe(NEW);
+  });
+
+  test("that a page has raised by itself shows in no tab of another origin", async () => {
+    await page.submit(NEW, { newPassword: true });
+    const { key } = await last();
+    await world.visit("https://b.test", { tabId: 2 });
+    await world.visit(ORIGIN, { tabId: 2, frameId: 1, top: "https://b.test" });
+    expect((await world.state(2)).lastLogin).toBeNull();
+    expect(world.seen.badges.get(2)).toBe("form");
+    const outcome = await world.ui({ type: "answer-save", tabId: 2, key, answer: "save" });
+    expect(outcome.error.code).toBe("changed");
   });
 
   test("about a registration does not take the report on a later login", async () => {

@@ -1,6 +1,7 @@
 // Registration, change and reset from the popup. The same with a real manager is in tests/browser.
 import { HostError } from "../../extension/host/index.ts";
 import { quickHash, testBackground } from "../support/background.ts";
+import { PASSPHRASE } from "../support/vault.ts";
 
 const ORIGIN = "https://a.test";
 const ANN = { id: "a.test", text: "standard", level: "low", username: "ann" };
@@ -27,6 +28,7 @@ beforeEach(() => {
       entries.pending = password;
       return { kind: "saved", key: "pending", username: "ann", ticket: null };
     },
+    accepted: async () => undefined,
     async settle({ key }, accepted) {
       await refusals.settle?.();
       if (accepted) entries.ann = entries[key];
@@ -122,6 +124,99 @@ test.each([
   expect(accounts.map(({ username }) => username).sort()).toEqual(left);
 });
 
+describe("a question about a password that was made in the popup", () => {
+  const elsewhere = async () => {
+    await world.visit("https://mail.test", { tabId: 99 });
+    return (await world.state(99)).lastLogin;
+  };
+
+  test("shows in every tab, however many questions pages raise", async () => {
+    await choose(REGISTRATION, {});
+    await submit();
+    const raise = (where) => world.load("https://b.test", where).submit(OLD, { newPassword: true });
+    for (let frameId = 1; frameId < 20; frameId++) await raise({ frameId, top: ORIGIN });
+    await world.background.onTabClosed(1);
+    for (let tabId = 2; tabId < 20; tabId++) {
+      await raise({ tabId });
+      await world.background.onTabClosed(tabId);
+    }
+    expect(await elsewhere()).toMatchObject({ origin: ORIGIN, offer: "save" });
+  });
+
+  test("is not what a page gets by calling a sign-in a new password", async () => {
+    page = await world.visit(ORIGIN);
+    await world.choose({ type: "private-sign-in", username: "ann", password: "new" });
+    await submit();
+    expect(await elsewhere()).toBeNull();
+  });
+});
+
+describe("an account that a manager's password has outdated", () => {
+  const accounts = async () => (await world.vault.list()).accounts;
+  const save = (changes) =>
+    world.vault.saveAccount({ ...ANN, origin: ORIGIN, hash: OLD, ...changes });
+
+  test.each([
+    ["the site", () => page.report(true)],
+    ["the user", () => answer("save")],
+  ])("goes at the next unlock, if %s settles the change while it is locked", async (_, settle) => {
+    await save();
+    await world.ui({ type: "set-passphrase", passphrase: PASSPHRASE });
+    await world.ui({ type: "lock" });
+    await choose(CHANGE, FROM_ENTRY);
+    await submit();
+    await settle();
+    await world.clock.advance(60 * 60_000);
+    world.restart();
+    await world.background.onAlarm();
+    await world.ui({ type: "unlock", passphrase: PASSPHRASE });
+    await world.background.onAlarm();
+    expect([entries, await accounts()]).toEqual([{ ann: "new" }, []]);
+  });
+
+  test.each([
+    ["another hash", true, {}, 0],
+    ["another hash", false, {}, 1],
+    ["the same hash", true, { hash: NEW }, 1],
+    ["a higher level", true, { level: "high" }, 1],
+  ])("with %s, after an entry's sign-in is accepted: %s", async (_, accepted, account, left) => {
+    await save(account);
+    entries.pending = "new";
+    page = await world.visit(ORIGIN);
+    await world.choose({ type: "manager-sign-in", entry: { manager: "pass", key: "pending" } });
+    await page.submit(NEW);
+    await page.report(accepted);
+    expect(await accounts()).toHaveLength(left);
+  });
+});
+
+describe("a change in a private window", () => {
+  beforeEach(async () => {
+    await choose({ ...CHANGE, incognito: true }, FROM_ENTRY);
+    await submit();
+  });
+
+  test("ends in its entry once the site accepts", async () => {
+    await page.report(true);
+    expect(entries).toEqual({ ann: "new" });
+  });
+
+  test("is asked about in its own tab only, and is forgotten with it", async () => {
+    await world.visit(ORIGIN, { tabId: 2 });
+    expect(await question()).toMatchObject({ offer: "manager" });
+    expect((await world.state(2)).lastLogin).toBeNull();
+    await world.background.onTabClosed(1);
+    expect(JSON.stringify(world.session.items.get("logins"))).not.toContain("a.test");
+    expect(entries).toEqual({ ann: "old", pending: "new" });
+  });
+
+  test("does not take the report on a later sign-in", async () => {
+    await page.submit(OLD);
+    await page.report(true);
+    expect(entries).toEqual({ ann: "old", pending: "new" });
+  });
+});
+
 describe("a change that starts from a manager's entry", () => {
   const BOTH = { ann: "old", pending: "new" };
 
@@ -193,6 +288,27 @@ describe("a change that starts from a manager's entry", () => {
     expect(await question()).toMatchObject({ offer: "manager", manager: "pass" });
     await answer(reply);
     expect(entries).toEqual(expected);
+  });
+
+  test("does not take the report on a later sign-in that a lock has dropped", async () => {
+    await change();
+    await page.submit(OLD);
+    await world.ui({ type: "lock" });
+    await page.report(true);
+    expect(entries).toEqual(BOTH);
+  });
+
+  test.each([
+    ["changed", { ann: "old" }, "typed"],
+    ["cross-origin-action", { ann: "old" }, "typed"],
+    [null, BOTH, "manager"],
+    ["nonsense", BOTH, "manager"],
+  ])("whose fill is answered with %s leaves %j", async (fillAnswer, expected, source) => {
+    world.fillAnswer = fillAnswer;
+    expect((await choose(CHANGE, FROM_ENTRY)).ok).toBe(false);
+    expect(entries).toEqual(expected);
+    await submit();
+    expect(await question()).toMatchObject({ source });
   });
 
   test("sends nothing if the manager refuses the new password", async () => {

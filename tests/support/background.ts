@@ -135,15 +135,17 @@ export function testBackground(surroundings: Surroundings = {}) {
 
   const browser: BrowserApi = {
     extensionOrigin: EXTENSION,
-    tab: (tabId = 1) =>
-      Promise.resolve({ tabId, private: !!documents.get(`${tabId}/0`)?.sender.tab?.incognito }),
+    tab(tabId = 1) {
+      const { url, incognito = false } = documents.get(`${tabId}/0`)?.sender.tab ?? {};
+      return Promise.resolve({ tabId, url, private: incognito });
+    },
     // Like a browser without document ids, and a content script that checks nothing.
     ask({ tabId, frameId }, command) {
       const document = documents.get(`${tabId}/${frameId}`);
       if (command.type === "describe") return Promise.resolve(document?.form);
       if (command.type === "fill") document?.fills.push(command);
       else if (document) seen.forgotten.push(document.form.document);
-      return Promise.resolve("filled");
+      return Promise.resolve(world.fillAnswer);
     },
     nextPage: () => new Promise((resolve) => clock.after(1000, resolve)),
     scan: () => Promise.resolve(),
@@ -214,6 +216,8 @@ export function testBackground(surroundings: Surroundings = {}) {
   const world = {
     ...{ clock, engine, seen, load, session: store.session, disk: store.disk },
     vault: store.vault,
+    /** What every frame answers to a fill. */
+    fillAnswer: "filled" as string | null,
     background: new Background({ ...platform, vault: store.vault }),
     /** Loads a document and lets it announce its form. */
     async visit(origin: string, options?: VisitOptions) {

@@ -296,7 +296,7 @@ export const GUARDS = [
   {
     claim: "V6",
     file: SUBMISSIONS,
-    remove: { "if (frame.private) return;": "" },
+    remove: { "frame.private && !fill": "false" },
     test: [inExtension("sign-in"), "stores nothing in a private window"],
   },
   {

@@ -45,7 +45,8 @@ async function formFound(
   if (await forms.add(frame, document)) {
     signIns.forgetOutcome(frame.tabId);
     // The page that reports a result may have a form too. The result's badge takes precedence.
-    browser.setBadge(frame.tabId, (await submissions.badge(frame)) ?? "form");
+    const tab = { tabId: frame.tabId, url: frame.topOrigin ?? undefined, private: frame.private };
+    browser.setBadge(frame.tabId, (await submissions.badge(tab)) ?? "form");
     browser.notify({ type: "tab-changed" });
   }
   return { fieldButton: (await vault.settings()).fieldButton, allCores: engine.allCores };

@@ -14,6 +14,7 @@ import {
   type ChosenEntry,
   type Failure,
   type Fill,
+  type FillResult,
   FillResultSchema,
   type ManagerQuestion,
   type PopupState,
@@ -166,7 +167,7 @@ export class SignIns {
   }
 
   async #run(choice: UserChoice, signal: AbortSignal): Promise<void> {
-    const { gate, vault, host } = this.#needs;
+    const { gate, vault, submissions } = this.#needs;
     const { target, current, next } = choice;
     const { submitAtOnce } = await vault.settings();
     const wasUsable = isUsable(await vault.status());
@@ -176,6 +177,7 @@ export class SignIns {
     let permit = await gate.permit(request);
     const credential = await this.#currentPassword(choice, request.username ?? "", permit, signal);
     const { username } = credential;
+    let result: FillResult | "unknown";
     try {
       if (newPassword) {
         const { id, text, level } = target;
@@ -190,15 +192,18 @@ export class SignIns {
         // The vault's lock time may have passed, although its alarm has not fired yet.
         if (wasUsable && !isUsable(await vault.status())) throw new Refused("locked");
       }
-      await this.#needs.submissions.filling(permit, credential);
+      await submissions.filling(permit, credential);
       if (signal.aborted) throw aborted();
+      result = await this.#fill(permit, credential, submitAtOnce);
+      if (result !== "filled" && result !== "unknown") throw new Refused(result);
     } catch (error) {
       // The new password's hash never reached the page, so its pending entry can safely be deleted.
       const { savedPassword } = credential;
-      if (savedPassword) await host.settle(savedPassword, false).catch(() => undefined);
+      if (savedPassword) await submissions.withdraw(savedPassword).catch(() => undefined);
       throw error;
     }
-    await this.#fill(permit, credential, submitAtOnce);
+    // A frame that gave no answer may have submitted the hash, so its pending entry must stay.
+    if (result === "unknown") throw new Refused("changed");
   }
 
   async #currentPassword(
@@ -288,8 +293,12 @@ export class SignIns {
     );
   }
 
-  /** The only place where a hash goes to a frame that has not sent the password. */
-  async #fill(permit: Permit, credential: Credential, submit: boolean): Promise<void> {
+  /** The only place where a hash goes to a frame that has not sent the password. Never rejects. */
+  async #fill(
+    permit: Permit,
+    credential: Credential,
+    submit: boolean,
+  ): Promise<FillResult | "unknown"> {
     const { frame, form, previousLevels } = permit;
     const { document, id, level, text, proof } = form;
     const { username, hash, newHash } = credential;
@@ -301,8 +310,7 @@ export class SignIns {
       ...{ type: "fill", document, form: form.form, id, level, text, proof },
       ...{ username, hash, newHash, previous, submit },
     });
-    const result = v.is(FillResultSchema, answer) ? answer : "changed";
-    if (result !== "filled") throw new Refused(result);
+    return v.is(FillResultSchema, answer) ? answer : "unknown";
   }
 }
 

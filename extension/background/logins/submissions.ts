@@ -1,7 +1,7 @@
 // Follows a hash after its form is submitted: matches the site's report to it, asks whether to save
 // it, and writes its record back to a password manager.
 import { canonicalUsername } from "../../../lib/scheme/index.ts";
-import { type Frame, isReportOn, type LiveForm } from "../../decision.ts";
+import { type Frame, isReportOn, type LiveForm, webOrigin } from "../../decision.ts";
 import type { Receipt, SavedPassword } from "../../host/index.ts";
 import type { ContentMessage, Fill, LastLogin, UiRequest } from "../../messages/index.ts";
 import { isUsable, type NewAccount } from "../../vault/index.ts";
@@ -9,6 +9,7 @@ import { digest } from "../digest.ts";
 import { Refused } from "../failure.ts";
 import type { Badge, Needs, Tab } from "../platform.ts";
 import { SessionValue } from "../session-value.ts";
+import { StaleAccounts } from "./stale-accounts.ts";
 
 /** How long a hash waits outside the vault, unless the user has been asked about it. */
 export const LOGIN_LIFETIME = 10 * 60_000;
@@ -29,10 +30,10 @@ export interface HashSource {
 
 interface Held extends HashSource, Pick<Frame, "tabId" | "frameId" | "origin"> {
   submittedAt: number;
-}
-
-interface FilledForm extends Held {
+  /** The hash's digest. */
   digest: string;
+  /** It is a new password that the user made in the popup. A page cannot claim that. */
+  isFromPopup: boolean;
 }
 
 interface Submission
@@ -42,13 +43,17 @@ interface Submission
   account: NewAccount | null;
   /** Whether the user is being asked about it. No time limit, lock or later sign-in removes it. */
   isQuestion: boolean;
+  /** Its frame has submitted again, so the site's next report is not about this one. */
+  isOvertaken?: boolean;
+  /** It is from a private window, so it shows in no other tab and ends with its own. */
+  isPrivate: boolean;
   /** Its tab has closed. */
   isOrphan?: boolean;
 }
 
 /** In each list the latest comes first. */
 interface Lists {
-  fills: FilledForm[];
+  fills: Held[];
   logins: Submission[];
 }
 
@@ -57,6 +62,27 @@ type SubmissionNeeds = Needs<"browser" | "session" | "clock" | "vault" | "host">
 const sameFrame = (a: Held, b: Held | Frame) => a.tabId === b.tabId && a.frameId === b.frameId;
 const sameUser = (a: Submission, b: Submission) =>
   a.origin === b.origin && a.id === b.id && a.username === b.username;
+
+/**
+ * Whether other tabs may ask about it. They do for a new password, because the link in a
+ * confirmation mail opens in another tab.
+ */
+const leavesItsTab = (login: Submission) =>
+  login.isQuestion && login.newPassword === true && !login.isPrivate;
+
+/** Any page can report a new password, so only one made in the popup shows on other origins. */
+function showsIn(login: Submission, tab: Tab): boolean {
+  if (login.tabId === tab.tabId) return true;
+  if (tab.private || !leavesItsTab(login)) return false;
+  return login.isFromPopup || login.origin === webOrigin(tab.url);
+}
+
+/** The first `count`, by rank and then by age, so that no page can crowd out the user's own. */
+function worthKeeping(logins: Submission[], count: number): Set<Held> {
+  const rank = ({ isQuestion, isFromPopup }: Submission) =>
+    isQuestion ? (isFromPopup ? 2 : 1) : 0;
+  return new Set(logins.toSorted((a, b) => rank(b) - rank(a)).slice(0, count));
+}
 
 /**
  * Puts `login` first, in place of the same frame's earlier submissions. An open question stays,
@@ -69,13 +95,14 @@ function withSubmission(logins: Submission[], login: Submission): Submission[] {
     (other) => !sameFrame(other, login) || (other.isQuestion && !isRetry(other)),
   );
   const inTab = others.filter(({ tabId }) => tabId === login.tabId);
-  const oldest = inTab.findLast(({ isQuestion }) => !isQuestion) ?? inTab.at(-1);
-  return [login, ...others.filter((other) => other !== oldest || inTab.length < LOGINS_PER_TAB)];
+  const kept = worthKeeping(inTab, LOGINS_PER_TAB - 1);
+  return [login, ...others.filter((other) => other.tabId !== login.tabId || kept.has(other))];
 }
 
 export class Submissions {
   readonly #needs: SubmissionNeeds;
   readonly #held: SessionValue<Lists>;
+  readonly #staleAccounts: StaleAccounts;
   /** When each tab last had the popup opened for it. */
   readonly #openedAt = new Map<number, number>();
   /** Submissions that a manager is writing now. The user is asked about one only if that fails. */
@@ -84,18 +111,22 @@ export class Submissions {
   constructor(needs: SubmissionNeeds) {
     this.#needs = needs;
     this.#held = new SessionValue<Lists>(needs.session, "logins", { fills: [], logins: [] });
+    this.#staleAccounts = new StaleAccounts(needs);
   }
 
-  /** Notes that a form is being filled, so that its submission can be recognised. */
+  /**
+   * Notes that a form is being filled, so that its submission can be recognised. In a private
+   * window only a new password that waits in a manager is followed, since it must be settled.
+   */
   async filling(
     { frame }: LiveForm,
     { hash, newHash, source, receipt, savedPassword }: Pick<Fill, "hash" | "newHash"> & HashSource,
   ): Promise<void> {
     const lasting = newHash ?? hash;
-    if (frame.private || !lasting) return;
+    if (!lasting || (frame.private && !savedPassword)) return;
     const { tabId, frameId, origin } = frame;
     const fill = {
-      ...{ tabId, frameId, origin, source, receipt, savedPassword },
+      ...{ tabId, frameId, origin, source, receipt, savedPassword, isFromPopup: Boolean(newHash) },
       ...{ digest: digest(lasting), submittedAt: this.#needs.clock.now() },
     };
     await this.#change((lists) => {
@@ -103,15 +134,28 @@ export class Submissions {
     });
   }
 
+  /** Deletes a new password from its manager. Call it only if its hash surely reached no page. */
+  async withdraw(savedPassword: SavedPassword): Promise<void> {
+    await this.#keep((each) => each.savedPassword !== savedPassword);
+    await this.#needs.host.settle(savedPassword, false);
+  }
+
   async submitted(frame: Frame, message: ContentMessage & { type: "submitted" }): Promise<void> {
-    if (frame.private) return;
     const { tabId, frameId, origin } = frame;
     const { id, level, text, hash } = message;
     const username = canonicalUsername(message.username, text);
-    const fill = (await this.#held.read()).fills.find(
+    const { fills, logins } = await this.#held.read();
+    const fill = fills.find(
       (each) => sameFrame(each, frame) && each.origin === origin && each.digest === digest(hash),
     );
-    const { source = "typed", receipt, savedPassword } = fill ?? {};
+    const earlier = logins.filter((each) => sameFrame(each, frame));
+    for (const each of earlier) each.isOvertaken = true;
+    if (frame.private && !fill) {
+      // Nothing is kept of this submission, but the marks on the earlier ones must be stored.
+      if (earlier.length > 0) await this.#change(() => undefined);
+      return;
+    }
+    const { source = "typed", receipt, savedPassword, isFromPopup = false } = fill ?? {};
     const newPassword = Boolean(message.newPassword);
     // A new password's page is no sign-in page, and its path may hold a reset token.
     const path = newPassword ? undefined : frame.path;
@@ -119,6 +163,7 @@ export class Submissions {
     const login: Submission = {
       ...{ tabId, frameId, origin, id, text, username, level, source, receipt, savedPassword },
       ...{ key: crypto.randomUUID(), result: "unreported", submittedAt: this.#needs.clock.now() },
+      ...{ digest: digest(hash), isFromPopup, isPrivate: frame.private },
       account: isSavable ? { origin, id, text, username, level, hash, path } : null,
       // A new password is a question at once: a site may not report until an address is confirmed.
       ...{ newPassword, isQuestion: newPassword },
@@ -131,7 +176,7 @@ export class Submissions {
   async reported(frame: Frame, accepted: boolean): Promise<void> {
     const { browser, clock, host } = this.#needs;
     const login = (await this.#logins()).find((each) => sameFrame(each, frame));
-    if (!login || !isReportOn(login, frame, clock.now())) return;
+    if (!login || login.isOvertaken || !isReportOn(login, frame, clock.now())) return;
     const { receipt, savedPassword } = login;
     login.result = accepted ? "accepted" : "rejected";
     login.receipt = null;
@@ -144,6 +189,7 @@ export class Submissions {
       lists.logins = lists.logins.filter((other) => other === login || !sameUser(other, login));
     });
     try {
+      if (login.source === "manager") await this.#outdateAccount(login);
       if (savedPassword) await this.#settle(login, savedPassword);
       else if (receipt) await browser.stayAwake(host.accepted(receipt));
     } finally {
@@ -152,8 +198,9 @@ export class Submissions {
   }
 
   /** The one submission that the tab's popup shows: its oldest question, or else its latest. */
-  async shown({ tabId, private: isPrivate }: Tab): Promise<LastLogin | null> {
-    const logins = isPrivate ? [] : await this.#reachableFrom(tabId);
+  async shown(tab: Tab): Promise<LastLogin | null> {
+    const { tabId } = tab;
+    const logins = await this.#reachableFrom(tab);
     const questions: Submission[] = [];
     for (const each of logins.toReversed()) {
       if (each.isQuestion && (await this.#offerFor(each)) !== "none") questions.push(each);
@@ -181,7 +228,8 @@ export class Submissions {
 
   async answer({ tabId, key, answer }: UiRequest & { type: "answer-save" }): Promise<void> {
     const { browser, host, vault } = this.#needs;
-    const login = (await this.#reachableFrom(tabId)).find((each) => each.key === key);
+    const tab = await browser.tab(tabId);
+    const login = (await this.#reachableFrom(tab)).find((each) => each.key === key);
     if (!login) throw new Refused("changed");
     if (answer === "never") await vault.setNever(login.origin, true);
     if (answer === "delete") {
@@ -192,8 +240,11 @@ export class Submissions {
     }
     if (answer === "save") {
       if (login.result === "rejected") throw new Refused("changed");
-      if (login.savedPassword) await this.#settle(login, login.savedPassword);
-      else if (login.account) await vault.saveAccount(login.account);
+      const { savedPassword, account } = login;
+      if (savedPassword) {
+        await this.#outdateAccount(login);
+        await this.#settle(login, savedPassword);
+      } else if (account) await vault.saveAccount(account);
       else throw new Refused("changed");
       // The user welcomed this question, so the next one may open the popup without delay.
       this.#openedAt.delete(tabId);
@@ -201,11 +252,12 @@ export class Submissions {
     await this.#change((lists) => {
       lists.logins = lists.logins.filter((other) => other !== login);
     });
-    browser.setBadge(tabId, await this.badge({ tabId, private: false }));
+    browser.setBadge(tabId, await this.badge(tab));
   }
 
   /** Drops what has expired. A question with nothing left to offer can expire from now on. */
   async tidy(): Promise<void> {
+    await this.#staleAccounts.tidy();
     const canTell = isUsable(await this.#needs.vault.status());
     for (const login of await this.#logins()) {
       if (canTell && login.isQuestion && !this.#settling.has(login)) {
@@ -215,18 +267,16 @@ export class Submissions {
     await this.#keep((each) => this.#isCurrent(each));
   }
 
-  /**
-   * Forgets a closed tab's submissions. A question about a new password stays, because the link in
-   * a confirmation mail opens in another tab.
-   */
+  /** Forgets a closed tab's submissions, but for the questions that other tabs may ask. */
   async forgetTab(tabId: number): Promise<void> {
     this.#openedAt.delete(tabId);
     const logins = await this.#logins();
     for (const login of logins) {
-      if (login.tabId === tabId) login.isOrphan = login.isQuestion && login.newPassword;
+      if (login.tabId === tabId) login.isOrphan = leavesItsTab(login);
     }
-    const orphans = new Set<Held>(logins.filter((each) => each.isOrphan).slice(0, ORPHANS_KEPT));
-    await this.#keep((each) => orphans.has(each) || (each.tabId !== tabId && !each.isOrphan));
+    const orphans = logins.filter((each) => each.isOrphan);
+    const kept = worthKeeping(orphans, ORPHANS_KEPT);
+    await this.#keep((each) => kept.has(each) || (each.tabId !== tabId && !each.isOrphan));
   }
 
   /** Call it at a lock. A question can stay, since saving its hash needs the vault open again. */
@@ -234,8 +284,8 @@ export class Submissions {
     return this.#keep(({ isQuestion = false }) => isQuestion);
   }
 
-  forgetAll(): Promise<void> {
-    return this.#keep(() => false);
+  async forgetAll(): Promise<void> {
+    await Promise.all([this.#keep(() => false), this.#staleAccounts.forgetAll()]);
   }
 
   /**
@@ -253,14 +303,17 @@ export class Submissions {
 
   /** Has the manager put the new password in the old one's place. */
   async #settle(login: Submission, savedPassword: SavedPassword): Promise<void> {
-    const { browser, host, vault } = this.#needs;
+    const { browser, host } = this.#needs;
     await browser
       .stayAwake(host.settle(savedPassword, true))
       .finally(() => this.#settling.delete(login));
     await this.#release(savedPassword);
-    // An account would go on sending the old password's hash, in preference to the manager's entry.
-    const { origin, id, text, username } = login;
-    if (isUsable(await vault.status())) await vault.deleteAccount({ origin, id, text, username });
+  }
+
+  /** Call it once the site has accepted a password that a manager holds. */
+  #outdateAccount(login: Submission): Promise<void> {
+    const { origin, id, text, username, level, digest, isFromPopup: isNew } = login;
+    return this.#staleAccounts.note({ origin, id, text, username, level, digest, isNew });
   }
 
   /** Forgets a settled or deleted new password, so that nothing acts on its entry again. */
@@ -274,8 +327,8 @@ export class Submissions {
 
   async #askIfUnreported(login: Submission): Promise<void> {
     await this.#needs.browser.nextPage(login.tabId);
-    const latest = (await this.#logins()).find((each) => sameFrame(each, login));
-    if (latest === login && login.result === "unreported") await this.#ask(login);
+    const isLatest = !login.isOvertaken && (await this.#logins()).includes(login);
+    if (isLatest && login.result === "unreported") await this.#ask(login);
   }
 
   async #ask(login: Submission): Promise<void> {
@@ -313,9 +366,8 @@ export class Submissions {
     return (await this.#held.read()).logins.filter((login) => this.#isCurrent(login));
   }
 
-  async #reachableFrom(tabId: number): Promise<Submission[]> {
-    const logins = await this.#logins();
-    return logins.filter((each) => each.tabId === tabId || (each.isQuestion && each.newPassword));
+  async #reachableFrom(tab: Tab): Promise<Submission[]> {
+    return (await this.#logins()).filter((each) => showsIn(each, tab));
   }
 
   #keep(stays: (each: Held & Partial<Submission>) => boolean): Promise<void> {
