@@ -8,8 +8,6 @@
 // the two words of a vector play the same part in two different calls of GB. The first three sweeps
 // then move no word between vectors or within one, and the last only swaps halves.
 
-import { BLOCK } from "../layout";
-
 const ROWS_STRAIGHT = 0;
 const ROWS_DIAGONAL = 1;
 const COLUMNS_STRAIGHT = 2;
@@ -39,8 +37,17 @@ export function wordOffset(i: u32): usize {
   return i32(sweep == COLUMNS_DIAGONAL) & (neighbour(sweep, call, part) >> 1);
 }
 
-@inline function loadPair(sweep: i32, call: i32, part: i32, work: usize): v128 {
-  const pair = v128.load(work + vectorOffset(sweep, call, part));
+/** Returns a vector of x ^ y, and starts `out` as that ^ old. */
+@inline function beginPair(at: usize, x: usize, y: usize, old: usize, out: usize): v128 {
+  const pair = v128.xor(v128.load(x + at), v128.load(y + at));
+  v128.store(out + at, v128.xor(pair, v128.load(old + at)));
+  return pair;
+}
+
+/** The first sweep reads the inputs as it goes, so that its arithmetic hides the wait for them. */
+@inline function loadPair(sweep: i32, call: i32, part: i32, x: usize, y: usize, old: usize, work: usize, out: usize): v128 {
+  const at = vectorOffset(sweep, call, part);
+  const pair = sweep == ROWS_STRAIGHT ? beginPair(at, x, y, old, out) : v128.load(work + at);
   return isSwapped(sweep, call, part) ? v128.shuffle<u64>(pair, pair, 1, 0) : pair;
 }
 
@@ -55,6 +62,12 @@ export function wordOffset(i: u32): usize {
 /** The integer registers take the fourth call of each round, one half of its vectors at a time. */
 @inline function halfOffset(sweep: i32, half: i32, part: i32): usize {
   return vectorOffset(sweep, 3, part) + (half ^ isSwapped(sweep, 3, part)) * 8;
+}
+
+/** Puts that call's input where the first sweep's `loadWord` will look for it. */
+@inline function beginWords(part: i32, x: usize, y: usize, old: usize, work: usize, out: usize): void {
+  const at = vectorOffset(ROWS_STRAIGHT, 3, part);
+  v128.store(work + at, beginPair(at, x, y, old, out));
 }
 
 @inline function loadWord(sweep: i32, half: i32, part: i32, work: usize): u64 {
@@ -97,27 +110,34 @@ export function wordOffset(i: u32): usize {
  * would otherwise idle. Each call is one long chain of dependent steps, so the steps are dealt out
  * in turn, an order that the engines keep. `s` is the sweep, `w` the work block and `o` the output.
  */
-@inline function mixEight(s: i32, w: usize, o: usize, by24: v128, by16: v128): void {
+@inline function mixEight(s: i32, x: usize, y: usize, old: usize, w: usize, o: usize, by24: v128, by16: v128): void {
+  if (s == ROWS_STRAIGHT) {
+    beginWords(A, x, y, old, w, o); beginWords(B, x, y, old, w, o);
+    beginWords(C, x, y, old, w, o); beginWords(D, x, y, old, w, o);
+  }
   let a = loadWord(s, 0, A, w), b = loadWord(s, 0, B, w), d = loadWord(s, 0, D, w);
   a = addWords(a, b); d = rotr(d ^ a, 32);
-  let a0 = loadPair(s, 0, A, w), b0 = loadPair(s, 0, B, w), d0 = loadPair(s, 0, D, w);
+  let a0 = loadPair(s, 0, A, x, y, old, w, o), b0 = loadPair(s, 0, B, x, y, old, w, o);
+  let d0 = loadPair(s, 0, D, x, y, old, w, o);
   a0 = addPairs(a0, b0); d0 = xorRotate32(d0, a0);
-  let a1 = loadPair(s, 1, A, w), b1 = loadPair(s, 1, B, w), d1 = loadPair(s, 1, D, w);
+  let a1 = loadPair(s, 1, A, x, y, old, w, o), b1 = loadPair(s, 1, B, x, y, old, w, o);
+  let d1 = loadPair(s, 1, D, x, y, old, w, o);
   a1 = addPairs(a1, b1); d1 = xorRotate32(d1, a1);
   let c = loadWord(s, 0, C, w);
   c = addWords(c, d); b = rotr(b ^ c, 24);
-  let a2 = loadPair(s, 2, A, w), b2 = loadPair(s, 2, B, w), d2 = loadPair(s, 2, D, w);
+  let a2 = loadPair(s, 2, A, x, y, old, w, o), b2 = loadPair(s, 2, B, x, y, old, w, o);
+  let d2 = loadPair(s, 2, D, x, y, old, w, o);
   a2 = addPairs(a2, b2); d2 = xorRotate32(d2, a2);
 
   a = addWords(a, b); d = rotr(d ^ a, 16);
   storeWord(s, 0, A, w, o, a);
-  let c0 = loadPair(s, 0, C, w);
+  let c0 = loadPair(s, 0, C, x, y, old, w, o);
   c0 = addPairs(c0, d0); b0 = xorRotate(b0, c0, by24);
-  let c1 = loadPair(s, 1, C, w);
+  let c1 = loadPair(s, 1, C, x, y, old, w, o);
   c1 = addPairs(c1, d1); b1 = xorRotate(b1, c1, by24);
   c = addWords(c, d); b = rotr(b ^ c, 63);
   storeWord(s, 0, B, w, o, b); storeWord(s, 0, C, w, o, c); storeWord(s, 0, D, w, o, d);
-  let c2 = loadPair(s, 2, C, w);
+  let c2 = loadPair(s, 2, C, x, y, old, w, o);
   c2 = addPairs(c2, d2); b2 = xorRotate(b2, c2, by24);
 
   a = loadWord(s, 1, A, w); b = loadWord(s, 1, B, w); d = loadWord(s, 1, D, w);
@@ -143,40 +163,21 @@ export function wordOffset(i: u32): usize {
   storePair(s, 2, B, w, o, b2); storePair(s, 2, C, w, o, c2); storePair(s, 2, D, w, o, d2);
 }
 
-@inline function runSweep(sweep: i32, work: usize, out: usize): void {
+@inline function runSweep(sweep: i32, x: usize, y: usize, old: usize, work: usize, out: usize): void {
   const by24 = i8x16(3, 4, 5, 6, 7, 0, 1, 2, 11, 12, 13, 14, 15, 8, 9, 10);
   const by16 = i8x16(2, 3, 4, 5, 6, 7, 0, 1, 10, 11, 12, 13, 14, 15, 8, 9);
   const stride: usize = sweep < COLUMNS_STRAIGHT ? 256 : 64;
   let at: usize = 0;
   do {
-    mixEight(sweep, work + at, out + at, by24, by16);
+    mixEight(sweep, x + at, y + at, old + at, work + at, out + at, by24, by16);
     at += stride;
   } while (at < 4 * stride);
 }
 
-@inline function beginPair(at: usize, work: usize, x: usize, y: usize, old: usize, out: usize): void {
-  const pair = v128.xor(v128.load(x + at), v128.load(y + at));
-  v128.store(work + at, pair);
-  v128.store(out + at, v128.xor(pair, v128.load(old + at)));
-}
-
-/** Sets work = x ^ y and out = x ^ y ^ old, a cache line at a time. */
-@inline function begin(work: usize, x: usize, y: usize, old: usize, out: usize): void {
-  const end = work + BLOCK;
-  do {
-    beginPair(0, work, x, y, old, out);
-    beginPair(16, work, x, y, old, out);
-    beginPair(32, work, x, y, old, out);
-    beginPair(48, work, x, y, old, out);
-    work += 64; x += 64; y += 64; old += 64; out += 64;
-  } while (work < end);
-}
-
 /** Sets out = G(x, y) ^ old. `work` is a block of scratch space; `out` may be any of the inputs. */
 export function compress(work: usize, x: usize, y: usize, old: usize, out: usize): void {
-  begin(work, x, y, old, out);
-  runSweep(ROWS_STRAIGHT, work, out);
-  runSweep(ROWS_DIAGONAL, work, out);
-  runSweep(COLUMNS_STRAIGHT, work, out);
-  runSweep(COLUMNS_DIAGONAL, work, out);
+  runSweep(ROWS_STRAIGHT, x, y, old, work, out);
+  runSweep(ROWS_DIAGONAL, x, y, old, work, out);
+  runSweep(COLUMNS_STRAIGHT, x, y, old, work, out);
+  runSweep(COLUMNS_DIAGONAL, x, y, old, work, out);
 }

@@ -15,7 +15,7 @@ const ADDRESS_BLOCKS = BLOCK;
 const REFERENCES = ADDRESS_BLOCKS + GROUP * BLOCK;
 /** The input of H', at times when no addresses are needed. */
 const MESSAGE = ADDRESS_BLOCKS;
-/** Receives what the early reads found, or an engine would drop them as useless. */
+/** Receives what `readAhead` found, or an engine would drop its reads as useless. */
 const SINK = REFERENCES + GROUP * 4;
 
 let scratch: usize = 0;
@@ -92,6 +92,21 @@ function independentRandom(lane: u32, slice: u32, index: u32, first: bool): u64 
   return blockAt(otherLane, min(column, column - laneLength));
 }
 
+/**
+ * WebAssembly has no prefetch. This reads every cache line of a group's four reference blocks, with
+ * nothing between the reads, so that the processor waits for them and for their page tables all at
+ * once. A group with fewer lanes also reads the stale addresses that follow its own, harmlessly.
+ */
+@inline function readAhead(references: usize): void {
+  const a = load<usize>(references), b = load<usize>(references + 4);
+  const c = load<usize>(references + 8), d = load<usize>(references + 12);
+  let found = 0;
+  for (let at: usize = 0; at < usize(BLOCK); at += 64) {
+    found ^= load<i32>(a + at) ^ load<i32>(b + at) ^ load<i32>(c + at) ^ load<i32>(d + at);
+  }
+  store<i32>(scratch + SINK, found);
+}
+
 /** Fills one slice of the lanes of one group. All groups must finish a step before the next starts. */
 export function fill(step: u32, group: u32): void {
   const firstLane = group * GROUP;
@@ -106,24 +121,13 @@ export function fill(step: u32, group: u32): void {
     const previous = blockAt(firstLane, (column ? column : laneLength) - 1);
     const current = blockAt(firstLane, column);
 
-    // WebAssembly has no prefetch. Reading every cache line of the group's reference blocks in one
-    // burst has the processor wait for them together, and not one after another.
-    let touched = 0;
     for (let i: u32 = 0; i < count; i++) {
       const random = step < SLICES / 2
         ? independentRandom(firstLane + i, step, index, index == start)
         : load<u64>(previous + i * BLOCK);
-      const reference = referenceBlock(random, firstLane + i, step, index);
-      store<usize>(references + i * 4, reference);
-      touched ^= load<i32>(reference);
+      store<usize>(references + i * 4, referenceBlock(random, firstLane + i, step, index));
     }
-    for (let offset: usize = 0; offset < usize(BLOCK); offset += 256) {
-      for (let i: u32 = 0; i < count; i++) {
-        const at = load<usize>(references + i * 4) + offset;
-        touched ^= load<i32>(at) ^ load<i32>(at + 64) ^ load<i32>(at + 128) ^ load<i32>(at + 192);
-      }
-    }
-    store<i32>(scratch + SINK, touched);
+    readAhead(references);
 
     for (let i: u32 = 0; i < count; i++) {
       const out = current + i * BLOCK;
