@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,9 +11,6 @@ def replace_file(
     path: Path, contents: bytes, mode: int, last_check: Callable[[], None] = lambda: None
 ) -> None:
     """`last_check` runs just before the swap, and stops it by raising."""
-    # Imported here, since it would slow down every start of the host.
-    import tempfile
-
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".clipaha-")
     staged = Path(name)

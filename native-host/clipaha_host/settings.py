@@ -6,9 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+import platformdirs
+
 from .errors import HostError
 from .files import replace_file
-from .folders import config_folder
 from .protocol import MANAGERS
 
 MAX_FILE_BYTES = 256 * 1024
@@ -33,7 +34,7 @@ class Settings(NamedTuple):
 
 
 def folder() -> Path:
-    return config_folder("clipaha-host")
+    return platformdirs.user_config_path("clipaha-host", appauthor=False)
 
 
 def path() -> Path:

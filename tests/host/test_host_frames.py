@@ -2,7 +2,6 @@
 
 import json
 import struct
-import sys
 from pathlib import Path
 from typing import get_args
 
@@ -166,4 +165,3 @@ def test_a_listing_loads_nothing_that_only_a_sign_in_needs(home):
     loaded = home.run("python", "-c", listing, stdin=frame(LIST)).stderr.decode().split()
     assert "clipaha_host.managers.password_store" in loaded
     assert {"dataclasses", "nacl", "yaml", "logging", "http.client"}.isdisjoint(loaded)
-    assert sys.platform != "linux" or {"platformdirs", "tempfile"}.isdisjoint(loaded)

@@ -6,11 +6,10 @@ import json
 import sys
 from pathlib import Path
 
-import platformdirs
 import pytest
 from host_home import Host, Refused
 
-from clipaha_host import browsers, folders, installation
+from clipaha_host import browsers, installation
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="expects Linux's folders")
 
@@ -85,18 +84,6 @@ def test_the_launcher_holds_no_secret_and_quotes_what_it_holds(home):
     assert home.run("sh", "-c", probe).stdout.decode() == environment["GNUPGHOME"]
     batch = installation.launcher_script("win32", r"C:\100% Zoë\python.exe", environment)
     assert batch.endswith('"C:\\100%% Zoë\\python.exe" -P -m clipaha_host.server\r\n')
-
-
-@pytest.mark.filterwarnings("ignore:XDG_RUNTIME_DIR")
-@pytest.mark.parametrize("value", ["", "relative", "{}/run", "{}/open", "{}/link", "{}/missing"])
-def test_the_standard_folders_are_those_of_platformdirs(home, inside, value):
-    (home.path / "open").mkdir()
-    (home.path / "open").chmod(0o777)
-    (home.path / "link").symlink_to("run")
-    home.env |= dict.fromkeys(["XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"], value.format(home.path))
-    inside(home)
-    assert folders.config_folder("a") == platformdirs.user_config_path("a", appauthor=False)
-    assert folders.runtime_folder() == platformdirs.user_runtime_path()
 
 
 def test_the_places_on_macos_and_windows(home, inside):

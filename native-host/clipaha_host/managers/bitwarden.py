@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlencode, urlsplit
 
+import platformdirs
+
 from ..errors import HostError
-from ..folders import config_folder
 from ..protocol import Message
 from .interface import DIALOG_SECONDS, PENDING_SUFFIX, Entry, Login, Manager
 from .programs import Capture, locate, run
@@ -244,7 +245,7 @@ def _locked() -> HostError:
 
 def _check_installed() -> None:
     """Without starting bw, which would create its folder and call its maker's server."""
-    default = config_folder("Bitwarden CLI", roaming=True)
+    default = platformdirs.user_config_path("Bitwarden CLI", appauthor=False, roaming=True)
     usual = Path(os.environ.get("BITWARDENCLI_APPDATA_DIR") or default)
     portable = Path(locate("bw")).resolve().with_name("bw-data")
     snap = Path.home() / "snap/bw/current/.config/Bitwarden CLI"

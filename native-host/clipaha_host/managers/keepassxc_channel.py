@@ -4,14 +4,15 @@ import base64
 import json
 import os
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
 
+import platformdirs
 from nacl.public import Box, PrivateKey, PublicKey
 
 from ..errors import HostError
-from ..folders import runtime_folder
 from ..protocol import Message
 from .duplex import Duplex, connect
 from .interface import ANSWER_SECONDS
@@ -27,10 +28,8 @@ def addresses() -> list[str]:
     if sys.platform == "win32":
         return [rf"\\.\pipe\{_SERVER}_{os.environ['USERNAME']}"]
     if sys.platform == "darwin":
-        import tempfile
-
         return [str(Path(tempfile.gettempdir(), _SERVER))]
-    runtime = runtime_folder()
+    runtime = platformdirs.user_runtime_path()
     snap = Path.home() / "snap/keepassxc/common"
     return [
         str(folder / _SERVER) for folder in (runtime / "app/org.keepassxc.KeePassXC", runtime, snap)

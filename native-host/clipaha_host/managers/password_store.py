@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -137,9 +138,6 @@ def _ciphertext(file: Path) -> bytes:
 
 def _encrypt(plaintext: bytes, file: Path) -> bytes:
     """Lets pass encrypt for the file's readers in a scratch store, leaving the real one intact."""
-    # Imported here, since it would slow down the first listing.
-    import tempfile
-
     lists = (folder / ".gpg-id" for folder in file.parents)
     readers = next((path for path in lists if path.is_file()), None)
     with tempfile.TemporaryDirectory() as scratch:
