@@ -1,6 +1,6 @@
 import { best, type Heat } from "./results.ts";
 
-const [LABELS, PANEL, TOP, ROW, BAR] = [200, 300, 84, 34, 12];
+const [LABELS, PANEL, TOP, ROW, BAR] = [220, 300, 84, 34, 12];
 const OURS = ["#1d4ed8", "#7da2f5"];
 const OTHERS = ["#57606a", "#afb8c1"];
 
@@ -20,9 +20,9 @@ export function drawChart(heats: Heat[]): string {
   const title = "Seconds for one hash (shorter is better)";
 
   const legend = browsers.flatMap((browser, i) => [
-    bar(16 + i * 130, 38, BAR, OURS[i]),
-    bar(16 + i * 130 + BAR, 38, BAR, OTHERS[i]),
-    text(46 + i * 130, 48, browser),
+    bar(16 + i * 150, 38, BAR, OURS[i]),
+    bar(16 + i * 150 + BAR, 38, BAR, OTHERS[i]),
+    text(46 + i * 150, 48, browser),
   ]);
   const labels = names.map((name, row) =>
     text(LABELS - 10, TOP + row * ROW + 17, name, 'text-anchor="end"'),
