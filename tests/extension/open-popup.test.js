@@ -8,7 +8,10 @@ const browser = {
   runtime: { getURL: (path) => `${EXTENSION}/${path}`, getContexts: async () => contexts },
   tabs: { get: async () => ({ active: true, windowId: 5 }) },
   action: { openPopup: async () => calls.push("open") },
-  windows: { update: async (windowId) => calls.push(`focus ${windowId}`) },
+  windows: {
+    update: async (windowId) => calls.push(`focus ${windowId}`),
+    create: async ({ url }) => calls.push(url),
+  },
 };
 jest.unstable_mockModule("webextension-polyfill", () => ({ default: browser }));
 globalThis.location = { origin: EXTENSION };
@@ -27,6 +30,18 @@ test.each([
     { contextType: "BACKGROUND" },
     { contextType: type, documentUrl: `${EXTENSION}/ui/${page}`, windowId: 9 },
   ];
+  browserApi.openPopup(1, { asked });
+  await settle();
+  expect(calls).toEqual(expected);
+});
+
+test.each([
+  ["openPopup requires a user gesture", true, [`${EXTENSION}/ui/popup.html?tab=1`]],
+  ["openPopup requires a user gesture", false, []],
+  ["Failed to open popup.", true, []],
+])("after the error %j (asked: %s), the windows made are %j", async (message, asked, expected) => {
+  [calls, contexts] = [[], []];
+  jest.spyOn(browser.action, "openPopup").mockRejectedValueOnce(new Error(message));
   browserApi.openPopup(1, { asked });
   await settle();
   expect(calls).toEqual(expected);

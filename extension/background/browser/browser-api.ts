@@ -57,7 +57,9 @@ async function openPopup(tabId: number, asked: boolean): Promise<void> {
   }
   try {
     await browser.action.openPopup({ windowId });
-  } catch {
+  } catch (error) {
+    // Chrome's words when the user turns to something else before the popup has loaded.
+    if (String(error).includes("Failed to open popup")) return;
     // Before version 149, Firefox opens the popup only from within a click or a key press.
     const standIn = { url: `${url}?tab=${tabId}`, type: "popup", width: 400, height: 600 } as const;
     if (asked) await browser.windows.create(standIn);
