@@ -1,5 +1,5 @@
 // dist/clipaha-webgpu.js with small parameters. Only Chromium has an adapter without a GPU.
-/* global argon2, chrome, Clipaha, gpu, intercept */
+/* global argon2, Clipaha, gpu, intercept */
 
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { argon2id } from "@noble/hashes/argon2.js";

@@ -1,9 +1,9 @@
 // A change of password with the real pass behind the real host, and what can go wrong on the way.
 // At no instant may the password that the site holds be missing from the manager.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startManagers } from "../support/managers.ts";
-import { family } from "../support/memory.ts";
+import { commandOf, family } from "../support/memory.ts";
 import { until } from "../support/processes.ts";
 import { describeBrowsers, describeWith } from "../support/programs.ts";
 import { serve } from "../support/serve.ts";
@@ -105,7 +105,7 @@ describeWith(["pass", "gpg"], "a change of password", () => {
     test("is finished by a new host if the first is killed", async () => {
       await extension.ask(request);
       await reachTheSite();
-      const isHost = (pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("clipaha_host");
+      const isHost = (pid) => commandOf(pid).join(" ").includes("clipaha_host");
       const hosts = () => family(extension.browser.process().pid).filter(isHost);
       expect(hosts()).toHaveLength(1);
       process.kill(hosts()[0], "SIGKILL");

@@ -23,6 +23,11 @@ export function family(pid: number): number[] {
   return [pid, ...children.map(Number).flatMap(family)];
 }
 
+/** A process's program and arguments. */
+export function commandOf(pid: number): string[] {
+  return unlessGone(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0"));
+}
+
 function mebibytes(pid: number, field: "VmRSS" | "VmHWM"): number {
   const lines = unlessGone(() => readFileSync(`/proc/${pid}/status`, "utf8").split("\n"));
   return Number(/\d+/.exec(lines.find((line) => line.startsWith(field)) ?? "")?.[0] ?? 0) / 1024;
