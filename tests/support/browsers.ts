@@ -18,9 +18,31 @@ const ARGS = {
   firefox: ["--remote-allow-system-access"],
 };
 
+/** Puppeteer's link to Firefox, which its types do not show. */
+interface FirefoxConnection {
+  send: (method: string, params: object) => Promise<{ result: unknown }>;
+}
+
+export const connectionOf = (browser: Browser) =>
+  (browser as unknown as { connection: FirefoxConnection }).connection;
+
+/**
+ * Firefox calls a navigation aborted if it cuts off a frame that the old page has just begun to
+ * load, though the new page arrives. `goto` waits for that page by itself, so the error is dropped.
+ */
+function ignoreAbortedFrames(connection: FirefoxConnection): void {
+  const send = connection.send.bind(connection);
+  connection.send = (method, ...rest) =>
+    send(method, ...rest).catch((error: unknown) => {
+      if (/browsingContext\.navigate.*NS_BINDING_ABORTED/.test(String(error)))
+        return { result: {} };
+      throw error;
+    });
+}
+
 /** Starts a headless browser in which host names such as `a.test` lead to loopback. */
-export function launch(name: BrowserName, options: BrowserOptions = {}): Promise<Browser> {
-  return openBrowser(name, {
+export async function launch(name: BrowserName, options: BrowserOptions = {}): Promise<Browser> {
+  const browser = await openBrowser(name, {
     ...options,
     args: [...ARGS[name], ...(options.args ?? [])],
     prefs: {
@@ -29,4 +51,6 @@ export function launch(name: BrowserName, options: BrowserOptions = {}): Promise
       ...options.prefs,
     },
   });
+  if (name === "firefox") ignoreAbortedFrames(connectionOf(browser));
+  return browser;
 }

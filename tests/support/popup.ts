@@ -18,6 +18,9 @@ export interface Toolbar {
   screenshot(): Promise<string>;
 }
 
+/** How long a click on the toolbar button may take to show the popup, on a busy machine. */
+const CLICK_LIMIT = 15_000;
+
 const toolbarOf = (page: Page): Toolbar =>
   "cdpSupported" in page.browser() ? firefoxToolbar(page) : chromiumToolbar(page);
 
@@ -112,7 +115,11 @@ export async function openPopup(page: Page): Promise<Popup> {
   const toolbar = toolbarOf(page);
   if (await toolbar.isPopupOpen()) await new Popup(toolbar).close();
   await page.bringToFront();
-  await toolbar.clickButton();
+  // A click that meets a popup which the extension is just opening shuts it, so it takes another.
+  await until(async () => {
+    await toolbar.clickButton();
+    return until(() => toolbar.isPopupOpen(), CLICK_LIMIT).catch(() => false);
+  });
   return waitForPopup(page);
 }
 

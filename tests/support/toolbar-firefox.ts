@@ -1,11 +1,8 @@
 // WebDriver BiDi cannot address a popup, so this goes through the browser's own window, which
 // --remote-allow-system-access opens to scripts.
 import type { Browser, Page } from "puppeteer-core";
+import { connectionOf } from "./browsers.ts";
 import type { Toolbar } from "./popup.ts";
-
-interface Connection {
-  send(method: string, params: object): Promise<{ result: unknown }>;
-}
 
 interface Evaluated {
   result?: { value?: string };
@@ -28,7 +25,7 @@ const pressChord = (target: string, chord: KeyboardEventInit[]) => `{
 
 /** Runs the body of an async function in the browser's window. */
 export async function inFirefoxWindow(browser: Browser, body: string): Promise<unknown> {
-  const { connection } = browser as unknown as { connection: Connection };
+  const connection = connectionOf(browser);
   const tree = await connection.send("browsingContext.getTree", { "moz:scope": "chrome" });
   const { contexts } = tree.result as { contexts: { context: string }[] };
   const reply = await connection.send("script.evaluate", {

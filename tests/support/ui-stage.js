@@ -34,7 +34,8 @@ function installBrowser({ messages, replies, stopClock, manifest, lacks }) {
   /** A reply is looked up under "TYPE MANAGER" first. "never" is answered only by `cancel-job`. */
   async function sendMessage(request) {
     const { type, manager, job } = request;
-    stage.sent.push(request);
+    // Through JSON, as in a browser. Puppeteer also loses an object that occurs twice in Firefox.
+    stage.sent.push(JSON.parse(JSON.stringify(request)));
     const reply = replies[`${type} ${manager}`] ?? replies[type] ?? { ok: true, value: null };
     if (reply === "never") return new Promise((resolve) => (jobs[job] = resolve));
     if (reply.late) await new Promise((resolve) => stage.late.push(resolve));
