@@ -4,9 +4,20 @@ import { BROWSERS } from "../support/browsers.ts";
 import { watchEngine } from "../support/engine-watch.ts";
 import { launchExtension } from "../support/extension.ts";
 import { CAN_MEASURE_MEMORY, watchMemory } from "../support/memory.ts";
-import { plainSite, typeAndSubmit } from "../support/plain-site.ts";
+import { plainSite, submitWithoutTyping, typeAndSubmit } from "../support/plain-site.ts";
 import { until } from "../support/processes.ts";
 import { describeBrowsers, describeWith } from "../support/programs.ts";
+
+const cacheEntries = async (extension) =>
+  (await extension.ask({ type: "options-state" })).listing.cacheEntries;
+
+/** A login does not wait for its hash to be cached or its time to be noted. */
+async function untilStored(extension, entries) {
+  await until(async () => (await cacheEntries(extension)) === entries);
+  await until(() =>
+    extension.page.evaluate(async () => "pace" in (await chrome.storage.session.get())),
+  );
+}
 
 /** Makes the background believe that hashes take this long here, so that a hit does. */
 async function slowDown(extension, milliseconds) {
@@ -14,9 +25,6 @@ async function slowDown(extension, milliseconds) {
   await extension.page.evaluate((pace) => chrome.storage.session.set({ pace }), pace);
   await extension.stopBackground();
 }
-
-const cacheEntries = async (extension) =>
-  (await extension.ask({ type: "options-state" })).listing.cacheEntries;
 
 // The browsers wait side by side, since waiting is all that they do.
 describeWith(BROWSERS, "the background's 30-second limit", () => {
@@ -38,11 +46,12 @@ describeWith(BROWSERS, "the background's 30-second limit", () => {
   async function loginOf35Seconds({ site, extension, page }) {
     await typeAndSubmit(page);
     const hash = await site.nextLogin();
+    await untilStored(extension, 1);
     await slowDown(extension, 36_000);
     // Not a reload, after which Firefox would restore what was typed.
     await page.goto(site.url("/?again"));
     const start = performance.now();
-    await typeAndSubmit(page);
+    await submitWithoutTyping(page);
     expect(await site.nextLogin()).toBe(hash);
     expect(performance.now() - start).toBeGreaterThan(35_000);
   }
@@ -89,6 +98,7 @@ describeBrowsers("the background", (name) => {
     ]);
     page = await extension.browser.newPage();
     hash = await logIn(page);
+    await untilStored(extension, 1);
   });
   afterAll(() => Promise.all([extension?.browser.close(), site?.close()]));
 
@@ -118,7 +128,7 @@ describeBrowsers("the background", (name) => {
       const workerMessages = await watchEngine(extension);
       expect(await logIn(await container.newPage())).toBe(hash);
       expect(await workerMessages()).toBeGreaterThan(0);
-      expect(await cacheEntries(extension)).toBe(2);
+      await untilStored(extension, 2);
       await container.close();
     });
   } else {
@@ -126,7 +136,7 @@ describeBrowsers("the background", (name) => {
       await extension.page.evaluate(() => chrome.offscreen.closeDocument());
       await extension.ask({ type: "clear-cache" });
       expect(await logIn(page)).toBe(hash);
-      expect(await cacheEntries(extension)).toBe(1);
+      await untilStored(extension, 1);
     });
   }
 
@@ -150,7 +160,7 @@ describeBrowsers("the background", (name) => {
     await slowDown(extension, 110_000);
     await page.bringToFront();
     await page.goto(site.url());
-    await typeAndSubmit(page);
+    await submitWithoutTyping(page);
     await extension.state(page, ({ progress }) => progress > 0);
     await page.goto(site.url("/away"));
     await extension.state(page, ({ progress }) => progress === null);
