@@ -123,10 +123,10 @@ describeWith(["micropython"], "The device", () => {
       async (level, _, app) => {
         await visit(extension.browser, `--level=${level}`, `--app=${app()}`);
         await register();
+        const question = await waitForPopup(page);
+        await question.click("Save");
+        await question.closed();
         expect(await signIn()).toBe("extension");
-        const offer = await waitForPopup(page);
-        await offer.click("Save");
-        await offer.closed();
         await signOut();
 
         await (await openPopup(page)).click("zoë");
