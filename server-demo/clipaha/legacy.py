@@ -231,7 +231,8 @@ FORMATS: dict[str, tuple[str, Callable[[str], _Parsed]]] = {
 _DAMAGED = "The {} record is cut short or damaged."
 _TOO_COSTLY = "The {} record asks for more time or memory than a login may take."
 _NO_YESCRYPT = "The yescrypt record needs the package's extra `yescrypt`, which is not installed."
-_READER_ERRORS = (ValueError, TypeError, OverflowError, NotImplementedError)
+# libpass checks some of a record's syntax with `assert`.
+_READER_ERRORS = (ValueError, TypeError, OverflowError, NotImplementedError, AssertionError)
 
 
 def looks_like(record: str) -> str | None:

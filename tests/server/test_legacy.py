@@ -129,6 +129,13 @@ def test_a_records_own_cost_is_bounded_before_it_runs(
     assert "more time or memory than a login may take" in caplog.text
 
 
+@pytest.mark.parametrize("cost", ["ln=", "r=", "p="])
+def test_an_scrypt_record_with_a_nameless_cost_is_called_damaged(cost):
+    record = SAMPLE["scrypt"].replace(cost, "=", 1)
+    assert legacy.fault(record) == "The scrypt record is cut short or damaged."
+    assert not legacy.verify(record, PASSWORD)
+
+
 def test_yescrypt_without_its_extra_says_what_to_install(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     assert legacy.identify(SAMPLE["yescrypt"]) is None
