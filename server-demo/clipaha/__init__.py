@@ -3,11 +3,11 @@
 `Site` is all that a server needs. `clipaha.flask` and `clipaha.django` are layers over it.
 """
 
-from clipaha.errors import ClipahaError
-from clipaha.records import make_record, verify
-from clipaha.scheme import LEVELS, hash, verifier
-from clipaha.site import Site
-from clipaha.text import canonical_username
+from clipaha._internal.scheme.errors import ClipahaError
+from clipaha._internal.scheme.hashing import LEVELS, hash, verifier
+from clipaha._internal.scheme.text import canonical_username
+from clipaha._internal.server.records import make_record, verify
+from clipaha._internal.server.site import Site
 
 __all__ = [
     "LEVELS",

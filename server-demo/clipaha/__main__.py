@@ -1,3 +1,3 @@
-from clipaha.cli import main
+from clipaha._cli.main import main
 
 main(prog_name="clipaha")

@@ -7,10 +7,10 @@ record outside a test: no browser can sign in to it, and its password is cheap t
 import hashlib
 from typing import NamedTuple
 
-from clipaha.records import make_record
-from clipaha.scheme import salt
-from clipaha.site import Site
-from clipaha.text import canonical_password
+from clipaha._internal.scheme.hashing import salt
+from clipaha._internal.scheme.text import canonical_password
+from clipaha._internal.server.records import make_record
+from clipaha._internal.server.site import Site
 
 
 class StandIn(NamedTuple):

@@ -11,8 +11,8 @@ from typing import Any
 import click
 from werkzeug.serving import make_server
 
-from clipaha.cli_options import plain_errors
-from clipaha.usertable import progress_report
+from clipaha._cli.options import plain_errors
+from clipaha._cli.tables.survey import progress_report
 from clipaha_demo.app import create_app
 from clipaha_demo.maintenance import start_maintenance
 from clipaha_demo.options import settings_options

@@ -10,7 +10,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from werkzeug import Response
 from werkzeug.exceptions import BadHost, HTTPException, RequestEntityTooLarge
 
-from clipaha.errors import ClipahaError, invalid_input
+from clipaha._internal.scheme.errors import ClipahaError, invalid_input
 from clipaha_demo.csrf import StaleForm
 from clipaha_demo.navigation import form_url, is_browser_post, see
 from clipaha_demo.site import site

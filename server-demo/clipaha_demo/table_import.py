@@ -8,10 +8,11 @@ from pathlib import Path
 from sqlalchemy import Engine
 from sqlalchemy.exc import IntegrityError
 
-from clipaha import LEVELS, legacy
-from clipaha.records import is_above, spake2plus_bytes
-from clipaha.usertable import TableAccount, TableSurvey, first_problems
-from clipaha.usertable_csv import iter_rows
+from clipaha import LEVELS
+from clipaha._cli.tables.csv_export import iter_rows
+from clipaha._cli.tables.survey import TableAccount, TableSurvey, first_problems
+from clipaha._internal.server import old_formats
+from clipaha._internal.server.records import is_above, spake2plus_bytes
 from clipaha_demo.settings import Settings, SetupError
 from clipaha_demo.site import seconds_now
 from clipaha_demo.storage import database, imports, users
@@ -32,7 +33,7 @@ def import_table(settings: Settings, path: Path, warn: Callable[[str], None] = p
         _refuse(_taken(engine, survey))
         _add_all(engine, survey, identity.level)
         kinds = survey.kinds()
-    if not settings.plaintext and (waiting := sum(kinds[name] for name in legacy.FORMATS)):
+    if not settings.plaintext and (waiting := sum(kinds[name] for name in old_formats.FORMATS)):
         warn(f"With --no-plaintext, {waiting} users must reset their password to sign in.")
     return kinds.total()
 
@@ -44,7 +45,7 @@ def _shut_out(survey: TableSurvey, settings: Settings) -> Iterator[str]:
             fault = "The account is deactivated. Delete the line, or mark it active."
             yield f"Line {account.line}: {fault}"
         has_address = "@" in (account.address or account.username)
-        if not (settings.plaintext or has_address) and account.kind in legacy.FORMATS:
+        if not (settings.plaintext or has_address) and account.kind in old_formats.FORMATS:
             yield (
                 f"Line {account.line}: With --no-plaintext this user could never sign in. The old "
                 "record cannot be checked, and there is no e-mail address for a reset."

@@ -19,7 +19,7 @@ const HASH = "38797d7eeb2560d47e272c6bead5e6de4e6181d84749de1c4e4d44d486d7e4d9";
 
 const SPAKE2PLUS_VERIFIER = `
 import sys
-from clipaha.spake2plus import Record, respond
+from clipaha._internal.spake2plus.verifier import Record, respond
 hash, share = map(bytes.fromhex, sys.argv[1:])
 reply = respond(Record.from_hash(hash), id="localhost", username="ann", share=share)
 print(reply.share.hex(), reply.client_confirmation.hex(), reply.server_confirmation.hex())`;

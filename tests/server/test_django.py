@@ -24,13 +24,14 @@ from hypothesis import HealthCheck, given
 from hypothesis import settings as fuzz_settings
 from hypothesis import strategies as st
 
-from clipaha import Site, scheme
+from clipaha import Site
+from clipaha._internal.scheme import hashing
 from clipaha.testing import stand_in
 
 ALICE = json.loads((Path(__file__).parent.parent / "vectors.json").read_text())["hashes"][0]
 OLD, NEW = "her first pass phrase", "quite another phrase"
 LOGIN, CHANGE = "/accounts/login/", "/accounts/password_change/"
-REAL_HASH = scheme.hash
+REAL_HASH = hashing.hash
 
 
 def clipaha_settings(**options):
@@ -107,7 +108,7 @@ def server_hashes(monkeypatch):
         names.append(username)
         return stand_in(Site(id, level, text), username, password).fields["hash"]
 
-    monkeypatch.setattr(scheme, "hash", hash)
+    monkeypatch.setattr(hashing, "hash", hash)
     return names
 
 
@@ -428,7 +429,7 @@ def test_a_password_given_in_code_becomes_a_record(make, legacy):
 
 
 def test_createsuperuser_writes_the_real_record(monkeypatch):
-    monkeypatch.setattr(scheme, "hash", REAL_HASH)
+    monkeypatch.setattr(hashing, "hash", REAL_HASH)
     monkeypatch.setenv("DJANGO_SUPERUSER_PASSWORD", ALICE["password"])
     flags = ["--noinput", "--username=Alice", "--email=a@example.com", "--verbosity=0"]
     call_command("createsuperuser", *flags)

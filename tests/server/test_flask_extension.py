@@ -10,7 +10,8 @@ from werkzeug.datastructures import MultiDict
 from wtforms import Form
 from wtforms.validators import DataRequired, InputRequired, Length, ValidationError
 
-from clipaha import ClipahaError, legacy, make_record
+from clipaha import ClipahaError, make_record
+from clipaha._internal.server import old_formats
 from clipaha.flask import Clipaha, ClipahaField, UsernameField, extension
 from clipaha.testing import stand_in
 
@@ -207,12 +208,12 @@ def test_verify_fails_closed_without_validation_or_a_window():
 @pytest.mark.parametrize("stored", [None, MEDIUM, PBKDF2])
 def test_in_a_window_every_login_pays_for_one_legacy_check(monkeypatch, stored):
     checked = []
-    monkeypatch.setattr(legacy, "verify", lambda record, _: bool(checked.append(record)))
+    monkeypatch.setattr(old_formats, "verify", lambda record, _: bool(checked.append(record)))
     with make_app(legacy=True).test_request_context():
         form = Login(MultiDict({"password": NEW_HASH, "password_plaintext": "x"}))
         form.validate()
         form.password.verify(stored)
-    assert [bool(legacy.identify(record)) for record in checked] == [True]
+    assert [bool(old_formats.identify(record)) for record in checked] == [True]
 
 
 def test_a_page_from_before_a_change_of_level_stores_nothing():

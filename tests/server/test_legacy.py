@@ -14,7 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from manual import code_block
 
-from clipaha import Site, legacy
+from clipaha import Site
+from clipaha._internal.server import old_formats
 from clipaha.testing import stand_in
 
 FIXTURES = Path(__file__).parent.parent / "fixtures/server"
@@ -47,13 +48,16 @@ def sign_in(record, password, check=True):
 
 
 def test_every_format_has_a_sample():
-    assert set(SAMPLE) == set(legacy.FORMATS)
+    assert set(SAMPLE) == set(old_formats.FORMATS)
 
 
 @each_record
 def test_a_record_signs_in_and_moves(item):
     password = item.get("password", PASSWORD)
-    assert (legacy.identify(item["record"]), legacy.fault(item["record"])) == (item["format"], None)
+    assert (old_formats.identify(item["record"]), old_formats.fault(item["record"])) == (
+        item["format"],
+        None,
+    )
     assert sign_in(item["record"], password)
     assert not sign_in(item["record"], f"x{password}")
 
@@ -87,8 +91,10 @@ def test_a_record_cut_short_is_named(item):
     lengths = range(30, len(item["record"])) if item["format"] != "argon2" else [30, 45]
     for length in lengths:
         cut = item["record"][:length]
-        assert (legacy.identify(cut), legacy.looks_like(cut)) == (None, item["format"]), cut
-        assert "cut short" in legacy.fault(cut)
+        assert (old_formats.identify(cut), old_formats.looks_like(cut)) == (None, item["format"]), (
+            cut
+        )
+        assert "cut short" in old_formats.fault(cut)
 
 
 @pytest.mark.parametrize(
@@ -118,33 +124,33 @@ def test_a_records_own_cost_is_bounded_before_it_runs(
     monkeypatch, caplog, name, cost, highest, too_high
 ):
     assert cost in SAMPLE[name]
-    assert legacy.identify(SAMPLE[name].replace(cost, highest)) == name
+    assert old_formats.identify(SAMPLE[name].replace(cost, highest)) == name
     record = SAMPLE[name].replace(cost, too_high)
-    assert legacy.is_too_costly(record)
-    assert not legacy.verify(record, PASSWORD)
+    assert old_formats.is_too_costly(record)
+    assert not old_formats.verify(record, PASSWORD)
     checked = []
-    monkeypatch.setattr(legacy, "verify", lambda record, _: bool(checked.append(record)))
+    monkeypatch.setattr(old_formats, "verify", lambda record, _: bool(checked.append(record)))
     assert not sign_in(record, PASSWORD)
-    assert checked == [legacy.DEFAULT_DECOY]
+    assert checked == [old_formats.DEFAULT_DECOY]
     assert "more time or memory than a login may take" in caplog.text
 
 
 @pytest.mark.parametrize("cost", ["ln=", "r=", "p="])
 def test_an_scrypt_record_with_a_nameless_cost_is_called_damaged(cost):
     record = SAMPLE["scrypt"].replace(cost, "=", 1)
-    assert legacy.fault(record) == "The scrypt record is cut short or damaged."
-    assert not legacy.verify(record, PASSWORD)
+    assert old_formats.fault(record) == "The scrypt record is cut short or damaged."
+    assert not old_formats.verify(record, PASSWORD)
 
 
 def test_yescrypt_without_its_extra_says_what_to_install(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    assert legacy.identify(SAMPLE["yescrypt"]) is None
-    assert "extra `yescrypt`" in legacy.fault(SAMPLE["yescrypt"])
+    assert old_formats.identify(SAMPLE["yescrypt"]) is None
+    assert "extra `yescrypt`" in old_formats.fault(SAMPLE["yescrypt"])
 
 
 @pytest.mark.filterwarnings("ignore::passlib.exc.PasslibHashWarning")
 @given(st.sampled_from(ALL), st.integers(0, 120), st.text("$:=,.-_é٣\0\n ", max_size=3))
 def test_a_fuzzed_record_never_raises_or_takes_a_wrong_password(item, at, text):
     record = item["record"][:at] + text + item["record"][at + 1 :]
-    assert not (legacy.identify(record) and legacy.fault(record))
-    assert not legacy.verify(record, "wrong")
+    assert not (old_formats.identify(record) and old_formats.fault(record))
+    assert not old_formats.verify(record, "wrong")

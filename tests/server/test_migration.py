@@ -8,8 +8,10 @@ from click.testing import CliRunner
 from demo_site import ANN, BOB, HASH, LEGACY, NEW_HASH, WRONG_HASH
 from sqlalchemy import text
 
-from clipaha import ClipahaError, cli, legacy, make_record
-from clipaha.usertable import Row, read_table
+from clipaha import ClipahaError, make_record
+from clipaha._cli.main import main
+from clipaha._cli.tables.survey import Row, read_table
+from clipaha._internal.server import old_formats
 from clipaha_demo import __main__ as demo_cli
 from clipaha_demo.storage import sessions
 
@@ -45,7 +47,7 @@ def test_a_legacy_record_verifies_once_and_becomes_a_verifier(demo, item):
 
 def test_bcrypt_still_ignores_what_follows_72_bytes():
     record = bcrypt.hashpw(("é" * 36).encode(), bcrypt.gensalt(4)).decode()
-    assert legacy.verify(record, "é" * 50)
+    assert old_formats.verify(record, "é" * 50)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +64,7 @@ def test_bcrypt_still_ignores_what_follows_72_bytes():
     ],
 )
 def test_a_damaged_record_matches_nothing(record):
-    assert not legacy.verify(record, PASSWORD)
+    assert not old_formats.verify(record, PASSWORD)
 
 
 def test_without_plaintext_a_legacy_user_moves_by_reset(open_demo):
@@ -109,7 +111,7 @@ def test_a_registration_from_before_the_raise_still_works(demo):
 def test_an_upgrade_waits_for_the_second_factor(open_demo, record, proof):
     demo = open_demo(level="medium")
     code, _ = demo.signed_in().turn_on_totp()
-    kind = legacy.identify(record) or "low"
+    kind = old_formats.identify(record) or "low"
     with demo.site.db.begin() as db:
         db.execute(text("UPDATE users SET record = :r, kind = :k"), {"r": record, "k": kind})
     assert demo.browser().login(hash=NEW_HASH, **proof).status_code == 401
@@ -140,7 +142,7 @@ def test_import_and_status(demo, tmp_path):
 def test_clashing_names_are_reported_first_and_nothing_is_imported(demo, tmp_path):
     rows = [("bob", "md5$x$y"), ("Ann", PBKDF2), ("", PBKDF2), ("ann", PBKDF2), ("eve", PBKDF2)]
     table = write_table(tmp_path, rows)
-    audit = CliRunner().invoke(cli.main, ["audit", table])
+    audit = CliRunner().invoke(main, ["audit", table])
     problems = audit.output.splitlines()[:3]
     assert problems[0].startswith("'Ann' (line 3) and 'ann' (line 5) become the same name")
     assert problems[1].startswith("Line 2: The record is in no known format.")
@@ -152,13 +154,13 @@ def test_clashing_names_are_reported_first_and_nothing_is_imported(demo, tmp_pat
 
 def test_an_audit_counts_the_users_who_could_not_sign_in(tmp_path):
     rows = [("ann", PBKDF2), ("Bob", PBKDF2), ("Eve", make_record(HASH, "high"))]
-    audit = CliRunner().invoke(cli.main, ["audit", write_table(tmp_path, rows)])
+    audit = CliRunner().invoke(main, ["audit", write_table(tmp_path, rows)])
     assert audit.exit_code == 1
     assert audit.output.splitlines()[:2] == [
         "Names that cannot sign in until they are stored in canonical form: 2, first on line 3.",
         "Records above medium, to which they cannot be lowered: 1, first on line 4.",
     ]
-    assert CliRunner().invoke(cli.main, ["audit", write_table(tmp_path, rows[:1])]).exit_code == 0
+    assert CliRunner().invoke(main, ["audit", write_table(tmp_path, rows[:1])]).exit_code == 0
 
 
 @pytest.mark.parametrize(
@@ -190,7 +192,7 @@ def test_an_import_overwrites_and_strands_nobody(demo, tmp_path, row, fault):
 )
 def test_a_table_that_cannot_be_read_says_why(tmp_path, content, fault):
     (tmp_path / "users.csv").write_bytes(content)
-    result = CliRunner().invoke(cli.main, ["audit", str(tmp_path / "users.csv")])
+    result = CliRunner().invoke(main, ["audit", str(tmp_path / "users.csv")])
     assert result.exit_code == 1
     assert fault in result.stderr
 

@@ -4,7 +4,7 @@ import pytest
 import sqlalchemy as sql
 from click.testing import CliRunner
 
-from clipaha.cli import main
+from clipaha._cli.main import main
 
 TABLE = 'my "user`'
 

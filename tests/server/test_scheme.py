@@ -7,8 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 import clipaha
-from clipaha import scheme
-from clipaha.cli import main
+from clipaha._cli.main import main
+from clipaha._internal.scheme import hashing
 
 VECTORS = json.loads((Path(__file__).parent.parent / "vectors.json").read_text())
 ALICE = VECTORS["hashes"][0]
@@ -19,7 +19,7 @@ ARGUMENTS = ("id", "username", "password", "level", "text")
 def test_hash_vectors(vector):
     username = clipaha.canonical_username(vector["username"], vector["text"])
     assert username == vector["canonical_username"]
-    assert scheme.salt(vector["id"], username).hex() == vector["salt"]
+    assert hashing.salt(vector["id"], username).hex() == vector["salt"]
     assert clipaha.hash(**{name: vector[name] for name in ARGUMENTS}) == vector["hash"]
     assert clipaha.verifier(vector["hash"]) == vector["verifier"]
 
@@ -44,7 +44,7 @@ def test_username_vectors():
     ids=lambda value: ascii(value)[:20],
 )
 def test_bad_input_names_the_field_before_any_hashing(monkeypatch, field, value):
-    monkeypatch.delattr(scheme, "hash_secret_raw")
+    monkeypatch.delattr(hashing, "hash_secret_raw")
     with pytest.raises(clipaha.ClipahaError, match=field) as raised:
         clipaha.hash(**{"id": "a.test", "username": "ann", "password": "x", field: value})
     assert (raised.value.code, raised.value.field) == ("invalid-input", field)
@@ -70,7 +70,7 @@ except clipaha.ClipahaError as error:
 
 def test_verify_compares_once_whether_or_not_the_user_is_known(monkeypatch):
     compared = []
-    monkeypatch.setattr(scheme.hmac, "compare_digest", lambda a, b: compared.append(b) or a == b)
+    monkeypatch.setattr(hashing.hmac, "compare_digest", lambda a, b: compared.append(b) or a == b)
     assert clipaha.verify(f" {ALICE['hash'].upper()}\r\n", ALICE["verifier"].upper())
     assert not clipaha.verify(ALICE["verifier"], ALICE["verifier"])
     assert not clipaha.verify(ALICE["hash"], None)
@@ -103,7 +103,7 @@ def hashed(monkeypatch):
     """The passwords that the command hashes."""
     passwords = []
     monkeypatch.setattr(
-        scheme, "hash", lambda password, **_: passwords.append(password) or ALICE["hash"]
+        hashing, "hash", lambda password, **_: passwords.append(password) or ALICE["hash"]
     )
     return passwords
 

@@ -3,8 +3,9 @@ from demo_site import ANN, HASH, LEGACY, Demo
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clipaha import ClipahaError, canonical_username, legacy
-from clipaha.usertable import find_problems, read_table
+from clipaha import ClipahaError, canonical_username
+from clipaha._cli.tables.survey import find_problems, read_table
+from clipaha._internal.server import old_formats
 from clipaha_demo.settings import Settings
 
 FIELDS = ["username", "address", "code", "secret", "name", "digest", "share", "proof"] + [
@@ -57,7 +58,7 @@ def test_a_canonical_name_stays_as_it_is(typed):
 
 @given(st.sampled_from(LEGACY["records"]), st.integers(0, 120), st.text("$:=,Aé\0 ", max_size=2))
 def test_a_spoilt_legacy_record_never_raises_or_takes_a_wrong_password(item, at, text):
-    assert not legacy.verify(item["record"][:at] + text + item["record"][at + 1 :], "wrong")
+    assert not old_formats.verify(item["record"][:at] + text + item["record"][at + 1 :], "wrong")
 
 
 @given(st.binary() | st.text('a,"\r\n\0!').map(str.encode))

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from manual import code_block
 
 import clipaha
-from clipaha import ClipahaError, Site, legacy
+from clipaha import ClipahaError, Site
+from clipaha._internal.server import old_formats
 from clipaha.testing import stand_in
 
 TABLE = json.loads((Path(__file__).parent.parent / "site-cases.json").read_text("utf-8"))
@@ -112,7 +113,7 @@ def test_without_a_decoy_everyone_pays_for_the_first_legacy_record_that_matches(
     fields = {**FIELDS, "hash_plaintext": "ann"}
     kept = [site.check(fields, record) for record in ("*", None, "plain:ann", "plain:bob", None)]
     assert kept == [None, None, RECORD, None, None]
-    assert calls == ["*", legacy.DEFAULT_DECOY, "plain:ann", "plain:bob", "plain:ann"]
+    assert calls == ["*", old_formats.DEFAULT_DECOY, "plain:ann", "plain:bob", "plain:ann"]
 
 
 def test_a_whole_record_of_a_known_format_becomes_the_decoy_without_a_match():
@@ -144,7 +145,7 @@ def test_a_record_may_be_stored_as_bytes():
         (RECORD[-64:], True),
         (RECORD[:-1], False),
         (stand_in(Site("example.com"), "bob", "pw").record, False),
-        (legacy.DEFAULT_DECOY, False),
+        (old_formats.DEFAULT_DECOY, False),
         ("!unusable", False),
         (None, False),
     ],

@@ -7,8 +7,17 @@ import secrets
 import pytest
 from demo_site import ANN, BOB, HASH, NEW_HASH, WRONG_HASH, at_once, result
 
-from clipaha.records import make_spake2plus_record
-from clipaha.spake2plus import _G, _M, _N, _ORDER, Record, _decode, _encode, _hkdf
+from clipaha._internal.server.records import make_spake2plus_record
+from clipaha._internal.spake2plus.verifier import (
+    _G,
+    _M,
+    _N,
+    _ORDER,
+    Record,
+    _decode,
+    _encode,
+    _hkdf,
+)
 
 
 def record(hash):

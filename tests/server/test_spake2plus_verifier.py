@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from clipaha.spake2plus import Record, _respond, respond
+from clipaha._internal.spake2plus.verifier import Record, _respond, respond
 
 TESTS = Path(__file__).parent.parent
 OURS = TESTS / "fixtures/spake2plus.json"

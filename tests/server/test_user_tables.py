@@ -20,8 +20,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import Engine, event
 
-from clipaha import cli, make_record
-from clipaha.usertable import read_table
+from clipaha import make_record
+from clipaha._cli.main import main
+from clipaha._cli.tables.survey import read_table
 from clipaha_demo import __main__ as demo_cli
 from clipaha_demo.storage import database as storage
 from clipaha_demo.storage import users
@@ -41,7 +42,7 @@ def table(tmp_path):
 
 
 def audit(path, *flags, **options):
-    return CliRunner().invoke(cli.main, ["audit", str(path), *flags], **options)
+    return CliRunner().invoke(main, ["audit", str(path), *flags], **options)
 
 
 def run_import(demo, path, *flags):

@@ -32,7 +32,7 @@ export const GUARDS = [
   },
   {
     claim: "S3",
-    file: "server-demo/clipaha/records.py",
+    file: "server-demo/clipaha/_internal/server/records.py",
     remove: {
       "return matches & (stored_level in hashes)":
         "return matches or hashes[level] == stored_verifier",
@@ -371,7 +371,7 @@ export const GUARDS = [
   },
   {
     claim: "P2",
-    file: "server-demo/clipaha/spake2plus.py",
+    file: "server-demo/clipaha/_internal/spake2plus/verifier.py",
     remove: { "if _encode(point) != data:": "if False:" },
     test: [
       "tests/server/test_spake2plus_verifier.py",

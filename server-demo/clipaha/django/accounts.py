@@ -15,10 +15,10 @@ from django.contrib.auth.hashers import is_password_usable
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 
+from clipaha._cli.tables.names import NameReport, report_names
+from clipaha._internal.scheme.errors import ClipahaError
+from clipaha._internal.server.records import record_level
 from clipaha.django.conf import current_site
-from clipaha.errors import ClipahaError
-from clipaha.names import NameReport, report_names
-from clipaha.records import record_level
 
 #: Any subclass of `AbstractBaseUser`. Its fields are the project's to choose.
 AnyUser = Any

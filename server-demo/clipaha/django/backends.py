@@ -10,6 +10,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.views.decorators.debug import sensitive_variables
 
+from clipaha._internal.server.records import make_record
+from clipaha._internal.server.site import Submission
 from clipaha.django.accounts import (
     AnyUser,
     UserRow,
@@ -19,8 +21,6 @@ from clipaha.django.accounts import (
     user_rows,
 )
 from clipaha.django.conf import current_site
-from clipaha.records import make_record
-from clipaha.site import Submission
 
 _log = logging.getLogger("clipaha")
 

@@ -17,13 +17,13 @@ from django.db import DatabaseError, models
 from django.urls import URLPattern, URLResolver, get_resolver
 from django.utils.module_loading import import_string
 
-from clipaha import legacy, records
+from clipaha._internal.server import old_formats, records
+from clipaha._internal.server.site import Site
 from clipaha.django.accounts import all_users, project_user_model, report_user_names
 from clipaha.django.backends import ClipahaBackend
 from clipaha.django.conf import current_site
 from clipaha.django.forms import AuthenticationForm
 from clipaha.django.hashers import can_check, check_with_django
-from clipaha.site import Site
 
 _LONGEST_RECORD = len(records.make_record("0" * 64, "medium"))
 
@@ -141,5 +141,5 @@ def _lockout(site: Site, record: str | None) -> str | None:
     elif not site.legacy:
         return 'They have not moved. Set "legacy" in CLIPAHA.'
     elif site.legacy_check is check_with_django and not can_check(record):
-        return legacy.fault(record) or "No hasher in PASSWORD_HASHERS reads their records."
+        return old_formats.fault(record) or "No hasher in PASSWORD_HASHERS reads their records."
     return None

@@ -9,9 +9,9 @@ from django.core.signals import setting_changed
 from django.dispatch import receiver
 from django.utils.module_loading import import_string
 
+from clipaha._internal.scheme.errors import ClipahaError
+from clipaha._internal.server.site import Site
 from clipaha.django.hashers import check_with_django
-from clipaha.errors import ClipahaError
-from clipaha.site import Site
 
 _KEYS = ("id", "level", "text", "previous_levels", "legacy", "decoy", "check_passwords")
 

@@ -11,9 +11,9 @@ from django.forms.utils import flatatt
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from clipaha._internal.scheme.errors import ClipahaError
+from clipaha._internal.server.site import NOT_HASHED, Submission
 from clipaha.django.conf import checks_passwords, current_site
-from clipaha.errors import ClipahaError
-from clipaha.site import NOT_HASHED, Submission
 
 #: How a `HashInput` begins, by which the middleware finds its form.
 INPUT_START = '<input data-clipaha-name="'

@@ -9,7 +9,7 @@ from django.contrib.auth.hashers import (
     mask_hash,
 )
 
-from clipaha import legacy
+from clipaha._internal.server import old_formats
 
 
 def has_django_hasher(record: str) -> bool:
@@ -23,8 +23,8 @@ def has_django_hasher(record: str) -> bool:
 def can_check(record: str) -> bool:
     """Says whether `check_with_django` could accept any password for this record."""
     if has_django_hasher(record):
-        return not legacy.is_too_costly(record)
-    return legacy.identify(record) is not None
+        return not old_formats.is_too_costly(record)
+    return old_formats.identify(record) is not None
 
 
 def check_with_django(record: str, password: str) -> bool:
@@ -34,7 +34,7 @@ def check_with_django(record: str, password: str) -> bool:
         return check_password(password, "!")
     if has_django_hasher(record):
         return check_password(password, record)
-    return legacy.verify(record, password)
+    return old_formats.verify(record, password)
 
 
 class RecordSummary(BasePasswordHasher):

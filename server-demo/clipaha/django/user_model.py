@@ -18,11 +18,12 @@ from django.core.exceptions import ValidationError
 from django.db.models.signals import pre_save
 from django.views.decorators.debug import sensitive_variables
 
-from clipaha import records, scheme
+from clipaha._internal.scheme import hashing
+from clipaha._internal.scheme.errors import ClipahaError
+from clipaha._internal.server import records
+from clipaha._internal.server.site import Submission
 from clipaha.django.accounts import AnyUser, SaltedRecord, all_users, canonical_or_none, check_save
 from clipaha.django.conf import current_site
-from clipaha.errors import ClipahaError
-from clipaha.site import Submission
 
 _CREATORS = ("create_user", "create_superuser", "acreate_user", "acreate_superuser")
 
@@ -51,7 +52,7 @@ def extend_user_model() -> None:
 def _hash_here(user: AnyUser, password: str, level: str) -> str:
     site, name = current_site(), user.get_username()
     try:
-        return scheme.hash(
+        return hashing.hash(
             id=site.id, username=name, password=password, level=level, text=site.text
         )
     except ClipahaError as error:

@@ -21,12 +21,12 @@ from markupsafe import Markup
 from werkzeug.exceptions import BadRequest
 from wtforms.widgets import html_params
 
-from clipaha.errors import ClipahaError, invalid_input
-from clipaha.legacy import DEFAULT_DECOY, LegacyCheck, identify
+from clipaha._internal.scheme.errors import ClipahaError, invalid_input
+from clipaha._internal.scheme.hashing import DEFAULT_LEVEL, levels_below
+from clipaha._internal.server.old_formats import DEFAULT_DECOY, LegacyCheck, identify
+from clipaha._internal.server.records import is_legacy, record_level
+from clipaha._internal.server.site import Fields, Site
 from clipaha.page_files import FRAME_HEADERS, PAGE_FILES, SCRIPT_HEADERS
-from clipaha.records import is_legacy, record_level
-from clipaha.scheme import DEFAULT_LEVEL, levels_below
-from clipaha.site import Fields, Site
 
 _STATIC = PAGE_FILES
 _RESULT_KEY = "clipaha_result"

@@ -9,12 +9,12 @@ from wtforms import Field, StringField
 from wtforms.form import BaseForm
 from wtforms.validators import StopValidation
 
-from clipaha import records
-from clipaha.errors import ClipahaError, invalid_input
+from clipaha._internal.scheme.errors import ClipahaError, invalid_input
+from clipaha._internal.scheme.text import canonical_password
+from clipaha._internal.server import records
+from clipaha._internal.server.policy import MIN_LENGTH, password_fault
+from clipaha._internal.server.site import Fields, Site, Submission, check_page_level, read_hex
 from clipaha.flask.extension import current_clipaha, password_tag
-from clipaha.policy import MIN_LENGTH, password_fault
-from clipaha.site import Fields, Site, Submission, check_page_level, read_hex
-from clipaha.text import canonical_password
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ class ClipahaField(Field):
 
     def _read_spake2plus(self, level: str) -> str:
         # Imported here because loading the curve arithmetic is wasted on other sites.
-        from clipaha.spake2plus import RECORD_BYTES, Record
+        from clipaha._internal.spake2plus.verifier import RECORD_BYTES, Record
 
         check_page_level(self._fields, self.name, level)
         w0_and_l = bytes.fromhex(read_hex(self._fields, f"{self.name}_record", RECORD_BYTES))

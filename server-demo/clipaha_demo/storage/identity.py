@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, insert, select, update
 
-from clipaha.scheme import DEFAULT_LEVEL, levels_below
-from clipaha.text import canonical_id
+from clipaha._internal.scheme.hashing import DEFAULT_LEVEL, levels_below
+from clipaha._internal.scheme.text import canonical_id
 from clipaha_demo.settings import Settings, SetupError
 from clipaha_demo.storage import serving_lock
 from clipaha_demo.storage.tables import identity

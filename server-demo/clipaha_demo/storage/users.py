@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, insert, select, update
 
-from clipaha import LEVELS, legacy
-from clipaha.usertable import NO_PASSWORD, TableAccount, record_kind
+from clipaha import LEVELS
+from clipaha._cli.tables.survey import NO_PASSWORD, TableAccount, record_kind
+from clipaha._internal.server import old_formats
 from clipaha_demo.storage import imports, tables
 from clipaha_demo.storage.prepared import Prepared
 from clipaha_demo.storage.tables import users
@@ -48,7 +49,7 @@ _SAMPLES = {
     with_legacy: select(
         *(
             select(users.c.record).where(users.c.kind == kind).limit(1).scalar_subquery()
-            for kind in (*LEVELS, *(legacy.FORMATS if with_legacy else ()))
+            for kind in (*LEVELS, *(old_formats.FORMATS if with_legacy else ()))
         )
     )
     for with_legacy in (False, True)
@@ -120,7 +121,7 @@ def sample_records(db: Connection, *, with_legacy: bool) -> list[str]:
 
 
 def any_legacy(db: Connection) -> bool:
-    return any(map(legacy.identify, sample_records(db, with_legacy=True)))
+    return any(map(old_formats.identify, sample_records(db, with_legacy=True)))
 
 
 def count_kinds(db: Connection) -> Counter[str]:

@@ -6,7 +6,7 @@ from functools import partial
 from flask import Blueprint, flash, request, session
 from flask.typing import ResponseReturnValue
 
-from clipaha.errors import ClipahaError
+from clipaha._internal.scheme.errors import ClipahaError
 from clipaha.flask import ClipahaField, UsernameField
 from clipaha.flask.extension import current_clipaha
 from clipaha.flask.fields import SentPassword, read_password

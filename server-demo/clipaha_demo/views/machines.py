@@ -5,8 +5,8 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy.exc import IntegrityError
 
 from clipaha import canonical_username
-from clipaha.errors import invalid_input
-from clipaha.scheme import parse_hex
+from clipaha._internal.scheme.errors import invalid_input
+from clipaha._internal.scheme.hashing import parse_hex
 from clipaha_demo import visitor
 from clipaha_demo.navigation import see
 from clipaha_demo.repeats import repeatable

@@ -12,10 +12,10 @@ from flask import Blueprint, abort, request
 from sqlalchemy.exc import IntegrityError
 
 from clipaha import canonical_username, verifier
-from clipaha.errors import invalid_input
-from clipaha.records import spake2plus_bytes
-from clipaha.scheme import parse_hex
-from clipaha.spake2plus import SHARE_BYTES, Record, respond
+from clipaha._internal.scheme.errors import invalid_input
+from clipaha._internal.scheme.hashing import parse_hex
+from clipaha._internal.server.records import spake2plus_bytes
+from clipaha._internal.spake2plus.verifier import SHARE_BYTES, Record, respond
 from clipaha_demo import visitor
 from clipaha_demo.authentication import check_code
 from clipaha_demo.forms import MAX_CODE_LENGTH

@@ -8,8 +8,9 @@ import logging
 import re
 from collections.abc import Mapping
 
-from clipaha import legacy, scheme
-from clipaha.scheme import LEVELS, check_level, levels_below, verifier
+from clipaha._internal.scheme import hashing
+from clipaha._internal.scheme.hashing import LEVELS, check_level, levels_below, verifier
+from clipaha._internal.server import old_formats
 
 _log = logging.getLogger("clipaha")
 
@@ -52,10 +53,10 @@ def stored_text(record: str | bytes | None) -> str:
     return stored if isinstance(stored, str) else str(stored, "utf-8", "replace")
 
 
-def is_legacy(record: str, check: legacy.LegacyCheck | None = None) -> bool:
+def is_legacy(record: str, check: old_formats.LegacyCheck | None = None) -> bool:
     """Says whether the record is one for a site's own `check`, or else for `legacy.verify`."""
     if check is None:
-        return legacy.identify(record) is not None
+        return old_formats.identify(record) is not None
     # Django and others mark an account that has no password with `!`.
     return bool(record) and not record.startswith(("clipaha1", "!"))
 
@@ -69,7 +70,7 @@ def verify(hash: str, stored_verifier: str | None) -> bool:
     stored = stored_text(stored_verifier)
     match = _RECORD.fullmatch(stored)
     is_bare = "$" not in stored and not stored.startswith("!")
-    return scheme.verify(hash, match[2] if match else stored if is_bare else None)
+    return hashing.verify(hash, match[2] if match else stored if is_bare else None)
 
 
 def check_hashes(record: str | None, hashes: Mapping[str, str], level: str) -> bool:
@@ -80,12 +81,12 @@ def check_hashes(record: str | None, hashes: Mapping[str, str], level: str) -> b
     """
     match = _RECORD.fullmatch(record or _NOBODYS_RECORD)
     stored_level, stored_verifier = match.groups() if match else (level, None)
-    matches = scheme.verify(hashes.get(stored_level, hashes[level]), stored_verifier)
+    matches = hashing.verify(hashes.get(stored_level, hashes[level]), stored_verifier)
     return matches & (stored_level in hashes)
 
 
 def check_plaintext(
-    record: str | None, password: str, decoy: str, check: legacy.LegacyCheck | None = None
+    record: str | None, password: str, decoy: str, check: old_formats.LegacyCheck | None = None
 ) -> bool:
     """Says whether `password` matches a legacy record, by a site's own `check` if it has one.
 
@@ -94,15 +95,15 @@ def check_plaintext(
     """
     if record and is_legacy(record, check):
         return _matches(record, password, check)
-    if record and (fault := legacy.fault(record)):
+    if record and (fault := old_formats.fault(record)):
         _log.error("A user cannot sign in. %s", fault)
     _matches(decoy, password, check)
     return False
 
 
-def _matches(record: str, password: str, check: legacy.LegacyCheck | None) -> bool:
+def _matches(record: str, password: str, check: old_formats.LegacyCheck | None) -> bool:
     try:
-        verdict: object = (check or legacy.verify)(record, password)
+        verdict: object = (check or old_formats.verify)(record, password)
     except Exception as error:
         # A 500 for some users would give them away. The message may quote the password.
         _log.error("The legacy check raised %s.", type(error).__name__)

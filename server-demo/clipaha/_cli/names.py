@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import click
 
-from clipaha.cli_options import text_option
-from clipaha.names import report_names
+from clipaha._cli.options import text_option
+from clipaha._cli.tables.names import report_names
 
 
 class _NameColumn(NamedTuple):

@@ -9,14 +9,14 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from clipaha import legacy
-from clipaha.errors import ClipahaError
-from clipaha.records import record_level
-from clipaha.scheme import LEVELS, levels_below
-from clipaha.text import canonical_username
-from clipaha.usertable_csv import MAX_TABLE_BYTES as MAX_TABLE_BYTES
-from clipaha.usertable_csv import Row as Row
-from clipaha.usertable_csv import iter_rows
+from clipaha._cli.tables.csv_export import MAX_TABLE_BYTES as MAX_TABLE_BYTES
+from clipaha._cli.tables.csv_export import Row as Row
+from clipaha._cli.tables.csv_export import iter_rows
+from clipaha._internal.scheme.errors import ClipahaError
+from clipaha._internal.scheme.hashing import LEVELS, levels_below
+from clipaha._internal.scheme.text import canonical_username
+from clipaha._internal.server import old_formats
+from clipaha._internal.server.records import record_level
 
 #: The kind of an account that has no password: an empty record, or Django's mark `!`.
 NO_PASSWORD = "none"
@@ -46,7 +46,7 @@ def record_kind(record: str) -> str | None:
     """Returns a level, the name of a legacy format or `NO_PASSWORD`; None if unrecognised."""
     if not record or record.startswith("!"):
         return NO_PASSWORD
-    return record_level(record) or legacy.identify(record)
+    return record_level(record) or old_formats.identify(record)
 
 
 class TableSurvey:
@@ -174,7 +174,7 @@ def _record_fault(record: str, kind: str | None, own_formats: bool) -> str | Non
         return None
     if record.startswith("clipaha1"):
         return "The Clipaha record is cut short or damaged."
-    return legacy.fault(record) or (None if own_formats else _UNKNOWN_FORMAT)
+    return old_formats.fault(record) or (None if own_formats else _UNKNOWN_FORMAT)
 
 
 def first_problems(problems: Iterable[str]) -> list[str]:

@@ -2,12 +2,12 @@
 
 import click
 
-from clipaha import scheme
-from clipaha.audit import audit
-from clipaha.cli_options import level_option, plain_errors, read_password, text_option
-from clipaha.names_command import names
-from clipaha.records import make_record
-from clipaha.text import canonical_id, canonical_username
+from clipaha._cli.audit import audit
+from clipaha._cli.names import names
+from clipaha._cli.options import level_option, plain_errors, read_password, text_option
+from clipaha._internal.scheme import hashing
+from clipaha._internal.scheme.text import canonical_id, canonical_username
+from clipaha._internal.server.records import make_record
 
 
 @click.group()
@@ -35,8 +35,8 @@ def hash_command(id: str, username: str, level: str, text: str, output: str) -> 
         canonical_id(id)
         canonical_username(username, text)
         password = read_password(confirm=output != "hash")
-        hash = scheme.hash(id=id, username=username, password=password, level=level, text=text)
-    forms = {"hash": hash, "verifier": scheme.verifier(hash), "record": make_record(hash, level)}
+        hash = hashing.hash(id=id, username=username, password=password, level=level, text=text)
+    forms = {"hash": hash, "verifier": hashing.verifier(hash), "record": make_record(hash, level)}
     click.echo(forms[output])
 
 

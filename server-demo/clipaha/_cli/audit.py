@@ -8,13 +8,19 @@ from pathlib import Path
 
 import click
 
-from clipaha import legacy
-from clipaha.cli_options import level_option, plain_errors, read_password, text_option
-from clipaha.errors import invalid_input
-from clipaha.records import record_level
-from clipaha.text import canonical_username
-from clipaha.usertable import NO_PASSWORD, TableSurvey, first_problems, progress_report, record_kind
-from clipaha.usertable_csv import iter_rows
+from clipaha._cli.options import level_option, plain_errors, read_password, text_option
+from clipaha._cli.tables.csv_export import iter_rows
+from clipaha._cli.tables.survey import (
+    NO_PASSWORD,
+    TableSurvey,
+    first_problems,
+    progress_report,
+    record_kind,
+)
+from clipaha._internal.scheme.errors import invalid_input
+from clipaha._internal.scheme.text import canonical_username
+from clipaha._internal.server import old_formats
+from clipaha._internal.server.records import record_level
 
 _Check = Callable[[str, str], bool]
 
@@ -70,7 +76,7 @@ def audit(
         if try_user is not None:
             _try_password(survey.record_of(canonical_username(try_user, text)), own_check)
             click.echo(f"The password of {try_user!r} matches their record.")
-        elif not kinds.keys().isdisjoint(legacy.FORMATS):
+        elif not kinds.keys().isdisjoint(old_formats.FORMATS):
             hint = "A pepper does not show in a record. Try a password you know: --try-user NAME."
             click.echo(hint, err=True)
     sys.exit(1 if problems else 0)
@@ -84,7 +90,7 @@ def _try_password(record: str | None, own_check: _Check | None) -> None:
         raise invalid_input("--try-user", "has no legacy record. Name a user who is still to move")
     password = read_password(confirm=False)
     try:
-        matches = (own_check or legacy.verify)(record, password)
+        matches = (own_check or old_formats.verify)(record, password)
     except Exception as error:
         # The function's own message could quote the password.
         raise invalid_input("--legacy", f"function raised {type(error).__name__}") from None

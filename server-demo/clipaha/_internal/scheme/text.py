@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from clipaha.errors import invalid_input
+from clipaha._internal.scheme.errors import invalid_input
 
 TEXT_MODES = ("standard", "exact")
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from clipaha.errors import ClipahaError
-from clipaha.text import canonical_username
-from clipaha.usertable import first_problems
+from clipaha._cli.tables.survey import first_problems
+from clipaha._internal.scheme.errors import ClipahaError
+from clipaha._internal.scheme.text import canonical_username
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from clipaha.errors import ClipahaError, invalid_input
+from clipaha._internal.scheme.errors import ClipahaError, invalid_input
 
 #: Room for some five million users.
 MAX_TABLE_BYTES = 2**30

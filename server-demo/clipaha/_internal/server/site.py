@@ -4,12 +4,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from clipaha import records
-from clipaha.errors import ClipahaError, invalid_input
-from clipaha.legacy import DEFAULT_DECOY, LegacyCheck, identify, looks_like
-from clipaha.policy import MIN_LENGTH, password_fault
-from clipaha.scheme import DEFAULT_LEVEL, HASH_BYTES, check_level, levels_below, parse_hex
-from clipaha.text import canonical_id, canonical_password, canonical_username, check_text_mode
+from clipaha._internal.scheme.errors import ClipahaError, invalid_input
+from clipaha._internal.scheme.hashing import (
+    DEFAULT_LEVEL,
+    HASH_BYTES,
+    check_level,
+    levels_below,
+    parse_hex,
+)
+from clipaha._internal.scheme.text import (
+    canonical_id,
+    canonical_password,
+    canonical_username,
+    check_text_mode,
+)
+from clipaha._internal.server import records
+from clipaha._internal.server.old_formats import DEFAULT_DECOY, LegacyCheck, identify, looks_like
+from clipaha._internal.server.policy import MIN_LENGTH, password_fault
 
 NOT_HASHED = "is missing. Turn on JavaScript or install the Clipaha extension, then try again"
 

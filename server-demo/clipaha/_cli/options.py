@@ -6,16 +6,16 @@ from contextlib import contextmanager
 
 import click
 
-from clipaha import scheme
-from clipaha.errors import ClipahaError, invalid_input
-from clipaha.text import MAX_BYTES, TEXT_MODES
+from clipaha._internal.scheme import hashing
+from clipaha._internal.scheme.errors import ClipahaError, invalid_input
+from clipaha._internal.scheme.text import MAX_BYTES, TEXT_MODES
 
 _MAX_INPUT_BYTES = 4 * MAX_BYTES["password"]
 
 level_option = click.option(
     "--level",
-    type=click.Choice(list(scheme.LEVELS)),
-    default=scheme.DEFAULT_LEVEL,
+    type=click.Choice(list(hashing.LEVELS)),
+    default=hashing.DEFAULT_LEVEL,
     show_default=True,
     help="The site's level.",
 )

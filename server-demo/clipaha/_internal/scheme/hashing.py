@@ -10,8 +10,8 @@ from typing import NamedTuple
 from argon2.exceptions import HashingError
 from argon2.low_level import Type, hash_secret_raw
 
-from clipaha.errors import ClipahaError, invalid_input
-from clipaha.text import canonical_id, canonical_password, canonical_username
+from clipaha._internal.scheme.errors import ClipahaError, invalid_input
+from clipaha._internal.scheme.text import canonical_id, canonical_password, canonical_username
 
 
 class Cost(NamedTuple):

@@ -1,0 +1,1 @@
+"""The `clipaha` command. Its options are public, its modules are not."""

@@ -1,0 +1,1 @@
+"""Not public: any name in here may change in any release."""

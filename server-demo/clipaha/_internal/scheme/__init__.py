@@ -1,0 +1,1 @@
+"""What every client and server must agree on: the twin of lib/scheme/."""

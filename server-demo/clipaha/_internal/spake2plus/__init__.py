@@ -1,0 +1,1 @@
+"""The server's half of SPAKE2+ (RFC 9383)."""
