@@ -1,4 +1,5 @@
-// Keeps docs/security.md, guards.js and the code in step. mutations.slow.test.js runs the guards.
+// Keeps each claim of docs/security.md tied to a test. mutations.slow.test.js finds each guard in
+// the source and takes it out.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../scripts/shell.js";
@@ -11,10 +12,6 @@ test("every claim has a guard, and every guard a claim", () => {
   expect([...new Set(GUARDS.map(({ claim }) => claim))]).toEqual(claims.map(([, name]) => name));
 });
 
-test.each(GUARDS)("$claim: $file holds the guard once, and its test exists", (guard) => {
-  const source = read(guard.file);
-  const ambiguous = Object.keys(guard.remove).filter((text) => source.split(text).length !== 2);
-  expect(ambiguous).toEqual([]);
-  const [file, title] = guard.test;
+test.each(GUARDS)("$claim: its test exists", ({ test: [file, title] }) => {
   expect(title.split(" … ").filter((part) => !read(file).includes(part))).toEqual([]);
 });
