@@ -1,5 +1,6 @@
 // The public functions, put together in the same way by every entry point.
 
+import { gpuFirst } from "./argon2/gpu-first.ts";
 import { createArgon2, type Argon2Runtime } from "./argon2/index.ts";
 import { createPageForms, type PageForms } from "./form/page-forms.ts";
 import { createHasher, type HashOptions } from "./hash.ts";
@@ -15,7 +16,7 @@ export interface ScriptHost extends Argon2Runtime {
 export function createApi(
   host: ScriptHost,
 ): PageForms & { hash: (options: HashOptions) => Promise<string> } {
-  const hasher = createHasher(createArgon2(host));
+  const hasher = createHasher(createArgon2(host, gpuFirst));
   async function loadSpake2plus() {
     const url = host.locate("clipaha-spake2plus.js");
     try {

@@ -8,7 +8,7 @@ export const ENGINE_PORT = "engine";
 type Plain<Value> = { [Key in keyof Value]: Value[Key] extends Uint8Array ? number[] : Value[Key] };
 
 export type EngineCommand =
-  | { type: "run"; job: number; params: Plain<Argon2Params>; gpu?: boolean }
+  | { type: "run"; job: number; params: Plain<Argon2Params> }
   | { type: "warm"; job: number; memoryKiB: number }
   /** Cancels a run, or ends a warming. */
   | { type: "stop"; job: number };

@@ -2,7 +2,7 @@
 
 import type { Argon2Params } from "../scheme/index.ts";
 import { checkRun, runError } from "./errors.ts";
-import { gpuFirst } from "./gpu-first.ts";
+import type { GpuFirst } from "./gpu-first.ts";
 import { GROUP, MAX_THREADS } from "./layout.ts";
 import type { Argon2Job } from "./messages.ts";
 import type { Argon2, Argon2Runtime, RunOptions, RunResult } from "./types.ts";
@@ -33,8 +33,11 @@ function runOn(group: WorkerGroup, job: Argon2Job, { onProgress }: RunOptions): 
   });
 }
 
-/** Returns an Argon2id that runs on the runtime's workers. Starts nothing until it is used. */
-export function createArgon2(runtime: Argon2Runtime): Argon2 {
+/**
+ * Returns an Argon2id that runs on the runtime's workers. Starts nothing until it is used. Without
+ * `gpuFirst`, the option `gpu` has no effect.
+ */
+export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon2 {
   let queue: Promise<unknown> = Promise.resolve();
   let unfinished = 0;
   /** The workers that `warm` started, until a run takes them or their last holder lets go. */
@@ -87,9 +90,7 @@ export function createArgon2(runtime: Argon2Runtime): Argon2 {
       try {
         await Promise.race([aborted, turn]);
         const startWorkers = () => takeWorkers(params, options);
-        group = options.gpu
-          ? gpuFirst(runtime.locate("clipaha-webgpu.js"), startWorkers)
-          : startWorkers();
+        group = options.gpu && gpuFirst ? gpuFirst(runtime, startWorkers) : startWorkers();
         return await Promise.race([aborted, runOn(group, { params, fallbacks, early }, options)]);
       } finally {
         group?.end();

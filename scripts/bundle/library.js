@@ -88,18 +88,17 @@ function classicScript(input, file, ...plugins) {
   });
 }
 
-const ON_DEMAND_ENGINES = {
+const FALLBACK_ENGINES = {
   "argon2-browser": "lib/argon2/fallbacks/argon2-browser.ts",
   noble: "lib/argon2/fallbacks/noble.ts",
-  webgpu: "lib/argon2/webgpu/index.ts",
 };
 
 /**
- * Returns the configurations that put the engines which load on demand into each of `folders`.
+ * Returns the configurations that put the fallback engines into each of `folders`.
  * @param {string[]} folders
  */
 export function fallbackBundles(folders) {
-  return Object.entries(ON_DEMAND_ENGINES).map(([name, input]) =>
+  return Object.entries(FALLBACK_ENGINES).map(([name, input]) =>
     bundle(
       input,
       ...folders.map((folder) => ({ file: `${folder}/clipaha-${name}.js`, plugins: [minify()] })),
@@ -132,6 +131,7 @@ export default [
   classicScript("lib/compat.ts", "dist/clipaha-compat.js"),
   classicScript("lib/frame-page.ts", "dist/clipaha-frame.js", copyFrameHtml),
   ...fallbackBundles(["dist"]),
+  bundle("lib/argon2/webgpu/index.ts", { file: "dist/clipaha-webgpu.js", plugins: [minify()] }),
   bundle("lib/proof/spake2plus.ts", { file: "dist/clipaha-spake2plus.js", plugins: [minify()] }),
   ...readdirSync("lib/locales").map(localeBundle),
   // Not minified: bundlers need the comments that tell them to leave an import alone.

@@ -92,15 +92,6 @@ test.each([{ writtenDown: true }, { saveIn: { manager: "pass" } }])(
   },
 );
 
-test("only a current password that no page has seen may go to the GPU", async () => {
-  await choose(CHANGE, { current: { source: "typed", password: "old" } });
-  await choose(CHANGE, FROM_ENTRY);
-  page.hash({ gpu: true });
-  await world.clock.advance(2000);
-  const runs = world.engine.runs.map(({ password, gpu }) => `${password} ${gpu ? "GPU" : "CPU"}`);
-  expect(runs).toEqual(["old GPU", "new CPU", "old GPU", "new CPU", "pw CPU"]);
-});
-
 test("an entry that has not been used here takes a new password only after a yes", async () => {
   const saveIn = { manager: "pass", key: "loose", title: "Another site" };
   expect((await choose(REGISTRATION, { saveIn })).value).toEqual(FIRST_USE);

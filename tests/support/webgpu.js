@@ -40,11 +40,12 @@ function watchGpu() {
 export async function startGpuPage(name) {
   const { outputFiles } = await build({
     stdin: {
-      contents: `import { createArgon2 } from "./index.ts";
+      contents: `import { gpuFirst } from "./gpu-first.ts";
+        import { createArgon2 } from "./index.ts";
         self.argon2 = createArgon2({
           workers: [() => new Worker("/clipaha.js")],
           locate: (file) => "/" + file,
-        });`,
+        }, gpuFirst);`,
       resolveDir: join(ROOT, "lib/argon2"),
     },
     bundle: true,

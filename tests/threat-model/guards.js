@@ -185,24 +185,6 @@ export const GUARDS = [
     test: [inExtension("new-password"), "keeps both if the site rejects it, and %s leaves %j"],
   },
   {
-    claim: "E12",
-    file: SIGN_INS,
-    remove: {
-      "newHash = await this.#hash(target, input, { signal })":
-        "newHash = await this.#hash(target, input, { signal, gpu: true })",
-    },
-    test: [
-      inExtension("new-password"),
-      "only a current password that no page has seen may go to the GPU",
-    ],
-  },
-  {
-    claim: "E12",
-    file: "extension/background/engine/qualified-gpu.ts",
-    remove: { " && isEqual": "" },
-    test: [inExtension("qualified-gpu"), "a GPU that %s is neither used nor tried again"],
-  },
-  {
     claim: "E13",
     file: "extension/background/handlers/page-ports.ts",
     remove: { " || !this.#hasRoom(frame)": "" },

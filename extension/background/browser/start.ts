@@ -5,7 +5,6 @@ import { createHost, HOST_NAME } from "../../host/index.ts";
 import { ENGINE_PORT } from "../../messages/index.ts";
 import { createVault, openDisk } from "../../vault/index.ts";
 import { Background } from "../background.ts";
-import { withQualifiedGpu } from "../engine/qualified-gpu.ts";
 import type { Clock, HashEngine } from "../platform.ts";
 import { browserApi } from "./browser-api.ts";
 
@@ -25,11 +24,10 @@ function random(): number {
 
 /** Call it synchronously at start-up: only listeners added then can wake the background. */
 export function startBackground(
-  workers: Argon2,
+  argon2: Argon2,
   traits: Pick<HashEngine, "allCores" | "ready">,
 ): Background {
   const { runtime, storage } = browser;
-  const argon2 = withQualifiedGpu(workers, storage.session, () => clock.monotonic());
   const host = createHost({
     connect: () => runtime.connectNative(HOST_NAME),
     lastError: () => runtime.lastError?.message,

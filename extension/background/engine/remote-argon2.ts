@@ -14,7 +14,7 @@ interface Port<Outgoing, Incoming> {
 export function serveArgon2(argon2: Argon2, port: Port<EngineReply, EngineCommand>): void {
   const stops = new Map<number, () => void>();
 
-  async function run({ job, params, gpu }: EngineCommand & { type: "run" }): Promise<void> {
+  async function run({ job, params }: EngineCommand & { type: "run" }): Promise<void> {
     const controller = new AbortController();
     stops.set(job, () => controller.abort());
     const bytes = {
@@ -22,7 +22,7 @@ export function serveArgon2(argon2: Argon2, port: Port<EngineReply, EngineComman
       salt: Uint8Array.from(params.salt),
     };
     try {
-      const result = await argon2.run({ ...params, ...bytes }, { gpu, signal: controller.signal });
+      const result = await argon2.run({ ...params, ...bytes }, { signal: controller.signal });
       port.postMessage({ job, result: { ...result, tag: [...result.tag] } });
     } catch (error) {
       port.postMessage({ job, error: hashFailure(error) });
@@ -73,7 +73,7 @@ export function createRemoteArgon2(
   return {
     ready: () => open().then(() => undefined, lose),
 
-    run: (params, { gpu, signal } = {}) =>
+    run: (params, { signal } = {}) =>
       new Promise((resolve, reject) => {
         if (signal?.aborted) throw aborted();
         const job = jobs++;
@@ -87,7 +87,7 @@ export function createRemoteArgon2(
           reject(aborted());
         });
         const bytes = { password: [...params.password], salt: [...params.salt] };
-        post({ type: "run", job, params: { ...params, ...bytes }, gpu });
+        post({ type: "run", job, params: { ...params, ...bytes } });
       }),
 
     warm(memoryKiB) {

@@ -17,8 +17,6 @@ export const EARLY_LIFETIME = 60_000;
 export interface HashControl {
   signal: AbortSignal;
   onProgress?: (fraction: number) => void;
-  /** Allows a GPU that has qualified. Only for a current password that stays out of the cache. */
-  gpu?: boolean;
 }
 
 type CacheNeeds = Needs<"engine" | "vault" | "clock" | "session" | "random">;
@@ -101,7 +99,7 @@ export class PaddedCache {
   async #answer(
     input: CanonicalInput,
     scope: CacheScope | null,
-    { signal, gpu }: HashControl,
+    { signal }: HashControl,
     warm: boolean,
   ): Promise<CachedHash> {
     const { clock, engine, vault } = this.#needs;
@@ -115,16 +113,15 @@ export class PaddedCache {
       const padding = (await this.#timings.ofHit(input.level, entry.milliseconds)) - elapsed();
       await untilAborted(new Promise<void>((resolve) => clock.after(padding, resolve)), signal);
     }
-    const answer = entry ?? (await engine.hash({ ...input, signal, gpu }));
+    const answer = entry ?? (await engine.hash({ ...input, signal }));
     if (signal.aborted) throw aborted();
 
     // Only now is anything written, so a hit and a miss that are cancelled leave the same state.
     // Neither waits for its writes, and a full store does not cost the user a login.
     const result = { hash: answer.hash, milliseconds: elapsed() };
-    // Hits imitate only cold runs on the CPU, because every miss is such a run.
-    const isLikeAMiss = "engine" in answer && answer.engine !== "webgpu" && !warm;
+    // Hits imitate only cold runs, because every miss is such a run.
     void Promise.allSettled([
-      this.#timings.note(input.level, result.milliseconds, { coldMiss: isLikeAMiss }),
+      this.#timings.note(input.level, result.milliseconds, { coldMiss: !entry && !warm }),
       query && (entry ? vault.cached(query) : vault.cache(query, result)),
       entry && this.#budget.refund(miss),
     ]);

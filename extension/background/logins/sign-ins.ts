@@ -182,7 +182,6 @@ export class SignIns {
       if (newPassword) {
         const { id, text, level } = target;
         const input = { id, text, level, username, password: newPassword };
-        // Never on a GPU: a wrong hash of a new password would lock its owner out.
         credential.newHash = await this.#hash(target, input, { signal });
         await this.#saveInManager(choice, credential, credential.newHash);
       }
@@ -214,7 +213,7 @@ export class SignIns {
   ): Promise<Credential> {
     const { target, current, next } = choice;
     const { origin, id, text, level } = target;
-    const hashCurrent = (input: CanonicalInput) => this.#hash(target, input, { signal, gpu: true });
+    const hashCurrent = (input: CanonicalInput) => this.#hash(target, input, { signal });
     switch (current?.source) {
       case undefined:
         return { source: "private", username, previous: {} };

@@ -8,7 +8,6 @@ import { type Argon2Params, HASH_BYTES } from "../../scheme/index.ts";
 import { initialHashInput, littleEndian, measure, pacer, SLICES } from "../kernel.ts";
 import { BLOCK } from "../layout.ts";
 import type { EngineModule } from "../types.ts";
-import { requestGpuAdapter } from "./adapter.ts";
 import { shaderSource } from "./shader.ts";
 
 /** The first reaches a second pass and up to 16 buffers, the second a second block of addresses. */
@@ -154,7 +153,9 @@ async function computeTag(
 
 /** Rejects unless this very device and shader have first given the known answers. */
 export const argon2id: EngineModule["argon2id"] = async (params, onProgress) => {
-  const adapter = await requestGpuAdapter();
+  const adapter =
+    "gpu" in navigator &&
+    (await navigator.gpu.requestAdapter({ powerPreference: "high-performance" }));
   if (!adapter) throw new Error("There is no GPU.");
   const { maxBufferSize, maxStorageBufferBindingSize, maxStorageBuffersPerShaderStage } =
     adapter.limits;
