@@ -5,7 +5,6 @@ import { SCRIPT_MARKER } from "../../lib/form/markup.ts";
 import { fromExtension, type Provider } from "../../lib/form/provider.ts";
 import { filledNewHash, release } from "./autofill.ts";
 import * as background from "./background-client.ts";
-import { passOlderScript, replacesOlderScript } from "./older-script.ts";
 import { watchForResult } from "./result-watch.ts";
 
 function isNewPassword(form: HTMLFormElement, hash: string): boolean {
@@ -17,7 +16,7 @@ function isNewPassword(form: HTMLFormElement, hash: string): boolean {
 
 /** Serves the forms that the content script handles itself, and those of a page's script. */
 export const contentProvider: Provider = {
-  claim: (form) => !unclobbered(form).hasAttribute(SCRIPT_MARKER) || replacesOlderScript(form),
+  claim: (form) => !unclobbered(form).hasAttribute(SCRIPT_MARKER),
   hash: async (_form, input, options) => fromExtension(await background.hash(input, options)),
   warm: (_form, level, signal) => background.warm(level, signal),
   filled: (...question) => new Promise((resolve) => resolve(release(...question))),
@@ -25,7 +24,6 @@ export const contentProvider: Provider = {
     const newPassword = isNewPassword(form, hash) || undefined;
     void background.tell({ type: "submitted", ...identity, hash, newPassword });
     watchForResult();
-    passOlderScript(form);
   },
   loadSpake2plus: async () => (await import("../../lib/proof/spake2plus.ts")).spake2plus,
 };

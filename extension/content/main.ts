@@ -21,7 +21,6 @@ import { attacher } from "./content-provider.ts";
 import { currentPasswordControl, describe, DOCUMENT, hasFocus } from "./describe.ts";
 import { showFieldButton } from "./field-button.ts";
 import { keepAwake } from "./keep-awake.ts";
-import { passOlderScript } from "./older-script.ts";
 import { compareSpeed, servePage } from "./serve-page.ts";
 
 const known = new WeakSet<HTMLFormElement>();
@@ -68,7 +67,6 @@ export function onSubmit(event: Event): void {
   if (!form) return;
   void adopt(form);
   attacher.onEvent(event);
-  if (!event.defaultPrevented) passOlderScript(form);
 }
 
 function describeAt(index: number): FormDescription | null {

@@ -11,7 +11,6 @@ import type { FormHashOptions, HashIdentity } from "../../lib/form/provider.ts";
 import { explainError } from "../../lib/form/status.ts";
 import { hash, isConnected } from "./background-client.ts";
 import { attacher, contentProvider } from "./content-provider.ts";
-import { refuseOlderScript } from "./older-script.ts";
 import { parsePageMessage } from "./page-message.ts";
 import { reportResult } from "./result-watch.ts";
 
@@ -44,7 +43,6 @@ async function answerTo(
       return { type: "done", hash: null, fields: attacher.attach(form).handOver() };
     case "filled":
     case "filled-new": {
-      refuseOlderScript(form);
       const isNew = question.type === "filled-new";
       const filled = await contentProvider.filled(
         form,

@@ -1,5 +1,5 @@
-// The messages between a page's script and the extension, which travel as events on the form. A
-// device keeps its script for years, so a released version is never changed; see docs/scheme.md.
+// The messages between a page's script and the extension, which travel as events on the form.
+// docs/scheme.md specifies them.
 import type { CanonicalInput, Level } from "../scheme/index.ts";
 import { fire } from "./dom.ts";
 import type { Fields } from "./form-data.ts";

@@ -20,10 +20,7 @@ import {
 import { type Submitter, unclobbered } from "./dom.ts";
 import { nameOf } from "./form-data.ts";
 
-/**
- * Present on a form that the page's script owns, so that the content script stands back. Its value
- * is empty for a script that cannot ask the extension for a new password's hash.
- */
+/** Present on a form that the page's script owns, so that the content script stands back. */
 export const SCRIPT_MARKER = "data-clipaha-script";
 
 const UNKNOWN_ON_FORM = /^data-clipaha-(?!(level|text|previous-levels|proof|endpoint|script)$)/;

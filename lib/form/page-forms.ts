@@ -48,8 +48,7 @@ export function createPageForms(options: {
 
   function claim(form: OwnedForm): boolean {
     const isOurs = (form[OWNER] ??= forms) === forms;
-    const view = unclobbered(form);
-    if (isOurs && !view.getAttribute(SCRIPT_MARKER)) view.setAttribute(SCRIPT_MARKER, "2");
+    if (isOurs) unclobbered(form).toggleAttribute(SCRIPT_MARKER, true);
     return isOurs;
   }
 

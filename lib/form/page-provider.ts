@@ -13,7 +13,7 @@ type Done = ToPage & { type: "done" };
 
 /**
  * Resolves to the extension's answer, or to nothing if `signal` aborts or the extension is absent,
- * dies or is too old to know the question. Rejects with the extension's error if it refuses.
+ * dies or does not take the question. Rejects with the extension's error if it refuses.
  */
 async function ask(
   form: HTMLFormElement,
@@ -56,7 +56,6 @@ export function pageProvider(hasher: Hasher): Omit<Provider, "claim" | "loadSpak
     prepared: async (form) => (await ask(form, { type: "prepared" }))?.fields,
     async hash(form, input, options) {
       options.signal?.throwIfAborted();
-      // An early hash has its own message type, because an older extension would cache it.
       const type = options.early ? "hash-early" : "hash";
       const hash = await ask(form, { type, ...input }, options).then(hashIn, (error: unknown) => {
         // The user cancelled in the extension's popup, and wants no hash from here either.

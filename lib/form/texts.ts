@@ -27,8 +27,7 @@ export type TextKey =
   | "device-silent"
   | "device-busy"
   | "device-refused"
-  | "extension-silent"
-  | "script-outdated";
+  | "extension-silent";
 
 export type Texts = Record<TextKey, string>;
 

@@ -38,8 +38,6 @@ const texts: Texts = {
     "Das Gerät hat die Anfrage abgelehnt. Laden Sie die Seite neu und versuchen Sie es erneut.",
   "extension-silent":
     "Die Clipaha-Erweiterung hat nicht geantwortet. Laden Sie die Seite neu und versuchen Sie es erneut.",
-  "script-outdated":
-    "Es wurde nichts gesendet, weil das Skript dieser Website zu alt ist, um ein neues Passwort von der Erweiterung anzunehmen. Geben Sie es stattdessen hier ein.",
 };
 
 export default texts;

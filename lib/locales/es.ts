@@ -36,8 +36,6 @@ const texts: Texts = {
     "El dispositivo ha rechazado la solicitud. Recarga la página e inténtalo de nuevo.",
   "extension-silent":
     "La extensión Clipaha no ha respondido. Recarga la página e inténtalo de nuevo.",
-  "script-outdated":
-    "No se ha enviado nada porque el script de este sitio es demasiado antiguo para recibir una contraseña nueva de la extensión. Escríbela aquí.",
 };
 
 export default texts;

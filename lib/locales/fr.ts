@@ -32,8 +32,6 @@ const texts: Texts = {
   "device-busy": "L’appareil est occupé. Patientez un instant et réessayez.",
   "device-refused": "L’appareil a refusé la demande. Rechargez la page et réessayez.",
   "extension-silent": "L’extension Clipaha n’a pas répondu. Rechargez la page et réessayez.",
-  "script-outdated":
-    "Rien n’a été envoyé, car le script de ce site est trop ancien pour recevoir un nouveau mot de passe de l’extension. Saisissez-le plutôt ici.",
 };
 
 export default texts;

@@ -123,7 +123,7 @@ describeBrowsers("the content script", (name) => {
   });
 
   describe("beside the page's script", () => {
-    /** Fires messages as a script of version 1 does, and returns which of them were taken. */
+    /** Fires messages as a page's script does, and returns which of them were taken. */
     const send = (...details) =>
       rig.page.$eval(
         "form",

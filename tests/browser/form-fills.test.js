@@ -1,11 +1,8 @@
 // What the extension fills beyond a plain login: new passwords, a username alone, a fixed username.
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { form, formRig, GO, hashOf, NEW, PASS, USER, withAttributes } from "../support/forms.js";
 import { until } from "../support/processes.ts";
 import { describeBrowsers } from "../support/programs.ts";
-import { unpackRelease } from "../support/releases.ts";
 
 const OLD = "5a".repeat(32);
 const FRESH = "6b".repeat(32);
@@ -28,17 +25,8 @@ describeBrowsers("filling a form", (name) => {
     await rig.page.$eval("form", (form) => (form.hidden = false));
   }
 
-  beforeAll(async () => {
-    const release = await unpackRelease("0.1.0");
-    rig.site.routes["/first.js"] = readFileSync(join(release, "page/clipaha.js"), "utf8");
-  });
-
-  describe.each([
-    ["the extension alone", "extension", "/page.js"],
-    ["the page script", "both", "/page.js"],
-    ["the first page script", "both", "/first.js"],
-  ])("with a new password and %s", (_, mode, src) => {
-    const open = (html) => rig.open(mode, html, { src });
+  describe.each(["extension", "both"])("with a new password and %s", (mode) => {
+    const open = (html) => rig.open(mode, html);
 
     test.each([
       ["a registration", REGISTER, {}],
@@ -77,30 +65,11 @@ describeBrowsers("filling a form", (name) => {
   test.each([
     ["extension", "/page.js"],
     ["both", "/clipaha.js"],
-    ["both", "/first.js"],
   ])("a SPAKE2+ site gets the new password's record with %s and %s", async (mode, src) => {
     await rig.open(mode, form(proof("spake2plus"), REGISTER), { src });
     await rig.fill({ newHash: FRESH });
     const new_hash_record = expect.stringMatching(/^[\da-f]{194}$/);
     expect(await rig.sent()).toEqual({ username: "ann", new_hash_record });
-  });
-
-  test("the first page script is never given the current hash of a change alone", async () => {
-    await rig.open("both", form("", CHANGE), { src: "/first.js" });
-    await rig.fill({ newHash: FRESH, hash: OLD, submit: false });
-    const answer = await rig.page.$eval(
-      "form",
-      (form, detail) =>
-        new Promise((resolve) => {
-          form.addEventListener("clipaha:to-page", (event) => resolve(JSON.parse(event.detail)));
-          form.dispatchEvent(new CustomEvent("clipaha:to-extension", { detail }));
-        }),
-      JSON.stringify({
-        ...{ version: 1, type: "filled", request: 1, action: rig.site.url("/login") },
-        ...{ id: "example.com", username: "ann", level: "medium", text: "standard" },
-      }),
-    );
-    expect(answer).toMatchObject({ type: "refused", message: expect.stringContaining("too old") });
   });
 
   describe.each(["extension", "both"])("with %s", (mode) => {

@@ -118,7 +118,7 @@ describeBrowsers("the page's functions", (name) => {
     expect(await rig.sent()).toEqual(LOGIN);
   });
 
-  test("an extension that does not know early hashes is not asked to hash one", async () => {
+  test("the extension is told that a hash is early", async () => {
     await rig.open("script", form());
     await rig.page.$eval("form", (form) => {
       window.asked = [];
