@@ -1,7 +1,7 @@
 // Drives the WebAssembly kernel of assembly/ on one thread, alone or as one of several.
 
 import { type Argon2Params, HASH_BYTES } from "../scheme/index.ts";
-import { BINARY, MEMORY_FLAGS_AT, SHIFT } from "./kernel.generated.js";
+import { BASE64, MEMORY_FLAGS_AT } from "./kernel.generated.js";
 import { BLOCK, COUNTERS, GROUP, INPUT, LANE_BLOCKS } from "./layout.ts";
 
 interface KernelExports {
@@ -36,7 +36,7 @@ export const littleEndian = (...numbers: number[]) =>
 
 /** Rejects where WebAssembly is missing or forbidden, or lacks SIMD. */
 export async function compile(shared: boolean): Promise<WebAssembly.Module> {
-  const binary = Uint8Array.from(BINARY, (character) => character.charCodeAt(0) - SHIFT);
+  const binary = Uint8Array.from(atob(BASE64), (character) => character.charCodeAt(0));
   binary[MEMORY_FLAGS_AT] = HAS_MAXIMUM | (shared ? IS_SHARED : 0);
   return WebAssembly.compile(binary);
 }

@@ -18,9 +18,6 @@ export type Parts = Pick<Control, "parts">;
 export const NO_FORM = "clipaha-none";
 export const OUT_OF_FORM = `[form=${NO_FORM}]`;
 
-/** `Node.DOCUMENT_POSITION_FOLLOWING`, as a number that the minifier can inline. */
-const FOLLOWING = 4;
-
 const token = (name: string) => `[autocomplete~=${name} i]`;
 
 export const USERNAME = token("username");
@@ -104,7 +101,7 @@ export function controlsOf(form: HTMLFormElement): Control[] {
   // A component is one of the form's elements only if it uses ElementInternals.
   const elements = [...view.elements, ...view.querySelectorAll(OUT_OF_FORM)];
   const found = [...new Set([...elements, ...view.querySelectorAll(":not(input)")])]
-    .sort((a, b) => (a.compareDocumentPosition(b) & FOLLOWING ? -1 : 1))
+    .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1))
     .flatMap((element) => controlsIn(element));
   const controls: Control[] = [];
   let unpaired: Control | undefined;

@@ -1,11 +1,8 @@
 import { hmac } from "@noble/hashes/hmac.js";
-import { _SHA256 } from "@noble/hashes/sha2.js";
-import { _createHasher, bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import { ClipahaError, delimited } from "../scheme/index.ts";
 import type { Proof, ProofInput } from "./proof.ts";
-
-/** noble's own `sha256`, less its fast path for short inputs: clipaha.js has no room for that. */
-const sha256 = _createHasher(() => new _SHA256());
 
 /**
  * SCRAM's proof (RFC 5802, section 3) over the verifier, for devices on plain HTTP: a listener

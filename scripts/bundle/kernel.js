@@ -8,9 +8,6 @@ import { ROOT } from "../shell.js";
 const FOLDER = join(ROOT, "lib/argon2");
 const OUTPUT = join(FOLDER, "kernel.generated.js");
 
-/** Makes the commonest bytes printable. Such text gzips a fifth smaller than base64. */
-const SHIFT = 38;
-
 // The usual -O3 moves each expression next to its first use, which undoes the interleaving in
 // compress.ts and costs up to half the speed. These passes fold constants and keep the order.
 const FOLD =
@@ -69,8 +66,7 @@ export async function buildKernel() {
   const binary = await compileAssembly("lib/argon2/assembly/index.ts");
   const memoryImport = "\x03env\x06memory\x02";
   const flagsAt = binary.indexOf(memoryImport) + memoryImport.length;
-  const text = String.fromCharCode(...binary.map((byte) => byte + SHIFT));
-  const exported = Object.entries({ BINARY: text, SHIFT, MEMORY_FLAGS_AT: flagsAt });
+  const exported = Object.entries({ BASE64: binary.toString("base64"), MEMORY_FLAGS_AT: flagsAt });
   const lines = exported.map(
     ([name, value]) => `export const ${name} = ${JSON.stringify(value)};\n`,
   );

@@ -51,24 +51,10 @@ function bundle(input, ...output) {
   };
 }
 
-/**
- * Properties that never leave a bundle, in a message or through a public function: ours, and then
- * those of noble's hash classes. Shortening them keeps clipaha.js within its size limit, which a
- * device's flash sets. List no key of the texts, and no property that we use of a browser's API.
- */
-const INTERNAL = `claim controller cores drop edited empty filled group guardMethod handOver hasher
-  hashes holders identity input isFresh isLeaving isSpent kept loadSpake2plus locate markup onEvent
-  outcome parts plaintext prepared previousLevels releaseMemory repeats stopWaiting submitted typed
-  warm watch workers
-  _cloneInto _cloneIntoMeta blockLen canXOF destroy destroyed digestInto finished iHash isLE oHash
-  oid outputLen padOffset pos process roundClean`.split(/\s+/);
-
 /** Non-ASCII characters are escaped, so a script works whatever charset it is served with. */
 const minify = (module = true) =>
   terser({
     module,
-    compress: { passes: 2, ecma: 2020, hoist_funs: true },
-    mangle: module || { properties: { regex: `^(${INTERNAL.join("|")})$`, builtins: true } },
     format: { ascii_only: true },
     maxWorkers: 1,
   });

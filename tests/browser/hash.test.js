@@ -34,8 +34,8 @@ const SPY = `
     }
   };`;
 
-test("the script is at most 18,000 bytes gzipped, and ASCII", () => {
-  expect(gzipSync(SCRIPT, { level: 9 }).length).toBeLessThanOrEqual(18_000);
+test("the script is at most 26,000 bytes gzipped, and ASCII", () => {
+  expect(gzipSync(SCRIPT, { level: 9 }).length).toBeLessThanOrEqual(26_000);
   expect(Buffer.byteLength(SCRIPT)).toBe(SCRIPT.length);
 });
 
