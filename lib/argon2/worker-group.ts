@@ -23,7 +23,8 @@ let sharing: boolean | undefined;
 function canShareMemory(): boolean {
   const { port1 } = new MessageChannel();
   try {
-    port1.postMessage(new WebAssembly.Memory({ initial: 0, maximum: 0, shared: true }));
+    // Not zero pages: posting such a memory ends WebKit's page process.
+    port1.postMessage(new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true }));
     return true;
   } catch {
     return false;

@@ -235,7 +235,7 @@ describeBrowsers("hash()", (name) => {
       const prelude = `{
         const { Memory } = WebAssembly;
         WebAssembly.Memory = function (limits) {
-          return new Memory(limits.initial ? { initial: 65537 } : limits);
+          return new Memory(limits.initial > 1 ? { initial: 65537 } : limits);
         };
       }`;
       await open({ prelude });
