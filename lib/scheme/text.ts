@@ -8,11 +8,15 @@ export const MAX_BYTES = { id: 255, username: 1024, password: 4096 } as const;
 
 type Field = keyof typeof MAX_BYTES;
 
+/** Longer text is refused unread. No more than four UTF-16 units ever compose into one byte. */
+const MAX_UNITS_PER_BYTE = 4;
+
 /**
- * Normalising a run of combining marks takes quadratic time, so text this long is refused unread.
- * No more than four UTF-16 units of a password ever compose into one byte.
+ * Normalising sorts each run of combining marks, in quadratic time. Unicode's stream-safe format
+ * allows a run of 30, far more than any language needs. The two half-width letters become marks.
  */
-const MAX_TYPED_LENGTH = 4 * MAX_BYTES.password;
+const MAX_MARKS = 32;
+const MARKS = /[\p{M}\uff9e\uff9f]+/gu;
 
 /** Matches any character but white space and the invisible marks that come with pasted text. */
 const KEPT = /[^\t-\r \u200b\u200e\u200f\u202a-\u202e\ufeff]/;
@@ -38,14 +42,24 @@ export function canonicalUsername(username: unknown, text: TextMode = "standard"
 
 /** Returns the password to hash, never trimmed. Throws `invalid-input`. */
 export function canonicalPassword(password: unknown, text: TextMode): string {
-  return canonical("password", password, (typed) =>
-    text === "standard" ? typed.normalize("NFC") : typed,
-  );
+  return canonical("password", password, text === "standard" ? standardPassword : undefined);
+}
+
+function refuseLongRuns(field: Field, typed: string): void {
+  if (typed.match(MARKS)?.some((run) => Array.from(run).length > MAX_MARKS)) {
+    throw invalidInput(field, `holds more than ${MAX_MARKS} combining marks in a row`);
+  }
+}
+
+function standardPassword(typed: string): string {
+  refuseLongRuns("password", typed);
+  return typed.normalize("NFC");
 }
 
 function standardUsername(typed: string): string {
   // A later Unicode could assign the character and map it to another, changing the hash.
   if (/\p{Cn}/u.test(typed)) throw invalidInput("username", "holds an unassigned character");
+  refuseLongRuns("username", typed);
   const folded = typed.normalize("NFKC").toLowerCase().normalize("NFKC");
   const stripped = FIRST_TO_LAST_KEPT.exec(folded)?.[0] ?? "";
   if (/\p{Cc}/u.test(stripped)) throw invalidInput("username", "holds a control character");
@@ -55,7 +69,7 @@ function standardUsername(typed: string): string {
 function canonical(field: Field, typed: unknown, transform = (text: string) => text): string {
   const tooLong = `is longer than ${MAX_BYTES[field]} bytes`;
   if (typeof typed !== "string") throw invalidInput(field, "is missing or not text");
-  if (typed.length > MAX_TYPED_LENGTH) throw invalidInput(field, tooLong);
+  if (typed.length > MAX_UNITS_PER_BYTE * MAX_BYTES[field]) throw invalidInput(field, tooLong);
   // UTF-8 would turn every lone surrogate into U+FFFD, so different texts would hash alike.
   if (/\p{Cs}/u.test(typed)) throw invalidInput(field, "holds a lone surrogate");
   const text = transform(typed);

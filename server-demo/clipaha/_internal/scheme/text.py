@@ -11,12 +11,17 @@ TEXT_MODES = ("standard", "exact")
 #: Limits in bytes of UTF-8, measured on the canonical text.
 MAX_BYTES = {"id": 255, "username": 1024, "password": 4096}
 
-# Normalising a run of combining marks takes quadratic time, so longer text is refused unread.
-# No more than four characters ever compose into one byte.
+# Longer text is refused unread. No more than four characters ever compose into one byte.
 _MAX_CHARACTERS_PER_BYTE = 4
+
+# Normalising sorts each run of combining marks, in quadratic time. Unicode's stream-safe format
+# allows a run of 30, far more than any language needs. The two half-width letters become marks.
+_MAX_MARKS = 32
+_BECOME_MARKS = "\uff9e\uff9f"
 
 # White space and the invisible marks that come along with pasted text.
 _STRIPPED = "\t\n\v\f\r \u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\ufeff"
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -44,23 +49,30 @@ def canonical_password(password: object, text: str = "standard") -> str:
     return _canonical("password", password, _standard_password if standard else str)
 
 
+def _refuse_long_runs(field: str, typed: str) -> None:
+    run = 0
+    for character in typed:
+        is_mark = unicodedata.category(character)[0] == "M" or character in _BECOME_MARKS
+        run = run + 1 if is_mark else 0
+        if run > _MAX_MARKS:
+            raise invalid_input(field, f"holds more than {_MAX_MARKS} combining marks in a row")
+
+
 def _standard_password(typed: str) -> str:
+    _refuse_long_runs("password", typed)
     return unicodedata.normalize("NFC", typed)
 
 
 def _standard_username(typed: str) -> str:
     # A later Unicode could assign the character and map it to another, changing the hash.
-    if _holds_category(typed, "Cn"):
+    if "Cn" in map(unicodedata.category, typed):
         raise invalid_input("username", "holds an unassigned character")
+    _refuse_long_runs("username", typed)
     lowered = unicodedata.normalize("NFKC", typed).lower()
     stripped = unicodedata.normalize("NFKC", lowered).strip(_STRIPPED)
-    if _holds_category(stripped, "Cc"):
+    if _CONTROL.search(stripped):
         raise invalid_input("username", "holds a control character")
     return stripped
-
-
-def _holds_category(text: str, category: str) -> bool:
-    return category in map(unicodedata.category, text)
 
 
 def _canonical(field: str, typed: object, transform: Callable[[str], str]) -> str:
