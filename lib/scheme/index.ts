@@ -1,3 +1,11 @@
+export {
+  CREDENTIAL_PREFIX,
+  type CredentialParts,
+  MAX_CREDENTIAL_LENGTH,
+  MAX_NAMES,
+  type Purpose,
+  writeCredential,
+} from "./credential.ts";
 export { ClipahaError, ERROR_CODES, type ErrorCode, invalidInput } from "./errors.ts";
 export {
   type Argon2Params,

@@ -1,5 +1,7 @@
 import fc from "fast-check";
+import { readCredential, writeCredential } from "../../lib/scheme/credential.ts";
 import { argon2Params, canonicalInput, canonicalUsername } from "../../lib/scheme/index.ts";
+import { writeRecord } from "../../lib/server/records.ts";
 import { vectors } from "../support/vectors.ts";
 
 const valid = { id: "example.com", username: "ann", password: "pw" };
@@ -11,6 +13,29 @@ test.each(vectors.hashes)("salt of $username at $id, $text", (vector) => {
   const input = canonicalInput(vector);
   expect(input.username).toBe(vector.canonical_username);
   expect(hex(argon2Params(input).salt)).toBe(vector.salt);
+});
+
+test.each(vectors.credentials)("credential and record $#", ({ credential, ...vector }) => {
+  expect(writeCredential(vector)).toBe(credential);
+  const { name, hash, aliases, level, previous, plaintext } = readCredential(credential);
+  expect([Object.fromEntries(previous), plaintext]).toEqual([
+    vector.previous ?? {},
+    vector.plaintext,
+  ]);
+  const salt = Buffer.from(vector.salt, "hex");
+  expect(writeRecord([[name, hash], ...aliases], level, salt)).toBe(vector.record);
+});
+
+test("a plaintext that no server would read is not written", () => {
+  const parts = { ...vectors.credentials[0], plaintext: "e\u0301".repeat(2048) };
+  expect(() => writeCredential(parts)).toThrow(refusal("password"));
+});
+
+test.each(["username", "password"])("a long run of marks in a %s is refused by name", (field) => {
+  const marks = "\u0344".repeat(2048) + "\u0f73".repeat(2048);
+  expect(() => canonicalInput({ ...valid, [field]: marks })).toThrow(
+    /more than 32 combining marks/,
+  );
 });
 
 test.each(vectors.usernames)("$typed is $canonical", ({ typed, canonical }) => {

@@ -9,7 +9,9 @@ import { startWorker } from "../support/examples.ts";
 import { answerCase } from "../support/site-cases.js";
 import { vectors } from "../support/vectors.ts";
 
-const TABLE = JSON.parse(readFileSync(join(ROOT, "tests/site-cases.json"), "utf8"));
+const TEXT = readFileSync(join(ROOT, "tests/site-cases.json"), "utf8");
+const { values } = JSON.parse(TEXT);
+const TABLE = JSON.parse(TEXT, (_, value) => (value?.[0] === "@" ? values[value.slice(1)] : value));
 const CASES = Object.entries(TABLE)
   .filter(([, cases]) => Array.isArray(cases))
   .flatMap(([section, cases]) => cases.map((each) => [section, each.title, each]));
@@ -35,10 +37,10 @@ describe.each([
   ["workerd", answerOnWorkerd],
 ])("on %s", (_, answer) => {
   test.each(CASES)("%s: %s", async (section, _, each) => {
-    const { error, fields, record, legacy_calls: calls = [] } = each;
-    const returns = section === "stand_in" ? { fields, record } : each.returns;
+    const { returns, error, says = "", legacy_calls: calls = [] } = each;
+    const message = error && expect.stringContaining(says);
     const question = { ...each, site: { ...TABLE.defaults, ...each.site } };
-    expect(await answer(section, question)).toEqual({ returns, error, calls });
+    expect(await answer(section, question)).toEqual({ returns, error, message, calls });
   });
 
   test("names and verifiers are those of the vectors", async () => {
@@ -64,31 +66,23 @@ test("fields may be a FormData, a URLSearchParams, a Map, or an object with a fi
   expect(await site.check(undefined, RECORD)).toBeNull();
 });
 
-test("without a decoy, everyone pays for the first legacy record that matches", async () => {
-  const calls = [];
-  const moving = new Site({
-    id: "a.test",
-    legacy: (record) => {
-      calls.push(record);
-      return record.endsWith("'s");
-    },
-  });
-  for (const record of ["*", undefined, "ann's", "bob's", undefined]) {
-    await moving.check({ ...FIELDS, hash_plaintext: "pw" }, record);
+test("a record may be a Buffer, and each has a salt of its own", async () => {
+  expect(await site.check(FIELDS, Buffer.from(RECORD))).toBe(RECORD);
+  expect(await site.check(FIELDS, Buffer.alloc(0))).toBeNull();
+  expect(await site.newRecord(FIELDS)).not.toBe(await site.newRecord(FIELDS));
+});
+
+test("stored records open", async () => {
+  const fixture = readFileSync(join(ROOT, "tests/fixtures/server/record-clipaha2.json"), "utf8");
+  for (const { names, record } of JSON.parse(fixture).records) {
+    expect(await site.check(vectors.credentials[0].credential, record, { names })).toBe(record);
   }
-  expect(calls).toEqual([
-    "*",
-    expect.stringMatching(/^\$2b\$10\$.{53}$/),
-    "ann's",
-    "bob's",
-    "ann's",
-  ]);
 });
 
 test("a faulty legacy function is logged without the password", async () => {
-  const fields = { ...FIELDS, hash_plaintext: "a marker" };
+  const moving = { id: "example.com", legacy: true, decoy: "decoy" };
   for (const record of ["raises", "truthy"]) {
-    await answerCase("check", { site: { id: "a.test", legacy: true }, fields, record });
+    await answerCase("check", { site: moving, fields: values["with pw"], record });
   }
   expect(logged).toEqual([
     "Clipaha: the legacy check threw RangeError.",

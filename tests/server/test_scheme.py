@@ -9,6 +9,8 @@ from click.testing import CliRunner
 import clipaha
 from clipaha._cli.main import main
 from clipaha._internal.scheme import hashing
+from clipaha._internal.scheme.credential import read_credential, write_credential
+from clipaha._internal.server.records import write_record
 
 VECTORS = json.loads((Path(__file__).parent.parent / "vectors.json").read_text())
 ALICE = VECTORS["hashes"][0]
@@ -22,6 +24,17 @@ def test_hash_vectors(vector):
     assert hashing.salt(vector["id"], username).hex() == vector["salt"]
     assert clipaha.hash(**{name: vector[name] for name in ARGUMENTS}) == vector["hash"]
     assert clipaha.verifier(vector["hash"]) == vector["verifier"]
+
+
+@pytest.mark.parametrize("vector", VECTORS["credentials"], ids=lambda vector: vector["purpose"])
+def test_credential_and_record_vectors(vector):
+    parts = {key: vector[key] for key in vector.keys() - {"credential", "salt", "record"}}
+    parts["aliases"] = {each["username"]: each["hash"] for each in vector.get("aliases", [])}
+    assert write_credential(**parts) == vector["credential"]
+    read = read_credential(vector["credential"])
+    assert (read.previous, read.plaintext) == (vector.get("previous", {}), vector.get("plaintext"))
+    hashes = {read.name: read.hash, **read.aliases}
+    assert write_record(hashes, read.level, bytes.fromhex(vector["salt"])) == vector["record"]
 
 
 def test_username_vectors():
@@ -38,6 +51,8 @@ def test_username_vectors():
         ("username", "a" * 1025),
         ("username", "\ufdfa" * 40),
         ("username", "a" + "\u0316\u0301" * 500_000),
+        ("username", "\u0344" * 2048 + "\u0f73" * 2048),
+        ("password", "\u0344" * 8192 + "\u0f73" * 8192),
         ("password", "a" * 4097),
         ("level", "Medium"),
     ],
@@ -68,21 +83,12 @@ except clipaha.ClipahaError as error:
     assert output.startswith("out-of-memory Level ultra needs 2016 MiB")
 
 
-def test_verify_compares_once_whether_or_not_the_user_is_known(monkeypatch):
-    compared = []
-    monkeypatch.setattr(hashing.hmac, "compare_digest", lambda a, b: compared.append(b) or a == b)
-    assert clipaha.verify(f" {ALICE['hash'].upper()}\r\n", ALICE["verifier"].upper())
-    assert not clipaha.verify(ALICE["verifier"], ALICE["verifier"])
-    assert not clipaha.verify(ALICE["hash"], None)
-    assert [len(value) for value in compared] == [64] * 3
-
-
 @pytest.mark.parametrize(
     "hash", [None, "", "a" * 63, "a" * 66, "g" * 64, "aa " * 21 + "a", "٠" * 64]
 )
 def test_a_malformed_hash_is_refused(hash):
     with pytest.raises(clipaha.ClipahaError, match="The hash "):
-        clipaha.verify(hash, ALICE["verifier"])
+        clipaha.verify(hash, None)
 
 
 def command(*flags, input):

@@ -8,11 +8,19 @@ const SECTIONS = {
   attributes: (site) => site.attributes(),
   input_attributes: (site, { name, new: isNew }) => site.inputAttributes(name, { new: isNew }),
   username: (site, { typed }) => site.username(typed),
-  new_record: (site, { fields, name }) => site.newRecord(fields, name),
-  check: (site, { fields, record, name }) => site.check(fields, record, name),
-  advice: (site, { fields, name }) => site.advice(fields, name),
+  new_record: (site, each) => site.newRecord(each.fields, ...last(each)),
+  check: (site, each) => site.check(each.fields, each.record, ...last(each)),
+  add_names: (site, each) => site.addNames(each.fields, each.record, ...last(each)),
+  missing_names: (site, { record, names }) => site.missingNames(record, names),
+  has_moved: (site, { record }) => site.hasMoved(record),
+  fault: (site, { fields }) => site.fault(fields)?.message ?? null,
+  advice: (site, { fields }) => site.advice(fields),
   stand_in: standIn,
 };
+
+const last = ({ name, names }) => [name, names && { names }].filter(Boolean);
+const camelCase = (key) => key.replace(/_(.)/, (_, letter) => letter.toUpperCase());
+const snakeCase = (key) => key.replace(/[A-Z]/, (letter) => `_${letter.toLowerCase()}`);
 
 export async function answerCase(section, question) {
   const calls = [];
@@ -21,13 +29,19 @@ export async function answerCase(section, question) {
     if (record === "raises") throw new RangeError(`It did not like ${password}.`);
     return record === "truthy" ? "yes" : record === `plain:${password}`;
   }
-  const { previous_levels: previousLevels, legacy, ...options } = question.site;
+  const options = Object.entries(question.site).map(([key, value]) => [
+    camelCase(key),
+    key === "legacy" && value === true ? check : value,
+  ]);
+  crypto.getRandomValues = (bytes) => bytes.map((_, index) => index + 1);
   try {
-    const site = new Site({ ...options, previousLevels, legacy: legacy === true ? check : legacy });
+    const site = new Site(Object.fromEntries(options));
     return { returns: await SECTIONS[section](site, question), calls };
   } catch (error) {
     if (!(error instanceof ClipahaError) || error.code !== "invalid-input") throw error;
-    return { error: error.field.replace("previousLevels", "previous_levels"), calls };
+    return { error: snakeCase(error.field), message: error.message, calls };
+  } finally {
+    delete crypto.getRandomValues;
   }
 }
 

@@ -34,10 +34,9 @@ export const GUARDS = [
     claim: "S3",
     file: "server-demo/clipaha/_internal/server/records.py",
     remove: {
-      "return matches & (stored_level in hashes)":
-        "return matches or hashes[level] == stored_verifier",
+      "        return matches\n": "        return matches or bytes.fromhex(hash) == expected\n",
     },
-    test: ["tests/server/test_login.py", "test_the_stored_verifier_is_no_password"],
+    test: ["tests/server/test_site.py", "test_the_table"],
   },
   {
     claim: "S4",

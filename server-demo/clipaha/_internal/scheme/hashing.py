@@ -1,7 +1,6 @@
 """The hash and its verifier. Every number here is frozen: a change locks every user out."""
 
 import hashlib
-import hmac
 import re
 from collections.abc import Mapping
 from types import MappingProxyType
@@ -29,8 +28,6 @@ HASH_BYTES = 32
 
 _ARGON2_VERSION = 0x13
 _HEX = re.compile("[0-9a-fA-F]*")
-# Compared in place of an unknown user's verifier. No known input has this SHA-256.
-_NOBODYS_VERIFIER = "0" * 64
 
 
 def check_level(level: str) -> str:
@@ -91,12 +88,3 @@ def parse_hex(field: str, digits: object, size: int = HASH_BYTES) -> bytes:
 def verifier(hash: str) -> str:
     """Returns the 64 hex digits that a server stores for `hash`. Raises `ClipahaError`."""
     return hashlib.sha256(parse_hex("hash", hash)).hexdigest()
-
-
-def verify(hash: str, stored_verifier: str | None) -> bool:
-    """Says in constant time whether `hash` matches. Pass None for an unknown user: same work.
-
-    Raises `ClipahaError` if either value is not 64 hex digits.
-    """
-    expected = parse_hex("verifier", stored_verifier or _NOBODYS_VERIFIER)
-    return hmac.compare_digest(verifier(hash), expected.hex())
