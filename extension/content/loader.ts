@@ -8,7 +8,7 @@ import { SCRIPT_MARKER } from "../../lib/form/markup.ts";
 import { showError } from "../../lib/form/status.ts";
 import type { ContentMessage } from "../messages/content.ts";
 import type * as Main from "./main.ts";
-import { verdictAtLoad } from "./result.ts";
+import { verdictAtLoad } from "../../lib/form/result.ts";
 
 /** Chrome may prerender a page before a click, in a frame that the tab may never show. */
 const isPrerendering = () => (unclobbered(document) as { prerendering?: boolean }).prerendering;

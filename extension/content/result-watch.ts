@@ -1,7 +1,7 @@
 // A router swaps the next page into this document, so after a submission we watch for its report.
 import { forgetFills } from "./autofill.ts";
 import { tell } from "./background-client.ts";
-import { resultTags, verdictOf } from "./result.ts";
+import { resultTags, verdictOf } from "../../lib/form/result.ts";
 
 /** The background accepts no report that comes later than this after the submission. */
 const WATCH_MS = 5 * 60_000;

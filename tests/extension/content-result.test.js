@@ -1,5 +1,5 @@
 import { jest } from "@jest/globals";
-import { verdictAtLoad } from "../../extension/content/result.ts";
+import { verdictAtLoad } from "../../lib/form/result.ts";
 
 afterEach(() => {
   jest.restoreAllMocks();

@@ -2,7 +2,7 @@ import { jest } from "@jest/globals";
 import { matching } from "../../extension/ui/common/search.ts";
 import { judge } from "../../extension/ui/popup/input-guard.ts";
 import { generatePassword, RECIPES } from "../../extension/ui/popup/password-generator.ts";
-import { strengthOf } from "../../extension/ui/popup/password-strength.ts";
+import { strengthOf } from "../../lib/password-strength.ts";
 
 test.each([
   [{ type: "pointerdown" }, "prolong", "pass"],

@@ -119,7 +119,9 @@ function useDestination({ entries, statuses }: ManagerOffers, username: string, 
 }
 
 async function rate(password: string, known: string[]) {
-  return password ? (await import("./password-strength.ts")).strengthOf(password, known) : null;
+  return password
+    ? (await import("../../../lib/password-strength.ts")).strengthOf(password, known)
+    : null;
 }
 
 function StrengthMeter({ password, known }: { password: string; known: string[] }) {

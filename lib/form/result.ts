@@ -1,5 +1,5 @@
 // The site's report on a login: <meta name="clipaha-result" content="accepted">, or "rejected".
-import { unclobbered } from "../../lib/form/dom.ts";
+import { unclobbered } from "./dom.ts";
 
 export function resultTags(): HTMLMetaElement[] {
   return [
