@@ -23,7 +23,7 @@ _INTERRUPTED = "Another import began, or one of these users registered, meanwhil
 
 def import_table(settings: Settings, path: Path, warn: Callable[[str], None] = print) -> int:
     """Returns how many users were added. Raises `SetupError`, with the first lines at fault."""
-    with closing(TableSurvey(iter_rows(path))) as survey:
+    with closing(TableSurvey(iter_rows(path, warn))) as survey:
         _refuse(chain(survey.problems(), survey.address_problems(), _shut_out(survey, settings)))
         engine, identity = database.open_database(settings, keep_level=True)
         if identity.proof != "none":

@@ -4,6 +4,7 @@ import base64
 import hmac
 import importlib.util
 import json
+import re
 from itertools import permutations
 from pathlib import Path
 
@@ -60,6 +61,37 @@ def test_a_record_signs_in_and_moves(item):
     )
     assert sign_in(item["record"], password)
     assert not sign_in(item["record"], f"x{password}")
+
+
+@pytest.mark.parametrize(
+    ("name", "stored"),
+    [
+        ("bcrypt", "{{bcrypt}}{}"),
+        ("bcrypt", "{:255}"),
+        ("bcrypt", "{{BLF-CRYPT}}{:100}"),
+        ("argon2", "{{argon2@SpringSecurity_v5_8}}{}"),
+        ("werkzeug-pbkdf2", "{:255}"),
+    ],
+)
+def test_a_labelled_or_padded_record_signs_in_and_moves(name, stored):
+    record = stored.format(SAMPLE[name].removeprefix("bcrypt$").removeprefix("argon2"))
+    assert sign_in(record, PASSWORD)
+    assert not sign_in(record, f"x{PASSWORD}")
+
+
+def test_a_label_that_marks_plain_text_is_not_taken_off():
+    assert old_formats.looks_like("{noop}" + SAMPLE["bcrypt"].removeprefix("bcrypt$")) is None
+
+
+@each_record
+def test_a_decoy_keeps_the_costs_and_nothing_of_its_user(item):
+    record = item["record"]
+    decoy = old_formats.decoy_for(item["format"], record)
+    assert (old_formats.identify(decoy), len(decoy)) == (item["format"], len(record))
+    assert not old_formats.verify(decoy, item.get("password", PASSWORD))
+    assert re.search(r"(.)\1{21}=*\Z", decoy)
+    costs = r"[$:=](\d{1,7})(?=[$:,])"
+    assert re.findall(costs, decoy) == re.findall(costs, record)
 
 
 @pytest.mark.parametrize("costs", list(permutations(["m=1024", "t=3", "p=4"])), ids=",".join)

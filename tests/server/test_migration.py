@@ -10,7 +10,7 @@ from sqlalchemy import text
 
 from clipaha import ClipahaError, make_record
 from clipaha._cli.main import main
-from clipaha._cli.tables.survey import Row, read_table
+from clipaha._cli.tables.csv_export import Row, iter_rows
 from clipaha._internal.server import old_formats
 from clipaha_demo import __main__ as demo_cli
 from clipaha_demo.storage import sessions
@@ -157,7 +157,8 @@ def test_an_audit_counts_the_users_who_could_not_sign_in(tmp_path):
     audit = CliRunner().invoke(main, ["audit", write_table(tmp_path, rows)])
     assert audit.exit_code == 1
     assert audit.output.splitlines()[:2] == [
-        "Names that cannot sign in until they are stored in canonical form: 2, first on line 3.",
+        "Names that cannot sign in unless the site has typed names (--typed-names): 2, "
+        "first on line 3.",
         "Records above medium, to which they cannot be lowered: 1, first on line 4.",
     ]
     assert CliRunner().invoke(main, ["audit", write_table(tmp_path, rows[:1])]).exit_code == 0
@@ -201,20 +202,20 @@ def test_a_table_that_cannot_be_read_says_why(tmp_path, content, fault):
 def test_a_table_as_a_spreadsheet_saves_it(tmp_path, delimiter):
     content = f'\ufeffEmail{delimiter}Password\r\nzoë{delimiter}"{ARGON2}"\r\n{delimiter}\r\n'
     (tmp_path / "users.csv").write_bytes(content.encode())
-    assert read_table(tmp_path / "users.csv") == [Row(2, "zoë", ARGON2)]
+    assert list(iter_rows(tmp_path / "users.csv")) == [Row(2, "zoë", ARGON2)]
 
 
 def test_a_table_over_a_gibibyte_is_refused_unread(tmp_path):
     with (tmp_path / "users.csv").open("wb") as file:
         file.truncate(2**30 + 1)
     with pytest.raises(ClipahaError, match="1 GiB"):
-        read_table(tmp_path / "users.csv")
+        list(iter_rows(tmp_path / "users.csv"))
 
 
 @pytest.mark.parametrize("delimiter", ";\t")
 def test_blank_lines_above_the_header_do_not_hide_the_delimiter(tmp_path, delimiter):
     (tmp_path / "users.csv").write_text(f"\n \nemail{delimiter}password\nann{delimiter}!\n")
-    assert read_table(tmp_path / "users.csv") == [Row(4, "ann", "!")]
+    assert list(iter_rows(tmp_path / "users.csv")) == [Row(4, "ann", "!")]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,13 @@
+from contextlib import closing
+
 import pytest
 from demo_site import ANN, HASH, LEGACY, Demo
 from hypothesis import given
 from hypothesis import strategies as st
 
 from clipaha import ClipahaError, canonical_username
-from clipaha._cli.tables.survey import find_problems, read_table
+from clipaha._cli.tables.csv_export import iter_rows
+from clipaha._cli.tables.survey import TableSurvey
 from clipaha._internal.server import old_formats
 from clipaha_demo.settings import Settings
 
@@ -66,6 +69,7 @@ def test_any_table_is_read_or_refused_by_name(tmp_path_factory, body):
     path = tmp_path_factory.getbasetemp() / "fuzz.csv"
     path.write_bytes(b"username,password\n" + body)
     try:
-        assert isinstance(find_problems(read_table(path)), list)
+        with closing(TableSurvey(iter_rows(path))) as survey:
+            assert all(survey.problems())
     except ClipahaError as error:
         assert error.field == "table"

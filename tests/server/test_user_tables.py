@@ -22,7 +22,7 @@ from sqlalchemy import Engine, event
 
 from clipaha import make_record
 from clipaha._cli.main import main
-from clipaha._cli.tables.survey import read_table
+from clipaha._cli.tables.csv_export import iter_rows
 from clipaha_demo import __main__ as demo_cli
 from clipaha_demo.storage import database as storage
 from clipaha_demo.storage import users
@@ -70,11 +70,16 @@ def many(count):
         ("Status", "active", "suspended"),
         ("is_disabled", "f", "t"),
         ("deleted_at", "", "2024-01-31"),
+        ("locked_at", "null", "2024-01-31 10:00:00"),
+        ("banned_until", "null", "2124-01-01 00:00:00+00"),
+        ("banned_until", "2024-01-01 00:00:00.25+00", "infinity"),
+        ("lockedUntil", "2024-01-01T00:00:00Z", "2124-01-01"),
+        ("Suspended Until", "2024-01-01 00:00:00 UTC", "2124-01-01 00:00:00 UTC"),
     ],
 )
 def test_only_a_value_that_means_yes_is_active(table, column, on, off):
     path = table(f"username,password,{column}\nann,!,{on}\nbob,!,{off}\n")
-    assert [row.active for row in read_table(path)] == [True, False]
+    assert [row.active for row in iter_rows(path)] == [True, False]
     assert audit(path).exit_code == 0
 
 
@@ -89,7 +94,7 @@ def test_an_unknown_value_is_named(demo, table, value):
 @pytest.mark.parametrize("empty", ["", "NULL", "\\N"])
 def test_an_empty_password_column_does_not_hide_a_full_one(table, empty):
     path = table(f"email,password,Password Hash\n{ANN},{empty},{PBKDF2}\n{BOB},!,{empty}\n")
-    assert [row.record for row in read_table(path)] == [PBKDF2, "!"]
+    assert [row.record for row in iter_rows(path)] == [PBKDF2, "!"]
 
 
 def test_a_table_with_no_record_at_all_is_refused(demo, table):
@@ -192,7 +197,7 @@ def test_without_plaintext_an_import_strands_nobody(open_demo, table, caplog):
 )
 def test_lines_above_the_header_do_not_matter(table, above, delimiter):
     path = table(f'{above}username{delimiter}password\nann{delimiter}"{ARGON2}"\n')
-    [row] = read_table(path)
+    [row] = iter_rows(path)
     assert (row.line, row.username, row.record) == (above.count("\n") + 2, "ann", ARGON2)
 
 

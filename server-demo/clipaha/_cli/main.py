@@ -3,7 +3,6 @@
 import click
 
 from clipaha._cli.audit import audit
-from clipaha._cli.names import names
 from clipaha._cli.options import level_option, plain_errors, read_password, text_option
 from clipaha._internal.scheme import hashing
 from clipaha._internal.scheme.text import canonical_id, canonical_username
@@ -41,4 +40,3 @@ def hash_command(id: str, username: str, level: str, text: str, output: str) -> 
 
 
 main.add_command(audit)
-main.add_command(names)

@@ -3,8 +3,9 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -36,15 +37,16 @@ _RECORD_TITLES = (
 )
 _ON_TITLE = re.compile("(is|account|user)?(active|enabled|status)")
 _OFF_TITLE = re.compile(
-    "(is)?(inactive|disabled|deactivated|deleted|banned|blocked|suspended)(?P<date>at)?"
+    "(is|account|user)?(inactive|disabled|deactivated|deleted|banned|blocked|suspended|locked)"
+    "((?P<since>at|on|date)|(?P<until>until|till))?"
 )
 
-_NULL = ("", "NULL", "\\N")
+_NULL = ("", "NULL", "null", "\\N")
 # As databases write them, and spreadsheets in the larger Western languages.
 _TRUE = {"1", "t", "true", "y", "yes", "on", "wahr", "vrai", "verdadero", "vero", "waar", "ja"}
 _FALSE = {"0", "f", "false", "n", "no", "off", "falsch", "faux", "falso", "onwaar", "nein"}
 _ACTIVE = {"active", "enabled"}
-_INACTIVE = {"inactive", "disabled", "deactivated", "deleted", "banned", "blocked", "suspended"}
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,11 @@ class Row:
     doubt: str = ""
 
 
-def iter_rows(path: Path) -> Iterator[Row]:
-    """Yields the rows below the header of a UTF-8 CSV file. Raises `ClipahaError`."""
+def iter_rows(path: Path, warn: Callable[[str], object] = lambda _: None) -> Iterator[Row]:
+    """Yields the rows below the header of a UTF-8 CSV file. Raises `ClipahaError`.
+
+    `warn` is told the columns that are not read, since one of them may shut its users out.
+    """
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise invalid_input("table", "is larger than 1 GiB. Export only names and records")
     try:
@@ -69,16 +74,18 @@ def iter_rows(path: Path) -> Iterator[Row]:
             for signature, fault in _OTHER_FILES.items():
                 if start.startswith(signature):
                     raise invalid_input("table", fault)
-            yield from _rows(file)
+            yield from _rows(file, warn)
     except UnicodeDecodeError:
         raise invalid_input("table", "is not UTF-8. Export it again as CSV in UTF-8") from None
     except csv.Error as error:
         raise invalid_input("table", f"is not valid CSV: {error}") from None
 
 
-def _rows(file: TextIO) -> Iterator[Row]:
+def _rows(file: TextIO, warn: Callable[[str], object]) -> Iterator[Row]:
     header_line, delimiter, titles = _find_header(file)
     columns = _Columns(titles)
+    if unread := columns.unread():
+        warn(f"Columns that were not read: {', '.join(map(repr, unread))}.")
     # A space belongs to a name, unless the header shows that one follows every delimiter.
     padded = all(title.startswith(" ") for title in titles[1:])
     reader = csv.reader(file, delimiter=delimiter, skipinitialspace=padded, strict=True)
@@ -141,6 +148,10 @@ class _Columns:
                 raise invalid_input("table", f"has two columns named {title}")
         return [self._words.index(word) for word in wanted if word in self._words]
 
+    def unread(self) -> list[str]:
+        read = {self._name, *self._records, *self._emails, *self._switches}
+        return [title.strip() for index, title in enumerate(self._titles) if index not in read]
+
     def read(self, line: int, cells: list[str]) -> Row:
         active, doubt = True, ""
         for index in self._switches:
@@ -148,9 +159,12 @@ class _Columns:
             verdict = _says_active(self._words[index], value)
             active = active and bool(verdict)
             if verdict is None:
+                wanted = "known to mean yes or no. Write 1 or 0"
+                if self._words[index].endswith(("until", "till")):
+                    wanted = "a date such as 2030-12-31. Write it so"
                 doubt = (
                     f"The column {self._titles[index].strip()!r} says {value[:40]!r}, which is not "
-                    "known to mean yes or no. Write 1 or 0, or delete the column."
+                    f"{wanted}, or delete the column."
                 )
         record, email = _first_filled(cells, self._records), _first_filled(cells, self._emails)
         return Row(line, cells[self._name], record, active, email, doubt)
@@ -169,13 +183,27 @@ def _says_active(title: str, value: str) -> bool | None:
     off = _OFF_TITLE.fullmatch(title)
     if off and value in _NULL:
         return True
-    if off and off["date"]:
+    if off and off["since"]:
         return False
+    if off and off["until"]:
+        return _has_passed(value)
     # A spreadsheet may write 1 as 1.0, 1,00 or 1E+00.
     word = re.sub(r"([.,]0+)?(e\+?0+)?\Z", "", unicodedata.normalize("NFKC", value).lower())
     if word in _TRUE | _FALSE:
         return (word in _TRUE) != bool(off)
-    return word in _ACTIVE if word in _ACTIVE | _INACTIVE else None
+    return True if word in _ACTIVE else False if _OFF_TITLE.fullmatch(word) else None
+
+
+def _has_passed(moment: str) -> bool | None:
+    """None for any but an ISO date: 01/02/2030 and a count of seconds can be read in two ways."""
+    if moment == "infinity":  # PostgreSQL's "for ever".
+        return False
+    try:
+        end = datetime.fromisoformat(moment.removesuffix(" UTC"))
+    except ValueError:
+        return None
+    is_past = end.replace(tzinfo=end.tzinfo or UTC) < datetime.now(UTC)
+    return is_past if _ISO_DATE.match(moment) else None
 
 
 def _word(title: str) -> str:

@@ -4,14 +4,10 @@ import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
-from clipaha._cli.tables.csv_export import MAX_TABLE_BYTES as MAX_TABLE_BYTES
-from clipaha._cli.tables.csv_export import Row as Row
-from clipaha._cli.tables.csv_export import iter_rows
+from clipaha._cli.tables.csv_export import Row
 from clipaha._internal.scheme.errors import ClipahaError
 from clipaha._internal.scheme.hashing import LEVELS, levels_below
 from clipaha._internal.scheme.text import canonical_username
@@ -20,15 +16,17 @@ from clipaha._internal.server.records import record_level
 
 #: The kind of an account that has no password: an empty record, or Django's mark `!`.
 NO_PASSWORD = "none"
+#: The kind of a record that is damaged, or in a format of the site's own.
+UNKNOWN = "unknown"
 
 _PROBLEMS_SHOWN = 20
 _NAMESAKES_SHOWN = 5
 # An Argon2 digest may have any length, so one that is cut still parses. Libraries write 16, 32 or
 # 64 bytes, rarely 24 or 48, and in Base64 the unused bits of the last digit are zero.
 _USUAL_ARGON2_DIGEST = re.compile(r"((.{21}|.{85})[AQgw]|.{42}[AEIMQUYcgkosw048]|.{32}|.{64})=*")
-_NOT_CANONICAL = "Names that cannot sign in until they are stored in canonical form"
+_NOT_CANONICAL = "Names that cannot sign in unless the site has typed names (--typed-names)"
 _UNKNOWN_FORMAT = (
-    "The record is in no known format. Replace it with ! to keep the account without a password."
+    "The record is in no known format. It needs a `legacy` function of the site's own."
 )
 
 
@@ -53,17 +51,23 @@ class TableSurvey:
     """Holds the rows in a private temporary database, which `close` deletes.
 
     With `own_formats`, a record that is in no known format is left to the site's own function.
+    With `typed_names` the site finds its users as it always did, so any spelling will do.
     """
 
     def __init__(
-        self, rows: Iterable[Row], text: str = "standard", *, own_formats: bool = False
+        self,
+        rows: Iterable[Row],
+        text: str = "standard",
+        *,
+        own_formats: bool = False,
+        typed_names: bool = False,
     ) -> None:
-        self._text, self._own_formats = text, own_formats
+        self._text, self._own_formats, self._typed_names = text, own_formats, typed_names
         self._db = sqlite3.connect("")
         try:
-            columns = ", ".join([*TableAccount._fields, "typed", "faults"])
+            columns = ", ".join([*TableAccount._fields, "typed", "faults", "decoy"])
             self._db.execute(f"CREATE TABLE rows ({columns})")
-            insert = "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            insert = "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
             self._db.executemany(insert, map(self._examine, rows))
             self._db.execute("CREATE INDEX by_name ON rows (username)")
         except BaseException:
@@ -73,11 +77,16 @@ class TableSurvey:
     def close(self) -> None:
         self._db.close()
 
+    def _name(self, typed: str) -> str:
+        """Returns the name that the site would look up. Raises `ClipahaError`."""
+        canonical = canonical_username(typed, self._text)
+        return typed if self._typed_names else canonical
+
     def _examine(self, row: Row) -> tuple[object, ...]:
         name, address = None, None
         faults: list[str | None] = []
         try:
-            name = canonical_username(row.username, self._text)
+            name = self._name(row.username)
         except ClipahaError as error:
             faults.append(str(error))
         try:
@@ -93,11 +102,12 @@ class TableSurvey:
             row.line,
             name,
             row.record,
-            kind or "unknown",
+            kind or UNKNOWN,
             address,
             row.active,
             row.username,
             listed,
+            old_formats.decoy_for(kind, row.record) if kind in old_formats.FORMATS else None,
         )
 
     def problems(self) -> Iterator[str]:
@@ -156,9 +166,19 @@ class TableSurvey:
     def kinds(self) -> Counter[str]:
         return Counter(dict(self._db.execute("SELECT kind, count(*) FROM rows GROUP BY kind")))
 
-    def record_of(self, canonical_name: str) -> str | None:
+    def deactivated(self) -> int:
+        count: int = self._db.execute("SELECT count(*) FROM rows WHERE NOT active").fetchone()[0]
+        return count
+
+    def decoy(self) -> tuple[str, int]:
+        """Returns the decoy whose cost the most old records have, and how many have it."""
+        query = """SELECT decoy, count(*) FROM rows WHERE decoy IS NOT NULL
+            GROUP BY decoy ORDER BY 2 DESC, max(rowid) DESC"""
+        return self._db.execute(query).fetchone() or ("", 0)
+
+    def record_of(self, name: str) -> str | None:
         query = "SELECT record FROM rows WHERE username = ?"
-        return next((record for (record,) in self._db.execute(query, [canonical_name])), None)
+        return next((record for (record,) in self._db.execute(query, [self._name(name)])), None)
 
     def accounts(self, *, by_name: bool = False) -> Iterator[TableAccount]:
         """Yields the rows that have no fault of their own, in the file's order or by name."""
@@ -172,7 +192,7 @@ def _record_fault(record: str, kind: str | None, own_formats: bool) -> str | Non
         return "The argon2 record is cut short, to judge by its digest."
     if kind is not None:
         return None
-    if record.startswith("clipaha1"):
+    if record.startswith("clipaha"):
         return "The Clipaha record is cut short or damaged."
     return old_formats.fault(record) or (None if own_formats else _UNKNOWN_FORMAT)
 
@@ -191,20 +211,3 @@ def progress_report(counts: Counter[str], level: str) -> str:
     waiting = counts.total() - counts[level] - counts[NO_PASSWORD]
     lines = [f"{count:>9}  {kind}" for kind, count in sorted(counts.items())]
     return "\n".join([*lines, f"{waiting} of {counts.total()} users are still to move to {level}."])
-
-
-def read_table(path: Path) -> list[Row]:
-    """Returns all that `iter_rows` yields. Raises `ClipahaError`."""
-    return list(iter_rows(path))
-
-
-def find_problems(rows: Iterable[Row], text: str = "standard") -> list[str]:
-    """Returns all of `TableSurvey.problems`."""
-    with closing(TableSurvey(rows, text)) as survey:
-        return list(survey.problems())
-
-
-def find_lockouts(rows: Iterable[Row], level: str, text: str) -> list[str]:
-    """Returns `TableSurvey.lockouts`."""
-    with closing(TableSurvey(rows, text)) as survey:
-        return survey.lockouts(level)

@@ -1,7 +1,7 @@
 """Verifies the password records that other software wrote, so that their users can move.
 
-libpass reads and checks every format that it knows. It and the other libraries are imported at
-the first record that needs them, so a site that has moved loads none.
+libpass reads and checks every format that it knows, and hashlib the rest. Libraries are imported
+at the first record that needs them, so a site that has moved loads none.
 """
 
 import base64
@@ -150,36 +150,39 @@ def _read_wordpress(record: str) -> _Parsed:
     return _as_typed_or_as_wordpress_saw_it(_Parsed(affordable, matches))
 
 
+def _scrypt(n: int, r: int, p: int, salt: str, expected: bytes) -> _Parsed:
+    def matches(password: bytes) -> bool:
+        key = hashlib.scrypt(
+            password, salt=salt.encode(), n=n, r=r, p=p, maxmem=2 * _MAX_MEMORY - 1
+        )
+        return hmac.compare_digest(key, expected)
+
+    return _Parsed(_scrypt_fits(n, r, p), matches)
+
+
 def _read_django_scrypt(record: str) -> _Parsed:
     pattern = r"scrypt\$(\d+)\$([^$\s]+)\$(\d+)\$(\d+)\$([A-Za-z0-9+/]{86}==)"
     n, salt, r, p, expected = _groups(pattern, record)
-
-    def matches(password: bytes) -> bool:
-        key = hashlib.scrypt(
-            password, salt=salt.encode(), n=int(n), r=int(r), p=int(p), maxmem=2 * _MAX_MEMORY - 1
-        )
-        return hmac.compare_digest(key, base64.b64decode(expected))
-
-    return _Parsed(_scrypt_fits(int(n), int(r), int(p)), matches)
-
-
-def _werkzeug_matches(record: str, password: bytes) -> bool:
-    from werkzeug.security import check_password_hash
-
-    return check_password_hash(record, password.decode())
+    return _scrypt(int(n), int(r), int(p), salt, base64.b64decode(expected))
 
 
 def _read_werkzeug_pbkdf2(record: str) -> _Parsed:
-    pattern = r"pbkdf2:(sha(?:1|224|256|384|512)):(\d+)\$[^$\s]+\$([0-9a-f]+)"
-    digest, rounds, key = _groups(pattern, record)
-    if len(key) != 2 * hashlib.new(digest).digest_size:
+    pattern = r"pbkdf2:(sha(?:1|224|256|384|512)):(\d+)\$([^$\s]+)\$([0-9a-f]+)"
+    digest, rounds, salt, expected = _groups(pattern, record)
+    if len(expected) != 2 * hashlib.new(digest).digest_size:
         raise ValueError("The digest is cut short.")
-    return _Parsed(int(rounds) <= _MAX_PBKDF2_ROUNDS, partial(_werkzeug_matches, record))
+
+    def matches(password: bytes) -> bool:
+        key = hashlib.pbkdf2_hmac(digest, password, salt.encode(), int(rounds))
+        return hmac.compare_digest(key.hex(), expected)
+
+    return _Parsed(int(rounds) <= _MAX_PBKDF2_ROUNDS, matches)
 
 
 def _read_werkzeug_scrypt(record: str) -> _Parsed:
-    costs = _groups(r"scrypt:(\d+):(\d+):(\d+)\$[^$\s]+\$[0-9a-f]{128}", record)
-    return _Parsed(_scrypt_fits(*map(int, costs)), partial(_werkzeug_matches, record))
+    pattern = r"scrypt:(\d+):(\d+):(\d+)\$([^$\s]+)\$([0-9a-f]{128})"
+    n, r, p, salt, expected = _groups(pattern, record)
+    return _scrypt(int(n), int(r), int(p), salt, bytes.fromhex(expected))
 
 
 def _read_yescrypt(record: str) -> _Parsed:
@@ -202,31 +205,49 @@ def _read_yescrypt(record: str) -> _Parsed:
     return _Parsed(r <= 48 and _scrypt_fits(2**log_n, r, 1), matches)
 
 
-#: For each format, the pattern that its records begin with, and its reader. Sites store the names.
-FORMATS: dict[str, tuple[str, Callable[[str], _Parsed]]] = {
-    "django-pbkdf2": (r"pbkdf2_sha(1|256)\$", _read_django_pbkdf2),
-    "django-scrypt": (r"scrypt\$", _read_django_scrypt),
-    "django-bcrypt-sha256": (
+class _Format(NamedTuple):
+    #: The pattern that its records begin with.
+    start: str
+    read: Callable[[str], _Parsed]
+    #: The digit for zero in the alphabet of its digests.
+    zero: str
+    #: The pattern of its salt and digest.
+    secrets: str = r"[^$]*\$[^$]*\Z"
+
+
+_LAST_FIELD = r"[^$]*\Z"
+
+#: Sites store these names.
+FORMATS = {
+    "django-pbkdf2": _Format(r"pbkdf2_sha(1|256)\$", _read_django_pbkdf2, "A"),
+    "django-scrypt": _Format(
+        r"scrypt\$", _read_django_scrypt, "A", rf"[^$]+(?=\$\d+\$\d+\${_LAST_FIELD})|{_LAST_FIELD}"
+    ),
+    "django-bcrypt-sha256": _Format(
         r"bcrypt_sha256\$",
         partial(_read_rounds, "django_bcrypt_sha256", _MAX_BCRYPT_LOG_ROUNDS),
+        ".",
+        _LAST_FIELD,
     ),
-    "werkzeug-pbkdf2": ("pbkdf2:", _read_werkzeug_pbkdf2),
-    "werkzeug-scrypt": ("scrypt:", _read_werkzeug_scrypt),
+    "werkzeug-pbkdf2": _Format("pbkdf2:", _read_werkzeug_pbkdf2, "0"),
+    "werkzeug-scrypt": _Format("scrypt:", _read_werkzeug_scrypt, "0"),
     # Django writes these two behind a prefix.
-    "bcrypt": (r"(bcrypt\$)?\$2[aby]\$", _read_bcrypt),
-    "argon2": (r"(argon2)?\$argon2(id|i|d)\$", _read_argon2),
-    "bcrypt-sha256": (
-        r"\$bcrypt-sha256\$",
-        partial(_read_rounds, "bcrypt_sha256", _MAX_BCRYPT_LOG_ROUNDS),
+    "bcrypt": _Format(r"(bcrypt\$)?\$2[aby]\$", _read_bcrypt, ".", _LAST_FIELD),
+    "argon2": _Format(r"(argon2)?\$argon2(id|i|d)\$", _read_argon2, "A"),
+    "bcrypt-sha256": _Format(
+        r"\$bcrypt-sha256\$", partial(_read_rounds, "bcrypt_sha256", _MAX_BCRYPT_LOG_ROUNDS), "."
     ),
-    "pbkdf2": (r"\$pbkdf2(-sha256|-sha512)?\$", _read_pbkdf2),
-    "scrypt": (r"\$scrypt\$", _read_scrypt),
-    "phpass": (r"\$[PH]\$", _read_phpass),
-    "wordpress": (r"\$wp\$2", _read_wordpress),
-    "md5-crypt": (r"\$1\$", _read_md5_crypt),
-    "sha-crypt": (r"\$[56]\$", _read_sha_crypt),
-    "yescrypt": (r"\$y\$", _read_yescrypt),
+    "pbkdf2": _Format(r"\$pbkdf2(-sha256|-sha512)?\$", _read_pbkdf2, "A"),
+    "scrypt": _Format(r"\$scrypt\$", _read_scrypt, "A"),
+    "phpass": _Format(r"\$[PH]\$", _read_phpass, ".", r".{30}\Z"),
+    "wordpress": _Format(r"\$wp\$2", _read_wordpress, ".", _LAST_FIELD),
+    "md5-crypt": _Format(r"\$1\$", _read_md5_crypt, "."),
+    "sha-crypt": _Format(r"\$[56]\$", _read_sha_crypt, "."),
+    "yescrypt": _Format(r"\$y\$", _read_yescrypt, "."),
 }
+
+# Spring Security, Dovecot and LDAP name the scheme first: {bcrypt}, {SHA512-CRYPT}, {CRYPT}.
+_SCHEME_LABEL = re.compile(r"\A\{(bcrypt|(\w+-)?crypt|argon2[\w@]*)\}", re.IGNORECASE)
 
 _DAMAGED = "The {} record is cut short or damaged."
 _TOO_COSTLY = "The {} record asks for more time or memory than a login may take."
@@ -235,16 +256,21 @@ _NO_YESCRYPT = "The yescrypt record needs the package's extra `yescrypt`, which 
 _READER_ERRORS = (ValueError, TypeError, OverflowError, NotImplementedError, AssertionError)
 
 
+def _unwrapped(record: str) -> str:
+    """Drops a scheme's label, and the spaces with which a CHAR column pads its values."""
+    return _SCHEME_LABEL.sub("", record).rstrip(" ")
+
+
 def looks_like(record: str) -> str | None:
     """Returns the name of the format that the record begins like, whether or not it is whole."""
-    return next((name for name, (start, _) in FORMATS.items() if re.match(start, record)), None)
+    text = _unwrapped(record)
+    return next((name for name, each in FORMATS.items() if re.match(each.start, text)), None)
 
 
 def _read(name: str, record: str) -> _Parsed | str:
     """Returns the record ready to run, or the reason why it must not be."""
-    _, read = FORMATS[name]
     try:
-        parsed = read(record)
+        parsed = FORMATS[name].read(_unwrapped(record))
     except _READER_ERRORS:
         return _DAMAGED.format(name)
     if not parsed.affordable:
@@ -270,6 +296,15 @@ def identify(record: str) -> str | None:
     """Returns the name of the record's format, or None unless `verify` can check it."""
     name = looks_like(record)
     return name if name and isinstance(_read(name, record), _Parsed) else None
+
+
+def decoy_for(name: str, record: str) -> str:
+    """Returns a whole record of the format `name` with zeros for its salt and digest.
+
+    It costs as much to check, says nothing about its user, and matches no known password.
+    """
+    _, _, zero, secrets = FORMATS[name]
+    return re.sub(secrets, lambda found: re.sub("[^$=]", zero, found[0]), record.rstrip(" "))
 
 
 def verify(record: str, password: str) -> bool:
