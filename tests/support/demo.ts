@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { createServer, request } from "node:http";
+import { createServer, type IncomingMessage, request } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
@@ -124,6 +124,10 @@ export interface Recorder {
   all: URLSearchParams[];
   /** The same as they were sent. */
   bodies: string[];
+  /** Every request whole, with its address and headers, for `leaks` to search. */
+  requests: string[];
+  /** The next POST reaches the server twice, and the page sees only the second answer. */
+  pressTwice(): void;
   url(path?: string, host?: string): string;
   close(): Promise<void>;
 }
@@ -132,22 +136,31 @@ export interface Recorder {
 export async function recordPosts(server: { port: number }): Promise<Recorder> {
   const all: URLSearchParams[] = [];
   const bodies: string[] = [];
+  const requests: string[] = [];
+  let twice = false;
+
+  async function forward(incoming: IncomingMessage): Promise<IncomingMessage> {
+    const { method = "", url: path = "", headers, rawHeaders } = incoming;
+    const body = await text(incoming);
+    requests.push([`${method} ${path}`, ...rawHeaders, "", body].join("\n"));
+    function send(): Promise<IncomingMessage> {
+      const options = { host: "127.0.0.1", port: server.port, method, path, headers };
+      return new Promise((resolve, reject) => {
+        request(options, resolve).on("error", reject).end(body);
+      });
+    }
+    if (method !== "POST") return send();
+    all.push(new URLSearchParams(body));
+    bodies.push(body);
+    if (twice) await text(await send());
+    twice = false;
+    return send();
+  }
+
   const relay = createServer((incoming, outgoing) => {
-    const { method, url: path, headers } = incoming;
-    const relayed = request({ host: "127.0.0.1", port: server.port, method, path, headers });
-    relayed.on("error", () => outgoing.destroy());
-    relayed.on("response", (answer) => {
-      answer.pipe(outgoing.writeHead(answer.statusCode ?? 502, answer.headers));
-    });
-    text(incoming).then(
-      (body) => {
-        if (method === "POST") {
-          all.push(new URLSearchParams(body));
-          bodies.push(body);
-        }
-        relayed.end(body);
-      },
-      () => relayed.destroy(),
+    forward(incoming).then(
+      (answer) => answer.pipe(outgoing.writeHead(answer.statusCode ?? 502, answer.headers)),
+      () => outgoing.destroy(),
     );
   });
   await once(relay.listen(0, "127.0.0.1"), "listening");
@@ -155,6 +168,8 @@ export async function recordPosts(server: { port: number }): Promise<Recorder> {
   return {
     all,
     bodies,
+    requests,
+    pressTwice: () => void (twice = true),
     url: (path = "/", host = "localhost") => `http://${host}:${port}${path}`,
     async close() {
       relay.close().closeAllConnections();

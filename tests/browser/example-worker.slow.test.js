@@ -1,0 +1,15 @@
+// examples/worker, used as a visitor would, with the extension and without.
+import {
+  describeExample,
+  testBadRequests,
+  testExtension,
+  testHabits,
+  testPasswordLife,
+} from "../support/example-site.js";
+
+describeExample("worker", (site) => {
+  testPasswordLife(site);
+  testExtension(site);
+  testBadRequests(site);
+  testHabits(site);
+});
