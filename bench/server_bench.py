@@ -38,7 +38,7 @@ from server_rig import (
 
 MANY = 10_000 if QUICK else 1_000_000
 ROUNDS, LOGINS_PER_ROUND = (1, 50) if QUICK else (5, 300)
-PARTS = ("import", "logins", "overhead", "enumeration")
+PARTS = ("import", "logins", "enumeration")
 
 
 def fill(data: Path, count: int, hash: str) -> str:
@@ -58,8 +58,8 @@ def fill(data: Path, count: int, hash: str) -> str:
 
 
 class Client:
-    def __init__(self, port: int, accept: str) -> None:
-        self._port, self._headers = port, {"Accept": accept}
+    def __init__(self, port: int) -> None:
+        self._port, self._headers = port, dict[str, str]()
         response, page = self._request("/login")
         self._headers["Cookie"] = response.headers["Set-Cookie"].split(";")[0]
         self._csrf_token = re.findall('name="csrf_token"[^>]* value="([^"]+)"', page)[0]
@@ -75,19 +75,14 @@ class Client:
         assert response.status == status, f"{path} answered {response.status}"
         return elapsed
 
-    def seconds_for_nothing(self) -> float:
-        start = time.perf_counter()
-        self._request("/empty")
-        return time.perf_counter() - start
-
     def peak_megabytes(self) -> float:
         return int(self._request("/peak-bytes")[1]) / 1e6
 
 
 @contextmanager
-def serve(variant: str, *arguments: object, accept: str = "*/*") -> Iterator[Client]:
+def serve(variant: str, *arguments: object) -> Iterator[Client]:
     with gunicorn(f"server_variants:{variant}{arguments!r}") as port:
-        yield Client(port, accept)
+        yield Client(port)
 
 
 def logins(few: str, many: str, hash: str) -> None:
@@ -102,42 +97,18 @@ def logins(few: str, many: str, hash: str) -> None:
             for client, users in [(small, FEW), (large, MANY)] * LOGINS_PER_ROUND:
                 username = name(2 * random.randrange(users))
                 times[client].append(client.seconds("/login", 303, username=username, hash=hash))
-        for client in times:
-            # A registration loads the list of common passwords, which counts as memory too.
-            client.seconds("/register", 303, username=name(1), hash=hash, hash_plaintext=PASSWORD)
         rate = {client: 1 / statistics.fmean(taken) for client, taken in times.items()}
         memory = {client: client.peak_megabytes() for client in times}
 
-    def row(title: str, client: Client, ratio: str, met: bool) -> list[str]:
-        megabytes = f"{memory[client]:.0f}, {verdict(memory[client] < 100)} (under 100)"
-        return [title, f"{rate[client]:.0f}", f"{ratio}, {verdict(met)}", megabytes]
-
-    speedup, scaling = rate[small] / rate[classic], rate[large] / rate[small]
+    titles = {
+        classic: "Argon2id `low` on the server",
+        small: f"Clipaha, {FEW:,} users",
+        large: f"Clipaha, {MANY:,} users",
+    }
     print_table(
         "Server: successful logins on one worker",
-        ["Site", "Logins per second", "Ratio (target)", "Peak MB (target)"],
-        [
-            ["Argon2id `low` on the server", f"{rate[classic]:.2f}", "", f"{memory[classic]:.0f}"],
-            row(f"Clipaha, {FEW:,} users", small, f"{speedup:.0f} (200)", speedup >= 200),
-            row(f"Clipaha, {MANY:,} users", large, f"{scaling:.2f} of that (0.9)", scaling >= 0.9),
-        ],
-    )
-
-
-def overhead(data: str, hash: str) -> None:
-    """Sets a browser's login against a request to a view of the same app that does nothing."""
-    empty, login = list[float](), list[float]()
-    with serve("demo", data, accept="text/html") as client:
-        for _ in range(ROUNDS * LOGINS_PER_ROUND):
-            empty.append(client.seconds_for_nothing())
-            username = name(2 * random.randrange(FEW))
-            login.append(client.seconds("/login", 303, username=username, hash=hash))
-    nothing, whole = statistics.median(empty), statistics.median(login)
-    ratio = f"{whole / nothing:.2f}, {verdict(whole < 2 * nothing)}"
-    print_table(
-        "Server: a login beside an empty request, interleaved",
-        ["Empty request, median ms", "Login, median ms", "Ratio (under 2)"],
-        [[f"{nothing * 1e3:.2f}", f"{whole * 1e3:.2f}", ratio]],
+        ["Site", "Logins per second", "Peak MB"],
+        [[title, f"{rate[each]:.2f}", f"{memory[each]:.0f}"] for each, title in titles.items()],
     )
 
 
@@ -174,7 +145,7 @@ def enumeration(data: str) -> None:
     rows = []
     routes = [
         ("/login", 401, {"hash": "ab" * 32, "code": "123456"}),
-        ("/register", 303, {"hash": "ab" * 32, "hash_plaintext": PASSWORD}),
+        ("/register", 303, {"hash": "ab" * 32}),
         ("/reset", 303, {}),
     ]
     with serve("demo", data, False) as real, serve("leaky", data) as leaky:
@@ -206,8 +177,6 @@ def main() -> None:
         few = fill(Path(folder, "few"), FEW, hash)
         if "logins" in parts:
             logins(few, fill(Path(folder, "many"), MANY, hash), hash)
-        if "overhead" in parts:
-            overhead(few, hash)
         if "enumeration" in parts:
             enumeration(few)
 

@@ -20,10 +20,6 @@ from clipaha_demo.storage import links, users
 def demo(data: str, throttle: bool = True) -> Flask:
     app = create_app(open_site(Settings(Path(data), throttle=throttle)))
 
-    @app.get("/empty")
-    def empty() -> str:
-        return ""
-
     @app.get("/peak-bytes")
     def peak_bytes() -> str:
         unit = 1 if sys.platform == "darwin" else 1024

@@ -18,7 +18,7 @@ from clipaha_demo.maintenance import start_maintenance
 from clipaha_demo.options import settings_options
 from clipaha_demo.settings import Settings, SetupError
 from clipaha_demo.site import DemoSite, prepare_site
-from clipaha_demo.storage import users
+from clipaha_demo.storage import sealing, users
 from clipaha_demo.storage.database import begin_serving, open_database
 from clipaha_demo.table_import import import_table
 
@@ -77,6 +77,15 @@ def status(settings: Settings) -> None:
         engine, identity = open_database(settings, create=False)
     with engine.connect() as db:
         click.echo(progress_report(users.count_kinds(db), identity.level))
+
+
+@main.command("forget-key")
+@click.pass_obj
+def forget_key(settings: Settings) -> None:
+    """Let the site start again after its key was lost."""
+    with _explained():
+        sealing.forget_key(open_database(settings, create=False)[0])
+    click.echo("The next start takes a new key. Users of one-time codes need a recovery code.")
 
 
 if __name__ == "__main__":

@@ -4,8 +4,7 @@ from flask import Flask, request
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from clipaha.flask import Clipaha
-from clipaha_demo import csrf, errors, headers, levels, repeats, visitor
-from clipaha_demo.cookie import SessionCookie
+from clipaha_demo import csrf, errors, headers, known_browsers, levels, repeats, visitor
 from clipaha_demo.site import DemoSite, site
 from clipaha_demo.storage import sessions, users
 from clipaha_demo.views import (
@@ -29,7 +28,7 @@ def create_app(site: DemoSite) -> Flask:
     app.extensions["site"] = site
     settings = site.settings
     app.config.update(
-        SECRET_KEY=site.identity.secret_key,
+        SECRET_KEY=site.key.derive("cookie"),
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
         # With this prefix, browsers let no subdomain or plain-HTTP page plant the cookie.
         SESSION_COOKIE_NAME="__Host-clipaha_demo" if settings.https else "clipaha_demo",
@@ -40,7 +39,6 @@ def create_app(site: DemoSite) -> Flask:
         SESSION_REFRESH_EACH_REQUEST=False,
         WTF_I18N_ENABLED=False,
     )
-    app.session_interface = SessionCookie(site.identity.secret_key)
     app.jinja_env.globals["site"] = site
     if settings.proxies:
         # The scheme comes from --url. A proxy that does not set its header passes on the client's.
@@ -50,6 +48,7 @@ def create_app(site: DemoSite) -> Flask:
     errors.init_app(app)
     csrf.init_app(app)
     app.after_request(headers.secure)
+    app.after_request(known_browsers.remember)
 
     proves = site.identity.proof == "spake2plus"
     clipaha = Clipaha(

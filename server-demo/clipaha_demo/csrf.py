@@ -69,4 +69,4 @@ def _check() -> None:
 
 
 def _signer(browser: str) -> Signer:
-    return Signer(site.identity.secret_key, f"csrf {browser}", digest_method=hashlib.sha256)
+    return Signer(site.key.derive("csrf"), browser, digest_method=hashlib.sha256)

@@ -59,7 +59,7 @@ def _show_error() -> Response:
 
 def _serializer() -> URLSafeSerializer:
     """Signs the message, so that no link can put its own words on this site."""
-    return URLSafeSerializer(site.identity.secret_key, "error")
+    return URLSafeSerializer(site.key.derive("error"))
 
 
 def _page(status: int, title: str, message: str, form: str | None = None) -> Response:

@@ -18,7 +18,7 @@ from clipaha_demo.navigation import form_url, is_browser_post, see_url
 
 MAX_CODE_LENGTH = 64
 # A refused form travels in the cookie, which browsers drop past 4,096 bytes.
-_KEPT_FIELDS = ("username", "address", "secret")
+_KEPT_FIELDS = ("username", "address", "secret", "name")
 _MAX_KEPT_BYTES = 320
 _MAX_ERROR_LENGTH = 200
 WRONG_PASSWORD = "The password is wrong. Check it and try again."

@@ -30,8 +30,10 @@ def _option(flag: str, help: str, **details: Any) -> Callable[[_Command], _Comma
 def settings_options(command: _Command) -> _Command:
     """Gives a click command one keyword argument for each field of `Settings`."""
     folder = click.Path(file_okay=False, path_type=Path)
+    file = click.Path(dir_okay=False, path_type=Path)
     options: list[Callable[[_Command], _Command]] = [
-        _option("--data", "Folder for SQLite and the mailbox.", type=folder, default=".data/demo"),
+        _option("--data", "Folder for SQLite, key and mailbox.", type=folder, default=".data/demo"),
+        _option("--key-file", "The site's key. Default: secret.key in --data.", type=file),
         _option("--id", "The site's id, for life. New data: localhost, or the host of --url."),
         _option("--level", "Cost of the hash. New data: medium.", type=click.Choice(list(LEVELS))),
         _option("--raise-level", "Confirm that --level is higher on purpose.", is_flag=True),
@@ -40,7 +42,7 @@ def settings_options(command: _Command) -> _Command:
         _option("--throttle/--no-throttle", "Limit failed logins and mail.", default=True),
         _option("--isolate/--no-isolate", "Send COOP and COEP, for threads.", default=True),
         _option("--database", "A postgresql:// URL, in place of SQLite."),
-        _option("--redis", "A redis:// URL, for throttling across workers."),
+        _option("--redis", "A redis:// URL, to keep the throttle out of the database."),
         _option("--smtp", "An smtp:// or smtps:// URL, in place of /mailbox."),
         _option("--sender", "The From address. Default: no-reply at the host of --url."),
         _option("--url", "The public origin, for links in mail.", callback=_origin),

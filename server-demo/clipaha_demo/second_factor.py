@@ -10,7 +10,7 @@ import pyotp
 STEP_SECONDS = 30
 RECOVERY_CODES = 10
 
-_STAND_IN_SECRET = pyotp.random_base32()
+STAND_IN_SECRET = pyotp.random_base32()
 # 80 bits, which is beyond guessing even for someone who has the stored SHA-256.
 _RECOVERY_CODE_BYTES = 10
 
@@ -25,7 +25,7 @@ def fresh_step(secret: str | None, code: str, last_step: int, now: int) -> int |
 
     One step either side of the present counts, for clocks that drift.
     """
-    totp = pyotp.TOTP(secret or _STAND_IN_SECRET)
+    totp = pyotp.TOTP(secret or STAND_IN_SECRET)
     typed = canonical_code(code).encode()
     present = now // STEP_SECONDS
     matching = [

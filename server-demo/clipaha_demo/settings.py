@@ -26,6 +26,8 @@ class Settings:
     #: The site's public origin. Without one, this is a demo on loopback.
     url: str | None = None
     proxies: int = 0
+    #: None means `secret.key` in `data`.
+    key_file: Path | None = None
 
     @property
     def https(self) -> bool:

@@ -10,13 +10,16 @@ from flask import current_app
 from sqlalchemy import Engine
 from werkzeug.local import LocalProxy
 
+from clipaha_demo.key import Key
 from clipaha_demo.mail import Mailbox, Smtp, sender_address
 from clipaha_demo.outbox import Outbox
 from clipaha_demo.settings import Settings, SetupError
 from clipaha_demo.storage import users
+from clipaha_demo.storage.attempts import DatabaseStorage
 from clipaha_demo.storage.database import begin_serving, open_database
 from clipaha_demo.storage.identity import Identity
-from clipaha_demo.throttle import Throttle
+from clipaha_demo.storage.sealing import open_key
+from clipaha_demo.throttle import Throttle, redis_storage
 
 _log = logging.getLogger(__name__)
 
@@ -25,6 +28,7 @@ _log = logging.getLogger(__name__)
 class DemoSite:
     settings: Settings
     identity: Identity
+    key: Key
     db: Engine
     throttle: Throttle
     outbox: Outbox
@@ -32,11 +36,6 @@ class DemoSite:
     mailbox: Mailbox | None
     #: Seconds since 1970.
     now: Callable[[], int]
-
-    @property
-    def courier(self) -> Outbox:
-        """The name that release 0.1 gave to `outbox`."""
-        return self.outbox
 
 
 def seconds_now() -> int:
@@ -55,10 +54,13 @@ def prepare_site(settings: Settings, now: Callable[[], int] = seconds_now) -> De
     # A link built from the request's Host header would send reset tokens wherever a thief liked.
     if bool(settings.smtp) != bool(settings.url):
         raise SetupError("--smtp and --url go together: real mail needs the site's real address.")
-    throttle = Throttle(settings.redis, enabled=settings.throttle)
+    redis = redis_storage(settings.redis) if settings.redis else None
     smtp = Smtp(settings.smtp) if settings.smtp else None
     sender = sender_address(settings)
     db, identity = open_database(settings, keep_level=True)
+    key = open_key(db, settings.key_file or settings.data / "secret.key")
+    counters = redis or DatabaseStorage(db, now)
+    throttle = Throttle(counters, key.derive("throttle"), now, enabled=settings.throttle)
     transport = smtp or Mailbox(settings.data / "mailbox")
     with db.connect() as connection:
         if not settings.plaintext and users.any_legacy(connection):
@@ -67,7 +69,7 @@ def prepare_site(settings: Settings, now: Callable[[], int] = seconds_now) -> De
             )
     outbox = Outbox(db, transport.send, sender, now)
     mailbox = transport if isinstance(transport, Mailbox) else None
-    return DemoSite(settings, identity, db, throttle, outbox, mailbox, now)
+    return DemoSite(settings, identity, key, db, throttle, outbox, mailbox, now)
 
 
 #: The site that the current request belongs to.

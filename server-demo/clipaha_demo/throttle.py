@@ -1,20 +1,25 @@
 """Limits guesses and mail. It never looks at the user table, so all names are treated alike."""
 
-import hashlib
+import hmac
 import ipaddress
 import math
 import secrets
-import time
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from limits.storage import RedisStorage
+from limits.storage import RedisStorage, Storage
 
-from clipaha_demo.counters import MemoryCounters
 from clipaha_demo.settings import SetupError
 
-Action = Literal["password", "token", "mail"]
+#: `known` is a password or a code from a browser that has signed in under the name before.
+Action = Literal["password", "known", "token", "mail"]
+
+
+class Attempt(NamedTuple):
+    action: Action
+    name: str
+    #: A `network`, or a known browser's mark.
+    client: str
 
 
 class Limit(NamedTuple):
@@ -24,19 +29,24 @@ class Limit(NamedTuple):
     seconds: int
 
 
-# The tightest limit comes first and spares the others when it refuses, so that one client can
-# neither lock a user out nor use up the share of everyone behind its address with one name.
-_GUESSES = (Limit(True, True, 10, 900), Limit(False, True, 200, 900), Limit(True, False, 100, 3600))
+_PAIR = Limit(True, True, 10, 900)
+_CLIENT = Limit(False, True, 200, 900)
+_NAME = Limit(True, False, 100, 3600)
+# An attempt that one limit refuses costs the others nothing, so that one client can neither lock
+# a user out nor use up the share of everyone behind its address with one name.
 LIMITS: dict[Action, tuple[Limit, ...]] = {
-    "password": _GUESSES,
+    "password": (_PAIR, _CLIENT, _NAME),
+    # These count apart from strangers' guesses.
+    "known": (_PAIR, _NAME),
     # Nobody guesses 256 bits, so a limit on the name alone would only let strangers lock it.
-    "token": _GUESSES[:2],
+    "token": (_PAIR, _CLIENT),
     "mail": (
         Limit(True, True, 5, 3600),
         Limit(False, True, 100, 3600),
         Limit(True, False, 20, 3600),
     ),
 }
+_GUESSES: tuple[Action, ...] = ("password", "known")
 
 
 class Throttled(Exception):
@@ -45,61 +55,74 @@ class Throttled(Exception):
 
 
 class Throttle:
-    def __init__(self, redis_url: str | None, *, enabled: bool) -> None:
-        self._storage = _redis(redis_url) if redis_url else MemoryCounters()
+    """The counters may be in the database, so call no method while holding a connection to it."""
+
+    def __init__(
+        self, storage: Storage, secret: bytes, now: Callable[[], int], *, enabled: bool
+    ) -> None:
+        self._storage = storage
+        self._secret = secret
+        self._now = now
         self._enabled = enabled
 
-    def count(self, action: Action, username: str, address: str | None) -> None:
+    def count(self, attempt: Attempt) -> None:
         """Counts an attempt before it is judged, so parallel ones gain nothing.
 
         Raises `Throttled` past a limit, and `StorageError` if Redis is down.
         """
-        for key, limit in self._counters(action, username, address):
+        counters = self._counters(attempt)
+        # A flood that is being refused then only reads, and fills no disk.
+        for key, limit in counters:
+            if self._storage.get(key) >= limit.attempts:
+                raise self._refusal(key)
+        for key, limit in counters:
             if self._storage.incr(key, limit.seconds) > limit.attempts:
-                raise Throttled(max(1, math.ceil(self._storage.get_expiry(key) - time.time())))
+                raise self._refusal(key)
 
-    def forgive(self, action: Action, username: str, address: str | None) -> None:
+    def forgive(self, attempt: Attempt) -> None:
         """Takes back one attempt that succeeded.
 
         Clearing the counters instead would show whoever watches them that the name is in use.
         """
-        for key, limit in self._counters(action, username, address):
-            # A counter left at zero would date this login by its expiry, and pile up in memory.
+        for key, limit in self._counters(attempt):
+            # A counter left at zero would date this login by its expiry.
             if self._storage.incr(key, limit.seconds, -1) <= 0:
                 self._storage.clear(key)
 
-    def lift(self, username: str, *, has_second_factor: bool) -> None:
-        """Forgets the wrong passwords for a name, from every client, once it has a new one.
+    def lift(self, name: str, *, has_second_factor: bool) -> None:
+        """Forgets the wrong passwords for a name, from every client, when it gets a new one.
 
         With a second factor the limit on the name alone stays. Otherwise each reset would give
         whoever holds the mailbox another hundred guesses at the code.
         """
         # Nothing lists the clients. So their counters move to keys with a new random suffix, which
         # lasts as long as the old counters can.
-        suffix = secrets.randbits(32) + 1
-        self._storage.incr(f"suffix/{_digest(username)}", _GUESSES[0].seconds, suffix)
-        for key, limit in self._counters("password", username, None):
-            if not (limit.by_client or has_second_factor):
-                self._storage.clear(key)
+        self._storage.incr(self._key("suffix", name), _PAIR.seconds, secrets.randbits(30) + 1)
+        for action in _GUESSES:
+            for key, limit in self._counters(Attempt(action, name, "")):
+                if limit is _NAME and not has_second_factor:
+                    self._storage.clear(key)
 
-    def _counters(
-        self, action: Action, username: str, address: str | None
-    ) -> Iterator[tuple[str, Limit]]:
+    def _counters(self, attempt: Attempt) -> list[tuple[str, Limit]]:
         if not self._enabled:
-            return
-        name, client = _digest(username), network(address)
-        suffix = self._storage.get(f"suffix/{name}") if action == "password" else 0
-        for limit in LIMITS[action]:
-            key = f"{action}/{name * limit.by_name}/{client * limit.by_client}"
-            yield f"{key}/{suffix}" if suffix and limit.by_name and limit.by_client else key, limit
+            return []
+        action, name, client = attempt
+        suffix = self._storage.get(self._key("suffix", name)) if action in _GUESSES else 0
+
+        def key(limit: Limit) -> str:
+            pair = (name * limit.by_name, client * limit.by_client)
+            return self._key(action, *pair, suffix * (limit is _PAIR))
+
+        return [(key(limit), limit) for limit in LIMITS[action]]
+
+    def _key(self, *parts: object) -> str:
+        """People type passwords into name fields, so the storage gets nothing to guess at."""
+        return hmac.digest(self._secret, ascii(parts).encode(), "sha256").hex()
+
+    def _refusal(self, key: str) -> Throttled:
+        return Throttled(max(1, math.ceil(self._storage.get_expiry(key) - self._now())))
 
 
-def _digest(username: str) -> str:
-    """People type passwords into name fields, so Redis gets no name."""
-    return hashlib.sha256(username.encode()).hexdigest()
-
-
-@lru_cache(maxsize=1024)
 def network(address: str | None) -> str:
     """Returns what counts as one client: an IPv4 address, or the /64 of an IPv6 one."""
     try:
@@ -111,7 +134,7 @@ def network(address: str | None) -> str:
     return str(ip.ipv4_mapped or ipaddress.ip_network((ip.packed, 64), strict=False))
 
 
-def _redis(url: str) -> RedisStorage:
+def redis_storage(url: str) -> RedisStorage:
     if not url.startswith(("redis://", "rediss://")):
         raise SetupError("--redis must be a redis:// or rediss:// URL.")
     try:

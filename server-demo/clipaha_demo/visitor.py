@@ -17,8 +17,7 @@ from clipaha_demo.storage.users import User
 
 _Arguments = ParamSpec("_Arguments")
 
-# The name under which Flask-Login kept it, so that cookies of release 0.1 stay signed in.
-_TOKEN = "_user_id"
+_TOKEN = "token"
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,12 @@ def current() -> Visitor | None:
     """Asks the database at most once in a request."""
     if "visitor" not in g:
         g.visitor = _load(session[_TOKEN]) if _TOKEN in session else None
-    visitor: Visitor | None = g.visitor
+    return already_loaded()
+
+
+def already_loaded() -> Visitor | None:
+    """Returns the visitor if this request has had to know them."""
+    visitor: Visitor | None = g.get("visitor")
     return visitor
 
 
@@ -60,6 +64,7 @@ def clear_cookie() -> None:
     """Keeps what belongs to the browser. Open forms and mailed links need its secret."""
     for name in session.keys() - {"browser", "uses_code", "_permanent"}:
         del session[name]
+    g.visitor = None
 
 
 def only_session(db: Connection, user: User) -> Visitor:

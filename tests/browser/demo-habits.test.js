@@ -40,14 +40,19 @@ describeBrowsers("the demo, under ordinary habits", (name) => {
   });
 
   test("two presses and a reload make one token, and show it", async () => {
-    await page.goto(demo.url("/account"));
+    await page.goto(demo.url("/tokens"));
     await page.type("#name", "printer");
     // The first press reaches the server, and the page never sees its answer.
-    await page.$eval("#new-token", async (form) => {
-      const request = { method: "POST", body: new URLSearchParams(new FormData(form)) };
-      await fetch(form.action, { ...request, headers: { Accept: "text/html" } });
+    await page.$eval("form", (form) => {
+      async function pressTwice(event) {
+        event.preventDefault();
+        const request = { method: "POST", body: new URLSearchParams(new FormData(form)) };
+        await fetch(form.action, { ...request, headers: { Accept: "text/html" } });
+        form.requestSubmit();
+      }
+      form.addEventListener("submit", pressTwice, { once: true });
     });
-    await follow("#new-token button");
+    await submitForm(page, { password: PASSWORD });
     const token = await text("#token");
     await page.reload();
     expect(await text("#token")).toBe(token);

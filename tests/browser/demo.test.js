@@ -78,8 +78,9 @@ describeBrowsers("the demo", (name) => {
     await visit("/password", { password: PASSWORD, newPassword: NEW_PASSWORD });
     expect(await reported()).toBe("accepted");
 
+    await follow("a[href='/tokens']");
     await page.type("#name", "printer");
-    await follow("#new-token button");
+    await submitForm(page, { password: NEW_PASSWORD });
     const body = JSON.stringify({ username: ANN, token: await text("#token") });
     const request = { method: "POST", headers: { "Content-Type": "application/json" }, body };
     const machineLogin = async () => (await fetch(demo.url("/api/login"), request)).status;

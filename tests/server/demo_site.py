@@ -4,8 +4,11 @@ import hashlib
 import html
 import json
 import re
+import shutil
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
@@ -18,9 +21,12 @@ from clipaha import make_record
 from clipaha_demo.app import create_app
 from clipaha_demo.site import open_site
 from clipaha_demo.storage import users
+from clipaha_demo.storage.database import SQLITE_FILE
 
 FIXTURES = Path(__file__).parent.parent / "fixtures/server"
 LEGACY = json.loads((FIXTURES / "legacy-records.json").read_text())
+#: What the first user of the stored sites knows.
+KNOWN = json.loads((FIXTURES / "site-v1.json").read_text())
 
 ANN = "ann@example.com"
 BOB = "bob@example.com"
@@ -32,6 +38,14 @@ def fake_hash(*parts):
 
 
 HASH, NEW_HASH, WRONG_HASH = fake_hash("right"), fake_hash("new"), fake_hash("wrong")
+
+
+def restore(folder, version):
+    """Never regenerate these fixtures: add another beside them."""
+    with closing(sqlite3.connect(folder / SQLITE_FILE)) as db:
+        db.executescript((FIXTURES / f"site-{version}.sql").read_text())
+    if (key := FIXTURES / f"site-{version}.key").exists():
+        shutil.copy(key, folder / "secret.key")
 
 
 def find(pattern, page):
@@ -167,8 +181,9 @@ class Browser:
         thief.client.set_cookie("clipaha_demo", self.client.get_cookie("clipaha_demo").value)
         return thief
 
-    def make_token(self, name="printer"):
-        return find('id="token"[^>]*>([0-9a-f]{64})<', self.post("/tokens", name=name).text)
+    def make_token(self, name="printer", hash=HASH):
+        page = self.post("/tokens", name=name, hash=hash)
+        return find('id="token"[^>]*>([0-9a-f]{64})<', page.text)
 
     def turn_on_totp(self, **credentials):
         """Returns a function for the code of a step from now, and the recovery codes."""

@@ -104,20 +104,20 @@ def test_a_person_is_told_a_fields_label_and_not_its_name(person, path, fields, 
 
 
 def test_a_second_press_makes_no_second_token_and_a_reload_keeps_it(demo, person):
-    page = press_twice(person, "/tokens", name="printer")
+    page = press_twice(person, "/tokens", name="printer", hash=HASH)
     token = find('id="token"[^>]*>(.*?)<', page.text)
     assert len(demo.rows("machine_tokens")) == 1
     assert demo.browser().api_login(token).status_code == 200
     assert token in person.get(page.request.url).text
     assert token.encode() not in demo.stored_bytes()
-    person.post("/tokens", name="printer")
+    person.post("/tokens", name="printer", hash=HASH)
     assert len(demo.rows("machine_tokens")) == 2
 
 
 def test_presses_at_once_run_once(open_demo, database):
     demo = open_demo(database=database)
     person = signed_in_person(demo)
-    data = {"csrf_token": person.csrf(), "name": "printer"}
+    data = {"csrf_token": person.csrf(), "name": "printer", "hash": HASH}
     presses = [partial(person.copy().client.post, "/tokens", data=data) for _ in range(4)]
     assert len({person.follow(answer).text for answer in at_once(*presses)}) == 1
     assert len(demo.rows("machine_tokens")) == 1
@@ -135,7 +135,7 @@ def test_a_second_press_and_a_reload_keep_the_recovery_codes(demo, person):
 
 @pytest.mark.parametrize("change", ["time", "session", "browser", "key"])
 def test_a_page_of_secrets_is_for_one_session_and_ten_minutes(demo, person, change):
-    url = person.post("/tokens", name="printer").location
+    url = person.post("/tokens", name="printer", hash=HASH).location
     assert person.get(url).status_code == 200
     if change == "time":
         demo.time += 600
@@ -197,7 +197,7 @@ def test_sign_out_works_in_a_tab_from_before_another_sign_in(demo, meanwhile):
         browser.post("/password", hash=HASH, new_hash=HASH)
     else:
         browser.login(BOB if meanwhile == "as another" else ANN)
-    made = browser.post("/tokens", name="printer", csrf_token=old_tab)
+    made = browser.post("/tokens", name="printer", hash=HASH, csrf_token=old_tab)
     assert made.status_code == (400 if meanwhile == "as another" else 200)
     assert [browser.post("/logout", csrf_token=old_tab).status_code for _ in range(2)] == [303] * 2
     assert not browser.is_signed_in()
@@ -210,16 +210,21 @@ def test_a_token_from_before_the_login_serves_only_public_forms(demo):
     browser.login()
     assert browser.login(csrf_token=old_tab).status_code == 303
     assert browser.register(BOB, csrf_token=old_tab).status_code == 303
-    assert browser.post("/tokens", name="planted", csrf_token=old_tab).status_code == 400
+    assert browser.post("/tokens", name="planted", hash=HASH, csrf_token=old_tab).status_code == 400
     forged = "1" + old_tab.removeprefix("0")
-    assert browser.post("/tokens", name="planted", csrf_token=forged).status_code == 400
+    assert browser.post("/tokens", name="planted", hash=HASH, csrf_token=forged).status_code == 400
 
 
 @pytest.mark.parametrize(("site", "status"), [("same-origin", 200), ("same-site", 400)])
 def test_a_token_counts_in_a_header_but_not_from_another_origin(demo, site, status):
     browser = demo.signed_in()
     headers = {"X-CSRFToken": browser.csrf(), "Sec-Fetch-Site": site}
-    assert browser.client.post("/tokens", data={"name": "x"}, headers=headers).status_code == status
+    assert (
+        browser.client.post(
+            "/tokens", data={"name": "x", "hash": HASH}, headers=headers
+        ).status_code
+        == status
+    )
 
 
 def test_a_stale_form_leads_to_a_fresh_one_and_needs_no_cookie(demo):
@@ -247,7 +252,7 @@ def after_login(browser, target):
 
 @pytest.mark.parametrize(
     "target",
-    ["https://a.test/", "//a.test", "/\\a.test", "/\t/a.test", "javascript:1", "/tokens", "/x", ""],
+    ["https://a.test/", "//a.test", "/\\a.test", "/\t/a.test", "javascript:1", "/logout", "/x", ""],
 )
 def test_next_leads_nowhere_but_to_a_page_of_the_site(person, target):
     assert after_login(person, target) == "/account"

@@ -212,7 +212,7 @@ def use_every_feature(new_browser, smtp):
     assert browser.post("/password", hash=HASH, new_hash=NEW_HASH).status_code == 303
     assert not other.is_signed_in()
 
-    token = browser.make_token()
+    token = browser.make_token(hash=NEW_HASH)
     browser.post("/address", address=BOB, hash=NEW_HASH)
     assert browser.post(smtp.take_link(), hash=NEW_HASH).status_code == 303
     assert machine.api_login(token, BOB).status_code == 200

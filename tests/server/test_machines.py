@@ -13,6 +13,13 @@ def test_a_token_is_shown_once_and_signs_a_machine_in(demo):
     assert "with a machine token" in machine.get("/account").text
 
 
+def test_a_stolen_session_makes_no_token_without_the_password(demo):
+    thief = demo.signed_in().copy()
+    assert thief.post("/tokens", name="planted").status_code == 400
+    assert thief.post("/tokens", name="planted", hash=WRONG_HASH).status_code == 401
+    assert demo.rows("machine_tokens") == []
+
+
 def test_tokens_and_passwords_do_not_stand_in_for_each_other(demo):
     token = demo.signed_in().make_token()
     demo.add_user(BOB)
@@ -72,4 +79,7 @@ def test_strangers_cannot_lock_a_machine_out(demo):
 
 def test_an_account_has_at_most_fifty_tokens(demo):
     person = demo.signed_in()
-    assert [person.post("/tokens", name="x").status_code for _ in range(51)][-2:] == [200, 400]
+    assert [person.post("/tokens", name="x", hash=HASH).status_code for _ in range(51)][-2:] == [
+        200,
+        400,
+    ]

@@ -101,7 +101,7 @@ def test_a_share_that_unmasks_to_the_identity_confirms_no_guess(demo, hash):
 
 
 def test_the_made_up_record_signs_nobody_in(demo):
-    key = bytes.fromhex(demo.site.identity.secret_key)
+    key = demo.site.key.derive("made-up records")
     its_hash = hmac.digest(key, b"made up " + BOB.encode(), "sha256").hex()
     assert Prover(demo.browser(), BOB, its_hash).confirm().status_code == 401
     assert Prover(demo.browser(), BOB, its_hash).submit().status_code == 401

@@ -1,8 +1,5 @@
-import json
 import socket
-import sqlite3
 import stat
-from contextlib import closing
 from functools import partial
 
 import pyotp
@@ -12,7 +9,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from click.testing import CliRunner
-from demo_site import ANN, BOB, FIXTURES, HASH, LEGACY, NEW_HASH, at_once, fake_hash
+from demo_site import ANN, BOB, HASH, KNOWN, LEGACY, NEW_HASH, at_once, fake_hash, restore
 from sqlalchemy import create_engine, event, inspect
 
 from clipaha import make_record
@@ -34,24 +31,17 @@ def test_the_migrations_give_the_schema_that_the_code_expects(open_demo, databas
         assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
 
 
-def restore(folder, version):
-    """Never regenerate these fixtures: add another beside them."""
-    with closing(sqlite3.connect(folder / SQLITE_FILE)) as db:
-        db.executescript((FIXTURES / f"site-{version}.sql").read_text())
-
-
-@pytest.mark.parametrize("version", ["v1", "v2"])
+@pytest.mark.parametrize("version", ["v1", "v2", "v3"])
 def test_data_of_each_release_still_opens(open_demo, tmp_path, version):
-    known = json.loads((FIXTURES / "site-v1.json").read_text())
     restore(tmp_path, version)
     demo = open_demo(data=tmp_path, level=None)
     demo.time += 60
     assert (demo.site.identity.id, demo.site.identity.level) == ("example.com", "medium")
     ann = partial(demo.browser().login, ANN, NEW_HASH, hash_low=HASH)
     assert ann().status_code == 401
-    assert ann(code=pyotp.TOTP(known["totp_secret"]).at(demo.time)).status_code == 303
-    assert ann(code=known["recovery_code"]).status_code == 303
-    assert demo.browser().api_login(known["machine_token"]).status_code == 200
+    assert ann(code=pyotp.TOTP(KNOWN["totp_secret"]).at(demo.time)).status_code == 303
+    assert ann(code=KNOWN["recovery_code"]).status_code == 303
+    assert demo.browser().api_login(KNOWN["machine_token"]).status_code == 200
     assert demo.browser().login(BOB, hash_plaintext=LEGACY["password"]).status_code == 303
     with demo.site.db.connect() as db:
         assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
@@ -82,11 +72,13 @@ def test_the_released_schema_migrates_on_postgresql(open_demo, postgres):
         config = Config(attributes={"connection": db})
         config.set_main_option("script_location", "clipaha_demo.storage:migrations")
         command.upgrade(config, "1")
-        values = f"1, '{ANN}', '{make_record(HASH, 'low')}', 'low', 1, NULL, 0"
+        values = f"1, '{ANN}', '{make_record(HASH, 'low')}', 'low', 1, '{KNOWN['totp_secret']}', 0"
         db.exec_driver_sql(f"INSERT INTO users VALUES ({values})")
     engine.dispose()
     demo = open_demo(database=url)
-    assert demo.browser().login().status_code == 303
+    code = pyotp.TOTP(KNOWN["totp_secret"]).at(demo.time)
+    assert demo.browser().login(code=code).status_code == 303
+    assert KNOWN["totp_secret"] not in str(demo.rows("users"))
     assert "ix_sessions_machine_token" in str(inspect(demo.site.db).get_indexes("sessions"))
 
 
@@ -178,7 +170,8 @@ def test_only_its_owner_can_read_the_data(demo):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
 
 
-def test_only_a_plain_login_commits_without_a_flush(demo):
+def test_only_a_plain_login_commits_without_a_flush(open_demo):
+    demo = open_demo(throttle=False)
     demo.add_user()
     flushed = []
 

@@ -369,9 +369,9 @@ export const GUARDS = [
   {
     claim: "D1",
     file: "server-demo/clipaha_demo/authentication.py",
-    remove: { 'site.throttle.count("password", username, request.remote_addr)': "pass" },
+    remove: { "site.throttle.count(guess_at(name))": "pass" },
     test: [
-      "tests/server/test_login.py",
+      "tests/server/test_throttle.py",
       "test_guesses_are_throttled_alike_for_known_and_unknown_names",
     ],
   },
@@ -409,6 +409,30 @@ export const GUARDS = [
     test: [
       "tests/server/test_browser_habits.py",
       "test_next_leads_nowhere_but_to_a_page_of_the_site",
+    ],
+  },
+  {
+    claim: "D5",
+    file: "server-demo/clipaha_demo/storage/sealing.py",
+    remove: { "sealed = seal_totp(key, id, secret)": "sealed = secret" },
+    test: ["tests/server/test_site_key.py", "test_the_migration_leaves_no_key_in_the_files"],
+  },
+  {
+    claim: "D6",
+    file: "server-demo/clipaha_demo/views/machines.py",
+    remove: { "authenticate(user.username, form.hash).transaction()": "site.db.begin()" },
+    test: [
+      "tests/server/test_machines.py",
+      "test_a_stolen_session_makes_no_token_without_the_password",
+    ],
+  },
+  {
+    claim: "D7",
+    file: "server-demo/clipaha_demo/authentication.py",
+    remove: { "if mark := known_browsers.mark_for(name):": "if mark := None:" },
+    test: [
+      "tests/server/test_throttle.py",
+      "test_strangers_cannot_lock_out_a_browser_that_has_signed_in_before",
     ],
   },
 ];

@@ -10,22 +10,21 @@ from ssl import SSLError
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, create_engine, delete, event, make_url, text
+from sqlalchemy import URL, Connection, Engine, create_engine, delete, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from clipaha_demo.settings import Settings, SetupError
 from clipaha_demo.storage import imports, serving_lock, tables
 from clipaha_demo.storage.identity import Identity, settle_identity, store_level
 from clipaha_demo.storage.postgresql import postgresql_engine
-from clipaha_demo.storage.prepared import Prepared
 
 SQLITE_FILE = "site.sqlite3"
 
 # Workers start at once. Whichever gets this lock migrates, and the others find nothing to do.
 _STARTUP_LOCK = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(9106)"}
 _NO_FLUSH = {
-    "sqlite": Prepared(text("PRAGMA synchronous = NORMAL")),
-    "postgresql": Prepared(text("SET LOCAL synchronous_commit = off")),
+    "sqlite": "PRAGMA synchronous = NORMAL",
+    "postgresql": "SET LOCAL synchronous_commit = off",
 }
 _SQLITE_WAIT_SECONDS = 30
 
@@ -80,11 +79,11 @@ def background_transaction(engine: Engine) -> Iterator[Connection]:
 
 def commit_without_flush(db: Connection) -> None:
     """Call before a transaction's first write. Its commit then survives a kill, not a power cut."""
-    _NO_FLUSH[db.engine.name].run(db, {})
+    db.exec_driver_sql(_NO_FLUSH[db.engine.name])
 
 
 def delete_expired(db: Connection, now: int) -> None:
-    for table in (tables.sessions, tables.links, tables.exchanges, tables.replies):
+    for table in (tables.sessions, tables.links, tables.exchanges, tables.replies, tables.attempts):
         db.execute(delete(table).where(table.c.expires <= now))
 
 

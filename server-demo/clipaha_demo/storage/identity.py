@@ -1,8 +1,7 @@
 """What every stored record depends on, kept beside the records so that the two cannot part."""
 
 import re
-import secrets
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, insert, select, update
@@ -21,7 +20,6 @@ class Identity:
     id: str
     level: str
     proof: str
-    secret_key: str = field(repr=False)
 
 
 def settle_identity(db: Connection, settings: Settings, *, create: bool) -> Identity:
@@ -29,7 +27,7 @@ def settle_identity(db: Connection, settings: Settings, *, create: bool) -> Iden
 
     It is `store_level` that makes a higher level last. Raises `SetupError` on a conflict.
     """
-    row = db.execute(select(identity)).first()
+    row = db.execute(select(identity.c.id, identity.c.level, identity.c.proof)).first()
     if row is None:
         if not create:
             raise SetupError("There is no site in this database. Check --database.")
@@ -66,7 +64,7 @@ def _new_identity(settings: Settings) -> Identity:
     if not _SITE_ID.fullmatch(canonical_id(id)):
         raise SetupError("--id must be a lower-case host with no port, or host/suffix.")
     level, proof = settings.level or DEFAULT_LEVEL, settings.proof or "none"
-    return Identity(str(id), level, proof, secrets.token_hex(32))
+    return Identity(str(id), level, proof)
 
 
 def conflict(stored: Identity, wanted: Settings) -> str | None:

@@ -3,18 +3,12 @@
 import secrets
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from clipaha_demo.storage.tables import digest, machine_tokens, users
 from clipaha_demo.storage.users import USER_COLUMNS, User
 
 MAX_PER_USER = 50
-
-_FIND_OWNER = (
-    select(*USER_COLUMNS)
-    .join_from(users, machine_tokens)
-    .where(machine_tokens.c.digest == bindparam("digest"))
-)
 
 
 class Listed(NamedTuple):
@@ -32,7 +26,8 @@ def create(db: Connection, user: User, name: str, now: int) -> str:
 
 
 def find_owner(db: Connection, token: str) -> User | None:
-    row = db.execute(_FIND_OWNER, {"digest": digest(token)}).first()
+    query = select(*USER_COLUMNS).join_from(users, machine_tokens)
+    row = db.execute(query.where(machine_tokens.c.digest == digest(token))).first()
     return User(*row) if row else None
 
 

@@ -1,18 +1,16 @@
 """Replies to forms, kept for a second press and encrypted under a secret that is not stored."""
 
-import hmac
 import json
 from typing import Any, NamedTuple
 
-from Crypto.Cipher import AES
 from sqlalchemy import Connection, delete, insert, select, update
 
+from clipaha_demo.key import Key
 from clipaha_demo.storage.tables import digest, replies
 
 LIFETIME_SECONDS = 600
 #: How long a worker that was killed can keep a second press waiting.
 _CLAIM_SECONDS = 15
-_TAG_BYTES = 16
 
 
 class Reply(NamedTuple):
@@ -36,20 +34,13 @@ def settle(db: Connection, secret: str, reply: Reply | None, now: int) -> None:
     if reply is None:
         db.execute(delete(replies).where(*claimed))
         return
-    text, tag = _cipher(secret).encrypt_and_digest(json.dumps(reply).encode())
-    values = {"sealed": tag + text, "expires": now + LIFETIME_SECONDS}
+    sealed = Key(secret.encode()).seal("reply", json.dumps(reply))
+    values = {"sealed": sealed, "expires": now + LIFETIME_SECONDS}
     db.execute(update(replies).where(*claimed).values(values))
 
 
 def find(db: Connection, secret: str, now: int) -> Reply | None:
     fresh = (replies.c.digest == digest(secret), replies.c.expires > now)
     sealed = db.scalar(select(replies.c.sealed).where(*fresh))
-    if sealed is None:
-        return None
-    text = _cipher(secret).decrypt_and_verify(sealed[_TAG_BYTES:], sealed[:_TAG_BYTES])
-    return Reply(*json.loads(text))
-
-
-def _cipher(secret: str) -> Any:
-    """SIV mode needs no nonce."""
-    return AES.new(hmac.digest(secret.encode(), b"reply", "sha512"), AES.MODE_SIV)
+    text = sealed and Key(secret.encode()).unseal("reply", sealed)
+    return Reply(*json.loads(text)) if text else None

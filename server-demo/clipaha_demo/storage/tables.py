@@ -40,7 +40,8 @@ identity = Table(
     Column("id", Text, primary_key=True),
     Column("level", Text, nullable=False),
     Column("proof", Text, nullable=False),
-    Column("secret_key", Text, nullable=False),
+    # Tells the site's key from another. Null until the site has been given one.
+    Column("key_check", Text),
 )
 
 users = Table(
@@ -53,6 +54,7 @@ users = Table(
     Column("kind", Text, nullable=False, index=True),
     # Rises with each change of credentials, which voids whatever was checked before it.
     Column("version", Integer, nullable=False),
+    # Sealed under the site's key.
     Column("totp_secret", Text),
     Column("totp_step", BigInteger, nullable=False),
     # Where the mail of an imported user goes, if that is not their username.
@@ -119,6 +121,14 @@ replies = Table(
     Column("digest", Text, primary_key=True),
     # Null while the first press is being answered.
     Column("sealed", LargeBinary),
+    Column("expires", BigInteger, nullable=False),
+)
+
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", BigInteger, nullable=False),
     Column("expires", BigInteger, nullable=False),
 )
 

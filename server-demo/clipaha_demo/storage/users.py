@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
 
 from clipaha import LEVELS
 from clipaha._cli.tables.survey import NO_PASSWORD, TableAccount, record_kind
 from clipaha._internal.server import old_formats
 from clipaha_demo.storage import imports, tables
-from clipaha_demo.storage.prepared import Prepared
 from clipaha_demo.storage.tables import users
 
 
@@ -21,10 +20,15 @@ class User:
     record: str = field(repr=False)
     kind: str
     version: int
+    #: As `sealing.seal_totp` returned it.
     totp_secret: str | None = field(repr=False)
     totp_step: int
     #: None if mail goes to the username.
     address: str | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [self.username]
 
 
 class AddressTaken(Exception):
@@ -37,14 +41,6 @@ NOBODY = User(0, "", "", NO_PASSWORD, 0, None, 0)
 _NEW = {"version": 1, "totp_step": 0}
 USER_COLUMNS = users.c[tuple(User.__annotations__)]
 _VISIBLE = ~exists().where(tables.imports.c.id == users.c.import_id)
-
-# Logins run these, and building a statement costs more than running it.
-_FIND = Prepared(select(*USER_COLUMNS).where(users.c.username == bindparam("name"), _VISIBLE))
-_HOLD = Prepared(
-    update(users)
-    .where(users.c.id == bindparam("user"), users.c.version == bindparam("seen"))
-    .values(version=users.c.version)
-)
 _SAMPLES = {
     with_legacy: select(
         *(
@@ -58,7 +54,7 @@ _SAMPLES = {
 
 def find(db: Connection, username: str) -> User:
     """Returns the user of a canonical name, or `NOBODY`."""
-    row = _FIND.row(db, {"name": username})
+    row = db.execute(select(*USER_COLUMNS).where(users.c.username == username, _VISIBLE)).first()
     return User(*row) if row else NOBODY
 
 
@@ -87,7 +83,7 @@ def add_hidden(db: Connection, import_id: int, accounts: Iterable[TableAccount])
 
 def hold(db: Connection, user: User) -> bool:
     """Locks the row until the transaction ends. False if the credentials changed since `find`."""
-    return _HOLD.run(db, {"user": user.id, "seen": user.version}) == 1
+    return _update(db, user, users.c.version == user.version, version=user.version)
 
 
 def upgrade(db: Connection, user: User, record: str) -> None:
@@ -103,8 +99,8 @@ def set_password(db: Connection, user: User, record: str, username: str | None =
     _update(db, user, version=user.version + 1, **_record_columns(record))
 
 
-def set_totp(db: Connection, user: User, secret: str | None, step: int = 0) -> None:
-    _update(db, user, totp_secret=secret, totp_step=step, version=user.version + 1)
+def set_totp(db: Connection, user: User, sealed: str | None, step: int = 0) -> None:
+    _update(db, user, totp_secret=sealed, totp_step=step, version=user.version + 1)
 
 
 def advance_totp(db: Connection, user: User, step: int) -> bool:

@@ -7,7 +7,7 @@ from sqlalchemy.exc import IntegrityError
 from clipaha.flask import ClipahaField
 from clipaha.flask.extension import current_clipaha
 from clipaha_demo import visitor
-from clipaha_demo.authentication import Refused, authenticated
+from clipaha_demo.authentication import Refused, authenticate
 from clipaha_demo.forms import (
     WRONG_PASSWORD,
     Form,
@@ -41,9 +41,10 @@ def change() -> ResponseReturnValue:
         return page("address.html", form, username=username)
     address = valid(form.address)
     try:
-        with authenticated(username, form.hash, needs_code=False) as (db, user):
-            mail_links.throttle(address)
-            links.enqueue(db, "address", address, mail_links.origin(), site.now(), user=user)
+        login = authenticate(username, form.hash)
+        mail_links.throttle(address)
+        with login.transaction() as db:
+            links.enqueue(db, "address", address, mail_links.origin(), site.now(), user=login.user)
     except Refused:
         return page("address.html", form, WRONG_PASSWORD, username=username)
     return mail_links.check_your_mail()

@@ -1,18 +1,15 @@
 """Signing in and out."""
 
-from contextlib import suppress
 from functools import partial
 
 from flask import Blueprint, flash, request, session
 from flask.typing import ResponseReturnValue
 
-from clipaha._internal.scheme.errors import ClipahaError
 from clipaha.flask import ClipahaField, UsernameField
 from clipaha.flask.extension import current_clipaha
-from clipaha.flask.fields import SentPassword, read_password
 from clipaha_demo import visitor
-from clipaha_demo.authentication import Refused, authenticated
-from clipaha_demo.forms import MAX_CODE_LENGTH, Form, code_field, page
+from clipaha_demo.authentication import Refused, authenticate
+from clipaha_demo.forms import Form, code_field, page, valid
 from clipaha_demo.navigation import see, see_url, url_after_login
 from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
@@ -46,42 +43,23 @@ def _login(template: str) -> ResponseReturnValue:
     return repeatable(view)() if request.form.get("code") else view()
 
 
-def _read_fields() -> tuple[str, SentPassword, str] | None:
-    """Returns the name, password and code of a POST that `LoginForm` would find well formed.
-
-    Building that form is a tenth of a login's work, and only a page needs it.
-    """
-    fields = request.form
-    code = fields.get("code", "")
-    if request.method == "POST" and len(code) <= MAX_CODE_LENGTH:
-        with suppress(ClipahaError):
-            return current_clipaha().username(fields.get("username")), read_password(fields), code
-    return None
-
-
-def _form_page(template: str, refusal: str = "") -> ResponseReturnValue:
-    form = LoginForm()
-    if request.method == "POST":
-        form.validate()
-    return page(template, form, refusal)
-
-
 def _check_and_sign_in(template: str) -> ResponseReturnValue:
-    if (fields := _read_fields()) is None:
-        return _form_page(template)
-    username, password, code = fields
+    form = LoginForm()
+    if not form.submitted():
+        return page(template, form)
     earlier = visitor.current()
     try:
-        with authenticated(username, password, code, only_signs_in=True) as (db, user):
-            token = sessions.create(db, user, site.now())
+        login = authenticate(valid(form.username), form.hash, valid(form.code))
+        with login.transaction(only_signs_in=True) as db:
+            token = sessions.create(db, login.user, site.now())
             if earlier:
                 sessions.end(db, earlier.token)
     except Refused:
         current_clipaha().report(False)
-        if code:
+        if form.code.data:
             session["uses_code"] = True
-        return _form_page(template, f"{REFUSAL} {current_clipaha().advice()}".strip())
-    visitor.sign_in(visitor.Visitor(user, token))
+        return page(template, form, f"{REFUSAL} {current_clipaha().advice()}".strip())
+    visitor.sign_in(visitor.Visitor(login.user, token))
     current_clipaha().report(True)
     return see_url(url_after_login())
 

@@ -3,15 +3,21 @@
 from flask import Blueprint, abort, flash, render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy.exc import IntegrityError
+from wtforms import Field, StringField, ValidationError
+from wtforms.form import BaseForm
 
 from clipaha import canonical_username
 from clipaha._internal.scheme.errors import invalid_input
 from clipaha._internal.scheme.hashing import parse_hex
+from clipaha.flask import ClipahaField
 from clipaha_demo import visitor
+from clipaha_demo.authentication import Refused, authenticate
+from clipaha_demo.forms import WRONG_PASSWORD, Form, page, valid
 from clipaha_demo.navigation import see
 from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
-from clipaha_demo.storage import machine_tokens, sessions, users
+from clipaha_demo.storage import machine_tokens, sessions
+from clipaha_demo.throttle import Attempt, network
 
 blueprint = Blueprint("machines", __name__)
 api = Blueprint("api", __name__, url_prefix="/api")
@@ -20,22 +26,32 @@ MAX_NAME_LENGTH = 64
 _REFUSAL = "The username or token is wrong."
 
 
-@blueprint.post("/tokens")
+def _printable(form: BaseForm, field: Field) -> None:
+    if not 0 < len(field.data) <= MAX_NAME_LENGTH or not field.data.isprintable():
+        raise ValidationError(f"The name must be 1 to {MAX_NAME_LENGTH} printable characters.")
+
+
+class TokenForm(Form):
+    name = StringField("Name", [_printable], filters=[lambda name: " ".join((name or "").split())])
+    hash = ClipahaField("Password")
+
+
+@blueprint.route("/tokens", methods=["GET", "POST"])
 @repeatable
 @visitor.person_required
 def create() -> ResponseReturnValue:
-    name = " ".join(request.form.get("name", "").split())
-    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
-        raise invalid_input("name", f"must be 1 to {MAX_NAME_LENGTH} printable characters")
+    form = TokenForm()
     user = visitor.signed_in().user
-    with site.db.begin() as db:
-        # Without the lock, a token made during a password reset could outlive it.
-        if not users.hold(db, user):
-            abort(401, "Your credentials have just changed. Sign in again.")
-        if len(machine_tokens.of_user(db, user)) >= machine_tokens.MAX_PER_USER:
-            abort(400, f"An account can have {machine_tokens.MAX_PER_USER} tokens. Revoke one.")
-        token = machine_tokens.create(db, user, name, site.now())
-    return render_template("token.html", name=name, token=token)
+    if not form.submitted():
+        return page("new_token.html", form, username=user.username)
+    try:
+        with authenticate(user.username, form.hash).transaction() as db:
+            if len(machine_tokens.of_user(db, user)) >= machine_tokens.MAX_PER_USER:
+                abort(400, f"An account can have {machine_tokens.MAX_PER_USER} tokens. Revoke one.")
+            token = machine_tokens.create(db, user, valid(form.name), site.now())
+    except Refused:
+        return page("new_token.html", form, WRONG_PASSWORD, username=user.username)
+    return render_template("token.html", name=form.name.data, token=token)
 
 
 @blueprint.post("/tokens/revoke")
@@ -53,17 +69,19 @@ def login() -> ResponseReturnValue:
     body = _json_object()
     username = canonical_username(body.get("username"))
     token = parse_hex("token", body.get("token")).hex()
-    site.throttle.count("token", username, request.remote_addr)
+    attempt = Attempt("token", username, network(request.remote_addr))
+    site.throttle.count(attempt)
+    with site.db.connect() as db:
+        # Looked up by the token alone, so the time taken says nothing about the name.
+        user = machine_tokens.find_owner(db, token)
+    if user is None or username not in user.names:
+        abort(401, _REFUSAL)
+    site.throttle.forgive(attempt)
     try:
         with site.db.begin() as db:
-            # Looked up by the token alone, so the time taken says nothing about the name.
-            user = machine_tokens.find_owner(db, token)
-            if user is None or user.username != username:
-                abort(401, _REFUSAL)
             session_token = sessions.create(db, user, site.now(), token)
     except IntegrityError:
-        abort(401, _REFUSAL)  # The token was revoked between the two statements.
-    site.throttle.forgive("token", username, request.remote_addr)
+        abort(401, _REFUSAL)  # The token has been revoked since it was found.
     visitor.sign_in(visitor.Visitor(user, session_token, machine=True))
     return {"username": user.username}
 

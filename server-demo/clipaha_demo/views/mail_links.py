@@ -9,6 +9,7 @@ from clipaha_demo.navigation import see
 from clipaha_demo.site import site
 from clipaha_demo.storage import links
 from clipaha_demo.storage.links import Link, Purpose
+from clipaha_demo.throttle import Attempt, network
 
 
 def origin() -> str:
@@ -17,7 +18,7 @@ def origin() -> str:
 
 
 def throttle(address: str) -> None:
-    site.throttle.count("mail", address, request.remote_addr)
+    site.throttle.count(Attempt("mail", address, network(request.remote_addr)))
 
 
 def check_your_mail() -> Response:

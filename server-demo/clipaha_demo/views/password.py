@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from clipaha.flask import ClipahaField
 from clipaha.flask.extension import current_clipaha
 from clipaha_demo import visitor
-from clipaha_demo.authentication import Refused, authenticated
+from clipaha_demo.authentication import Refused, authenticate
 from clipaha_demo.forms import (
     WRONG_PASSWORD,
     Form,
@@ -44,9 +44,10 @@ def change() -> ResponseReturnValue:
         return page("password.html", form, username=username)
     require_salted_with(username)
     try:
-        with authenticated(username, form.hash, needs_code=False) as (db, user):
-            users.set_password(db, user, valid(form.new_hash))
-            renewed = visitor.only_session(db, user)
+        login = authenticate(username, form.hash)
+        with login.transaction() as db:
+            users.set_password(db, login.user, valid(form.new_hash))
+            renewed = visitor.only_session(db, login.user)
     except Refused:
         current_clipaha().report(False)
         return page("password.html", form, WRONG_PASSWORD, username=username)
@@ -80,6 +81,8 @@ def confirm_reset() -> ResponseReturnValue:
     if not form.submitted():
         return page("reset_confirm.html", form, username=user.username)
     require_salted_with(user.username)
+    for name in user.names:
+        site.throttle.lift(name, has_second_factor=user.totp_secret is not None)
     # It signs nobody in and leaves TOTP on, so a stolen mailbox does not beat the second factor.
     with site.db.begin() as db:
         if not (users.hold(db, user) and links.use(db, link)):
@@ -87,7 +90,6 @@ def confirm_reset() -> ResponseReturnValue:
         users.set_password(db, user, valid(form.hash))
         sessions.end_all(db, user)
         machine_tokens.revoke_all(db, user)
-        site.throttle.lift(user.username, has_second_factor=user.totp_secret is not None)
     current_clipaha().report(True)
     flash("Your password is reset. Every session and machine token has ended.")
     return see("login.login")

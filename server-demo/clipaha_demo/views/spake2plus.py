@@ -3,7 +3,7 @@
     username, share        ->  {"share"}          throttled; the same for unknown users
     username, proof, code  ->  {"confirmation"}   401 unless the proof and the code both pass
 
-The form is then submitted with the same proof, which `authenticated` checks again and uses up.
+The form is then submitted with the same proof, which `authenticate` checks again and uses up.
 """
 
 from dataclasses import replace
@@ -17,7 +17,7 @@ from clipaha._internal.scheme.hashing import parse_hex
 from clipaha._internal.server.records import spake2plus_bytes
 from clipaha._internal.spake2plus.verifier import SHARE_BYTES, Record, respond
 from clipaha_demo import visitor
-from clipaha_demo.authentication import check_code
+from clipaha_demo.authentication import check_code, guess_at
 from clipaha_demo.forms import MAX_CODE_LENGTH
 from clipaha_demo.site import site
 from clipaha_demo.storage import exchanges, users
@@ -37,11 +37,11 @@ def exchange() -> dict[str, str]:
 
 def _begin(username: str) -> dict[str, str]:
     share = parse_hex("share", request.form.get("share"), SHARE_BYTES)
-    site.throttle.count("password", username, request.remote_addr)
+    site.throttle.count(guess_at(username))
     with site.db.connect() as db:
         user = users.find(db, username)
     # Made for known users too, and parsed like a stored one, so that both take the same time.
-    made_up = bytes(Record.made_up(bytes.fromhex(site.identity.secret_key), username))
+    made_up = bytes(Record.made_up(site.key.derive("made-up records"), username))
     record = Record.parse(spake2plus_bytes(user.record) or made_up)
     try:
         response = respond(record, id=site.identity.id, username=username, share=share)

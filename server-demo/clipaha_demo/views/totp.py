@@ -1,7 +1,6 @@
 """Turning the second factor on and off."""
 
 import base64
-import hmac
 
 import pyotp
 import segno
@@ -12,12 +11,12 @@ from wtforms.validators import Regexp
 
 from clipaha.flask import ClipahaField
 from clipaha_demo import second_factor, visitor
-from clipaha_demo.authentication import Refused, authenticated
+from clipaha_demo.authentication import Refused, authenticate
 from clipaha_demo.forms import WRONG_PASSWORD, Form, code_field, page, valid
 from clipaha_demo.navigation import see
 from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
-from clipaha_demo.storage import recovery_codes, users
+from clipaha_demo.storage import recovery_codes, sealing, users
 from clipaha_demo.storage.users import User
 
 blueprint = Blueprint("totp", __name__)
@@ -59,8 +58,10 @@ def _turn_on(user: User) -> ResponseReturnValue:
     codes = second_factor.new_recovery_codes()
     try:
         # Asking for a code refuses this if another tab has turned TOTP on meanwhile.
-        with authenticated(user.username, form.hash, code="") as (db, user):
-            users.set_totp(db, user, valid(form.secret), step)
+        login = authenticate(user.username, form.hash, code="")
+        user = login.user
+        with login.transaction() as db:
+            users.set_totp(db, user, sealing.seal_totp(site.key, user.id, valid(form.secret)), step)
             recovery_codes.replace_all(db, user.id, map(second_factor.canonical_code, codes))
             renewed = visitor.only_session(db, user)
     except Refused:
@@ -72,8 +73,7 @@ def _turn_on(user: User) -> ResponseReturnValue:
 
 def _offered_key(user: User) -> str:
     """The same at each visit in one session, so that a key which has been scanned stays good."""
-    subject = f"totp {user.version} {visitor.signed_in().token}"
-    key = hmac.digest(site.identity.secret_key.encode(), subject.encode(), "sha256")
+    key = site.key.derive(f"totp offer {user.version} {visitor.signed_in().token}")
     return base64.b32encode(key[:20]).decode()
 
 
@@ -92,8 +92,9 @@ def _turn_off(user: User) -> ResponseReturnValue:
     if not form.submitted():
         return page("totp_off.html", form, username=user.username)
     try:
-        with authenticated(user.username, form.hash, valid(form.code)) as (db, user):
-            users.set_totp(db, user, None)
+        login = authenticate(user.username, form.hash, valid(form.code))
+        with login.transaction() as db:
+            users.set_totp(db, login.user, None)
             recovery_codes.replace_all(db, user.id)
     except Refused:
         refusal = "The password or code is wrong, or the code has been used. Try again."
