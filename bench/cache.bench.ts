@@ -1,4 +1,5 @@
-// What a cache hit costs, and whether a page can tell it from a miss by the clock.
+// What a cache hit costs, and whether a page can tell it from a miss by the clock. A hit computes
+// its verifier and a miss the verifier and the hash, so a hit cannot cost less than a ninth of a miss.
 import { randomInt } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -8,7 +9,8 @@ import { Worker } from "node:worker_threads";
 import type { Browser, Page } from "puppeteer-core";
 import type { Level } from "../lib/scheme/index.ts";
 import { type BrowserName, BROWSERS } from "../tests/support/browsers.ts";
-import { copyOfExtension, launchExtension } from "../tests/support/extension.ts";
+import { acceptLogin } from "../tests/support/cache.ts";
+import { copyOfExtension, type Extension, launchExtension } from "../tests/support/extension.ts";
 import { loginForm } from "../tests/support/plain-site.ts";
 import { serve } from "../tests/support/serve.ts";
 import { inFirefoxWindow } from "../tests/support/toolbar-firefox.ts";
@@ -48,10 +50,15 @@ const site = await serve({
 });
 let serial = 0;
 
+interface Rig {
+  extension: Extension;
+  page: Page;
+}
+
 const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
 
 /** Opens a new origin and caches one login there. Its misses each have a username of their own. */
-async function newOrigin(page: Page, level: Level) {
+async function newOrigin({ extension, page }: Rig, level: Level) {
   await page.goto(site.url(`/?level=${level}`, `site-${serial++}.test`));
   async function logIn(username: string): Promise<number> {
     await page.evaluate(`username.value = password.value = ""; password.focus()`);
@@ -61,6 +68,9 @@ async function newOrigin(page: Page, level: Level) {
     return (await page.evaluate(`username.value = "${username}"; submit()`)) as number;
   }
   await logIn("cached");
+  await acceptLogin(extension, page);
+  // The first login had warm memory, and a hit needs a cold run to imitate.
+  await logIn(`user-${serial++}`);
   return { hit: () => logIn("cached"), miss: () => logIn(`user-${serial++}`) };
 }
 
@@ -85,8 +95,9 @@ async function typeOutsideTheForm(page: Page, thenWait: number): Promise<number>
   return sleep(thenWait, thenWait);
 }
 
-async function cpuRow(name: BrowserName, page: Page, level: Level): Promise<string[]> {
-  const origin = await newOrigin(page, level);
+async function cpuRow(name: BrowserName, rig: Rig, level: Level): Promise<string[]> {
+  const { page } = rig;
+  const origin = await newOrigin(rig, level);
   const clock = await cpuClock(name, page.browser());
   async function cost(work: () => Promise<number>) {
     const before = await clock();
@@ -104,7 +115,7 @@ async function cpuRow(name: BrowserName, page: Page, level: Level): Promise<stri
   const [control, hit, miss] = [middle("control"), middle("hit"), middle("miss")];
   const net = (hit - control) / (miss - control);
   const times = [control, hit, miss].map((time) => time.toFixed(0));
-  return [name, level, ...times, percent(hit / miss), percent(net), verdict(net < 0.05)];
+  return [name, level, ...times, percent(hit / miss), percent(net), verdict(net < 0.2)];
 }
 
 /** The share of logins that the best threshold on time, either way round, names rightly. */
@@ -115,10 +126,10 @@ function bestAccuracy(hits: number[], misses: number[]): number {
   return 0.5 + Math.max(...gaps.map(Math.abs)) / 2;
 }
 
-async function timingRow(label: string, page: Page, pairs: number, padded: boolean) {
+async function timingRow(label: string, rig: Rig, pairs: number, padded: boolean) {
   const times = { hit: [] as number[], miss: [] as number[] };
   while (times.hit.length < pairs) {
-    const origin = await newOrigin(page, "low");
+    const origin = await newOrigin(rig, "low");
     const end = Math.min(pairs, times.hit.length + PAIRS_PER_ORIGIN);
     while (times.hit.length < end) {
       const order = randomInt(2) ? (["hit", "miss"] as const) : (["miss", "hit"] as const);
@@ -154,18 +165,16 @@ function unpadded(name: BrowserName): string {
   return folder;
 }
 
-async function withPage(
+async function withRig(
   name: BrowserName,
-  folder: string | true,
-  use: (page: Page) => Promise<unknown>,
+  build: string | undefined,
+  use: (rig: Rig) => Promise<unknown>,
 ) {
-  const { browser, page: firstRun } = await launchExtension(name, { extension: folder });
+  const extension = await launchExtension(name, { build });
   try {
-    const page = await browser.newPage();
-    await firstRun.close();
-    await use(page);
+    await use({ extension, page: await extension.browser.newPage() });
   } finally {
-    await browser.close();
+    await extension.browser.close();
   }
 }
 
@@ -174,22 +183,22 @@ const timingRows: string[][] = [];
 const levels: Level[] = QUICK ? ["low"] : ["low", "medium"];
 
 for (const [index, name] of BROWSERS.entries()) {
-  await withPage(name, true, async (page) => {
-    timingRows.push(await timingRow(`${name}, idle`, page, TIMED_PAIRS, true));
-    for (const level of levels) cpuRows.push(await cpuRow(name, page, level));
+  await withRig(name, undefined, async (rig) => {
+    timingRows.push(await timingRow(`${name}, idle`, rig, TIMED_PAIRS, true));
+    for (const level of levels) cpuRows.push(await cpuRow(name, rig, level));
     const label = `${name}, under load`;
-    timingRows.push(await underLoad(() => timingRow(label, page, TIMED_PAIRS, true)));
+    timingRows.push(await underLoad(() => timingRow(label, rig, TIMED_PAIRS, true)));
   });
   if (index > 0) continue;
-  await withPage(name, unpadded(name), async (page) => {
-    timingRows.push(await timingRow(`${name}, padding removed`, page, CONTROL_PAIRS, false));
+  await withRig(name, unpadded(name), async (rig) => {
+    timingRows.push(await timingRow(`${name}, padding removed`, rig, CONTROL_PAIRS, false));
   });
 }
 await site.close();
 
 printTable(
   "Cache: processor time of the whole browser, from typing to submit",
-  ["browser", "level", "control, ms", "hit, ms", "miss, ms", "share", "above control", "under 5%"],
+  ["browser", "level", "control, ms", "hit, ms", "miss, ms", "share", "above control", "under 20%"],
   cpuRows,
 );
 printTable(

@@ -21,7 +21,7 @@ function assemble(platform: BackgroundPlatform) {
   const gate = new Gate(vault, forms);
   const submissions = new Submissions({ browser, session, clock, vault, host });
   const signIns = new SignIns({ browser, vault, host, gate, submissions, cache, runningHashes });
-  const lock = new AutoLock({ browser, session, clock, vault, host, forms, signIns, submissions });
+  const lock = new AutoLock({ ...platform, cache, forms, signIns, submissions });
   const own = { cache, runningHashes, forms, gate, submissions, signIns, lock };
   return { browser, engine, vault, host, ...own };
 }
@@ -62,7 +62,8 @@ export class Background {
   }
 
   async onTabClosed(tabId: number): Promise<void> {
-    const { runningHashes, signIns, forms, submissions } = this.#services;
+    const { cache, runningHashes, signIns, forms, submissions } = this.#services;
+    cache.forgetTab(tabId);
     runningHashes.cancel(tabId);
     signIns.cancel(tabId);
     await Promise.all([forms.forgetTab(tabId), submissions.forgetTab(tabId)]);

@@ -3,7 +3,7 @@ import type { Hasher } from "../../lib/hash.ts";
 import type { Frame } from "../decision.ts";
 import type { NativeHost } from "../host/index.ts";
 import type { FrameCommand } from "../messages/index.ts";
-import type { Store, Vault } from "../vault/index.ts";
+import type { DeriveKey, Store, Vault } from "../vault/index.ts";
 import type { Notices } from "./browser/notices.ts";
 
 export interface Clock {
@@ -16,6 +16,8 @@ export interface Clock {
 }
 
 export interface HashEngine extends Hasher {
+  /** Argon2id with any parameters, on the same workers. */
+  argon2: DeriveKey;
   /** False if the background's workers cannot share memory, so that it hashes on one thread. */
   allCores: boolean;
   /** Starts what must run before a hash can, without allocating its memory. Never rejects. */

@@ -1,6 +1,5 @@
-import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex, concatBytes, hexToBytes } from "@noble/hashes/utils.js";
+import { bytesToHex, concatBytes } from "@noble/hashes/utils.js";
 import { delimited } from "../../lib/scheme/index.ts";
 import { LIMITS } from "./limits.ts";
 import type { CacheEntry } from "./records.ts";
@@ -8,19 +7,17 @@ import type { CacheQuery, CacheScope } from "./types.ts";
 
 const DAY = 24 * 60 * 60 * 1000;
 
-function keyedDigest(cacheKey: string, fields: string[]): string {
-  return bytesToHex(hmac(sha256, hexToBytes(cacheKey), concatBytes(...fields.map(delimited))));
+/** Digests keep an entry small, whatever a page puts in its fields. They hide nothing. */
+const digestOf = (...fields: string[]) => bytesToHex(sha256(concatBytes(...fields.map(delimited))));
+
+export const siteOf = (origin: string) => digestOf(origin);
+
+export function scopeOf({ origin, topLevelSite, container }: CacheScope): string {
+  return digestOf(origin, topLevelSite, container);
 }
 
-/** Names a cache entry without keeping the password, the username or the site. */
-export function digestOf(cacheKey: string, query: CacheQuery): string {
-  const { origin, topLevelSite, container, id, text, level, username, password } = query;
-  const fields = [origin, topLevelSite, container, id, text, level, username, password];
-  return keyedDigest(cacheKey, fields);
-}
-
-export function scopeOf(cacheKey: string, { origin, topLevelSite, container }: CacheScope): string {
-  return keyedDigest(cacheKey, [origin, topLevelSite, container]);
+export function loginOf(query: CacheQuery): string {
+  return digestOf(scopeOf(query), query.id, query.text, query.level, query.username);
 }
 
 /** An entry dated far ahead expires too, or a clock that was once wrong would keep it for years. */
@@ -28,8 +25,8 @@ export function unexpired(cache: CacheEntry[], cacheDays: number, now: number): 
   return cache.filter(({ usedAt }) => Math.abs(now - usedAt) < cacheDays * DAY);
 }
 
-/** Puts `entry` first. The cache is kept in order of use, so the last entry is the one to drop. */
+/** Puts `entry` first, in place of its login's earlier password. The last entry is dropped first. */
 export function withEntry(cache: CacheEntry[], entry: CacheEntry): CacheEntry[] {
-  const others = cache.filter(({ digest }) => digest !== entry.digest);
+  const others = cache.filter(({ login }) => login !== entry.login);
   return [entry, ...others].slice(0, LIMITS.cacheEntries);
 }

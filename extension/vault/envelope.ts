@@ -3,7 +3,7 @@
 import { bytesToHex, concatBytes } from "@noble/hashes/utils.js";
 import * as v from "valibot";
 import { LANES, LEVELS, utf8 } from "../../lib/scheme/index.ts";
-import { parse, VaultError } from "./errors.ts";
+import { newerVersion, parse, VaultError } from "./errors.ts";
 
 export const VERSION = 1;
 export const SALT_BYTES = 16;
@@ -58,9 +58,7 @@ export async function checksumOf(envelope: Omit<Envelope, "checksum">): Promise<
 
 /** Checks all that can be checked without the passphrase. Throws `newer-version` or `damaged`. */
 export async function parseEnvelope(stored: unknown, format: Format): Promise<Envelope> {
-  if (v.is(LaterVersionSchema, stored)) {
-    throw new VaultError("newer-version", "A later release of Clipaha wrote this. Update Clipaha.");
-  }
+  if (v.is(LaterVersionSchema, stored)) throw newerVersion();
   const envelope = parse(EnvelopeSchema, stored, "damaged");
   if (envelope.format !== format || envelope.checksum !== (await checksumOf(envelope))) {
     throw new VaultError("damaged", "The data was cut short or altered: its checksum is wrong.");

@@ -71,3 +71,7 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+export function newerVersion(): VaultError {
+  return new VaultError("newer-version", "A later release of Clipaha wrote this. Update Clipaha.");
+}

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { LEVEL_NAMES, MAX_BYTES, isTextMode, type TextMode } from "../../lib/scheme/index.ts";
+import { hexOf } from "./envelope.ts";
 import { LIMITS } from "./limits.ts";
 
 const text = (maxLength: number) => v.pipe(v.string(), v.nonEmpty(), v.maxLength(maxLength));
@@ -45,17 +46,24 @@ export type Account = v.InferOutput<typeof AccountSchema>;
 /** An account without its hash, safe to list. */
 export type AccountSummary = Omit<Account, "hash">;
 
+export const CACHE_SALT_BYTES = 16;
+
 export const CachedHashSchema = v.object({
   hash: hex32,
-  /** How long the computation took, so that a hit can take as long. */
-  milliseconds: v.pipe(v.number(), v.finite(), v.minValue(0)),
+  /** Argon2id of the password under `salt`, by which the cache recognises it. */
+  verifier: hex32,
+  salt: hexOf(CACHE_SALT_BYTES),
+  /** How long the hash takes with a cold engine, if that is known, so that a hit can take as long. */
+  milliseconds: v.optional(v.pipe(v.number(), v.finite(), v.minValue(0))),
 });
 export type CachedHash = v.InferOutput<typeof CachedHashSchema>;
 
 export interface CacheEntry extends CachedHash {
-  /** `scope` is an HMAC of where the password was typed; `digest` also covers the hash's inputs. */
+  /** Digests of the origin, of the `CacheScope` and of the `CacheQuery`. */
+  site: string;
   scope: string;
-  digest: string;
+  login: string;
+  /** When its site last accepted it. */
   usedAt: number;
 }
 
@@ -65,9 +73,10 @@ export interface CacheEntry extends CachedHash {
  */
 const listOf = <Item>() => v.custom<Item[]>(Array.isArray);
 
+export const PAYLOAD_VERSION = 2;
+
 export const ContentsSchema = v.object({
-  /** The HMAC key of the cache's digests. */
-  cacheKey: hex32,
+  version: v.literal(PAYLOAD_VERSION),
   cache: listOf<CacheEntry>(),
   accounts: listOf<Account>(),
   pairings: listOf<Pairing>(),

@@ -1,7 +1,7 @@
 // Keeps the vault's state in two stores: the session store and the disk. The background can be
 // stopped between any two writes, so `load` handles every pair of records that this can leave.
 
-import { bytesToHex, hexToBytes, randomBytes } from "@noble/hashes/utils.js";
+import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import { type IDBPDatabase, openDB } from "idb";
 import * as v from "valibot";
 import { utf8 } from "../../lib/scheme/index.ts";
@@ -16,7 +16,8 @@ import {
 } from "./envelope.ts";
 import { parse, parseJson, VaultError } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
-import { type Contents, ContentsSchema } from "./records.ts";
+import { migrate } from "./migration.ts";
+import { type Contents, ContentsSchema, PAYLOAD_VERSION } from "./records.ts";
 import { type Settings, settingsFrom } from "./settings.ts";
 import type { Store, VaultPlatform } from "./types.ts";
 
@@ -127,8 +128,7 @@ function sessionContents(held: unknown): Contents {
 }
 
 function emptyContents(): Contents {
-  const cacheKey = bytesToHex(randomBytes(KEY_BYTES));
-  return { cacheKey, cache: [], accounts: [], pairings: [], never: [] };
+  return { version: PAYLOAD_VERSION, cache: [], accounts: [], pairings: [], never: [] };
 }
 
 /** Returns the contents as JSON, in text and in bytes. Throws `full`. */
@@ -141,9 +141,9 @@ function encodeContents(contents: Contents): { text: string; bytes: Uint8Array }
   return { text, bytes };
 }
 
-/** Throws `damaged`. */
+/** Throws `damaged` or `newer-version`. */
 export function decodeContents(text: string): Contents {
-  return parse(ContentsSchema, parseJson(text), "damaged");
+  return parse(ContentsSchema, migrate(parseJson(text)), "damaged");
 }
 
 const MINUTE = 60 * 1000;

@@ -56,8 +56,8 @@ export interface CacheScope {
   container: string;
 }
 
-/** All that must be the same for a cache entry to answer. */
-export type CacheQuery = CacheScope & CanonicalInput;
+/** Names one login, which has at most one cache entry. */
+export type CacheQuery = CacheScope & Omit<CanonicalInput, "password">;
 
 /** How an account relates to the saved one of the same name. */
 export type Comparison = "new" | "same" | "different";
@@ -107,12 +107,12 @@ export interface Vault {
   settings(): Promise<Settings>;
   updateSettings(changes: Partial<Settings>): Promise<Settings>;
 
+  /** The login's entry, whatever its password. A locked, unreadable or failing vault has none. */
+  cached(query: CacheQuery): Promise<CachedHash | undefined>;
   /**
-   * Finds an entry and marks it used, unless `mark` is false. A locked, unreadable or failing vault
-   * is only a miss.
+   * Keeps a hash that its site has accepted, in place of the login's earlier one, unless the origin
+   * is marked "never". Storage never makes it reject.
    */
-  cached(query: CacheQuery, options?: { mark: boolean }): Promise<CachedHash | undefined>;
-  /** Keeps a computed hash if the vault can take it. Storage never makes it reject. */
   cache(query: CacheQuery, result: CachedHash): Promise<void>;
   /** Whether any entry is from this scope. Never rejects: false when `cached` could only miss. */
   mayAnswer(scope: CacheScope): Promise<boolean>;
@@ -141,6 +141,7 @@ export interface Vault {
   unpair(pairing: Pairing): Promise<void>;
 
   isNever(origin: string): Promise<boolean>;
+  /** Marking an origin also removes its cache entries. */
   setNever(origin: string, never: boolean): Promise<void>;
 
   /** The text of a file that holds every account, encrypted under `passphrase`. */

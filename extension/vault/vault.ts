@@ -8,7 +8,7 @@ import {
   summaryOf,
   withAccount,
 } from "./accounts.ts";
-import { digestOf, scopeOf, unexpired, withEntry } from "./cache.ts";
+import { loginOf, scopeOf, siteOf, unexpired, withEntry } from "./cache.ts";
 import { cancellable, checkNotCancelled } from "./cipher.ts";
 import { readExport, writeExport } from "./export-file.ts";
 import { type Transaction, Transactions } from "./transactions.ts";
@@ -66,6 +66,9 @@ export function createVault(platform: VaultPlatform): Vault {
     }).catch(ignore);
   }
 
+  /** Takes off the disk what a locked vault had to keep: expired entries, an earlier version. */
+  const rewrite = () => change(() => ({})).catch(ignore);
+
   const unlocking = unlockingMethods(transactions, storage, platform);
 
   return {
@@ -73,9 +76,8 @@ export function createVault(platform: VaultPlatform): Vault {
     status: () => transactions.status(),
     onChange: (listener) => transactions.onChange(listener),
     tidy,
-    // Expired cache entries cannot be removed while the vault is locked, so unlocking does it.
-    unlock: (passphrase, signal) => unlocking.unlock(passphrase, signal).then(tidy),
-    unlockWithPasskey: (secret) => unlocking.unlockWithPasskey(secret).then(tidy),
+    unlock: (passphrase, signal) => unlocking.unlock(passphrase, signal).then(rewrite),
+    unlockWithPasskey: (secret) => unlocking.unlockWithPasskey(secret).then(rewrite),
 
     settings: () => transactions.settings().catch(() => DEFAULT_SETTINGS),
     async updateSettings(changes) {
@@ -89,30 +91,27 @@ export function createVault(platform: VaultPlatform): Vault {
       return updated;
     },
 
-    cached: (query, { mark } = { mark: true }) =>
+    cached: (query) =>
       read(async (contents, transaction) => {
-        const digest = digestOf(contents.cacheKey, query);
-        const entry = (await liveCache(contents, transaction)).find(
-          (other) => other.digest === digest,
-        );
+        const login = loginOf(query);
+        const entry = (await liveCache(contents, transaction)).find((each) => each.login === login);
         if (!entry) return undefined;
-        const renewed = { ...entry, usedAt: now() };
-        if (mark)
-          changeLater(({ cache }) =>
-            cache.includes(entry) ? { cache: withEntry(cache, renewed) } : {},
-          );
-        return { hash: entry.hash, milliseconds: entry.milliseconds };
+        const { hash, verifier, salt, milliseconds } = entry;
+        return { hash, verifier, salt, milliseconds };
       }).catch(ignore),
     async cache(query, result) {
       const computed = parse(CachedHashSchema, result, "invalid-input");
-      await change(({ cache, cacheKey }) => {
-        const names = { scope: scopeOf(cacheKey, query), digest: digestOf(cacheKey, query) };
-        return { cache: withEntry(cache, { ...names, ...computed, usedAt: now() }) };
+      const names = { site: siteOf(query.origin), scope: scopeOf(query), login: loginOf(query) };
+      await read(async ({ cache, never }, transaction) => {
+        if (never.includes(query.origin)) return;
+        await transaction.save({
+          cache: withEntry(cache, { ...names, ...computed, usedAt: now() }),
+        });
       }).catch(ignore);
     },
     mayAnswer: (where) =>
       read(async (contents, transaction) => {
-        const scope = scopeOf(contents.cacheKey, where);
+        const scope = scopeOf(where);
         return (await liveCache(contents, transaction)).some((entry) => entry.scope === scope);
       }).catch(() => false),
     clearCache: () => change(() => ({ cache: [] })),
@@ -173,11 +172,12 @@ export function createVault(platform: VaultPlatform): Vault {
 
     isNever: (origin) => read(({ never }) => never.includes(origin)),
     setNever: (origin, wanted) =>
-      change(({ never }) => {
+      change(({ never, cache }) => {
         const others = never.filter((other) => other !== origin);
-        return {
-          never: wanted ? [...others, parse(OriginSchema, origin, "invalid-input")] : others,
-        };
+        if (!wanted) return { never: others };
+        const marked = parse(OriginSchema, origin, "invalid-input");
+        const site = siteOf(marked);
+        return { never: [...others, marked], cache: cache.filter((entry) => entry.site !== site) };
       }),
 
     exportFile: async (passphrase, signal) =>

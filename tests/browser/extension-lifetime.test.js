@@ -1,23 +1,13 @@
 // The background's work against what ends or separates it: time, navigation, kinds of window.
 import { setTimeout as sleep } from "node:timers/promises";
 import { BROWSERS } from "../support/browsers.ts";
+import { acceptLogin, cacheEntries } from "../support/cache.ts";
 import { watchEngine } from "../support/engine-watch.ts";
 import { launchExtension } from "../support/extension.ts";
 import { CAN_MEASURE_MEMORY, watchMemory } from "../support/memory.ts";
 import { plainSite, submitWithoutTyping, typeAndSubmit } from "../support/plain-site.ts";
 import { until } from "../support/processes.ts";
 import { describeBrowsers, describeWith } from "../support/programs.ts";
-
-const cacheEntries = async (extension) =>
-  (await extension.ask({ type: "options-state" })).listing.cacheEntries;
-
-/** A login does not wait for its hash to be cached or its time to be noted. */
-async function untilStored(extension, entries) {
-  await until(async () => (await cacheEntries(extension)) === entries);
-  await until(() =>
-    extension.page.evaluate(async () => "pace" in (await chrome.storage.session.get())),
-  );
-}
 
 /** Makes the background believe that hashes take this long here, so that a hit does. */
 async function slowDown(extension, milliseconds) {
@@ -46,7 +36,7 @@ describeWith(BROWSERS, "the background's 30-second limit", () => {
   async function loginOf35Seconds({ site, extension, page }) {
     await typeAndSubmit(page);
     const hash = await site.nextLogin();
-    await untilStored(extension, 1);
+    await acceptLogin(extension, page);
     await slowDown(extension, 36_000);
     // Not a reload, after which Firefox would restore what was typed.
     await page.goto(site.url("/?again"));
@@ -98,11 +88,12 @@ describeBrowsers("the background", (name) => {
     ]);
     page = await extension.browser.newPage();
     hash = await logIn(page);
-    await untilStored(extension, 1);
+    await acceptLogin(extension, page);
   });
   afterAll(() => Promise.all([extension?.browser.close(), site?.close()]));
 
   test("shows a form on the badge, and nothing on the next page", async () => {
+    await page.goto(site.url("/?again"));
     await until(async () => (await extension.badge(page)) === "#");
     await page.goto(site.url("/away"));
     await until(async () => (await extension.badge(page)) === "");
@@ -112,11 +103,11 @@ describeBrowsers("the background", (name) => {
   test("neither reads nor writes the cache for a private window, and offers to save nothing", async () => {
     const logins = () =>
       extension.page.evaluate(() => chrome.storage.session.get("logins").then(JSON.stringify));
-    const [before, workerMessages] = [await logins(), await watchEngine(extension)];
+    const [before, runs] = [await logins(), await watchEngine(extension)];
     const privatePage = await extension.openPrivateWindow(site.url());
-    await typeAndSubmit(privatePage);
+    await submitWithoutTyping(privatePage);
     expect(await site.nextLogin()).toBe(hash);
-    expect(await workerMessages()).toBeGreaterThan(0);
+    expect(await runs()).toEqual([192]);
     expect(await cacheEntries(extension)).toBe(1);
     expect(await logins()).toBe(before);
     await privatePage.close();
@@ -125,10 +116,11 @@ describeBrowsers("the background", (name) => {
   if (name === "firefox") {
     test("keeps a container's cache apart", async () => {
       const container = await extension.browser.createBrowserContext();
-      const workerMessages = await watchEngine(extension);
-      expect(await logIn(await container.newPage())).toBe(hash);
-      expect(await workerMessages()).toBeGreaterThan(0);
-      await untilStored(extension, 2);
+      const [inContainer, runs] = [await container.newPage(), await watchEngine(extension)];
+      await inContainer.goto(site.url());
+      await submitWithoutTyping(inContainer);
+      expect(await site.nextLogin()).toBe(hash);
+      expect((await runs())[0]).toBe(192);
       await container.close();
     });
   } else {
@@ -136,7 +128,7 @@ describeBrowsers("the background", (name) => {
       await extension.page.evaluate(() => chrome.offscreen.closeDocument());
       await extension.ask({ type: "clear-cache" });
       expect(await logIn(page)).toBe(hash);
-      await untilStored(extension, 1);
+      await acceptLogin(extension, page);
     });
   }
 

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { launch } from "../support/browsers.ts";
+import { cacheEntries } from "../support/cache.ts";
 import { FIELDS, PASSWORD, signedInAs, startDemo, submitForm } from "../support/demo.ts";
 import { watchEngine } from "../support/engine-watch.ts";
 import { launchExtension } from "../support/extension.ts";
@@ -117,11 +118,13 @@ describeBrowsers("signing in to the demo", (name) => {
       test.each(hosts)("computes once on %s, and pads the second login", async (host) => {
         const username = `${path.length}-${userAt(host)}`;
         await demo.register(username, PASSWORD);
-        // The save question would open the popup over the page.
-        await extension.ask({ type: "set-never", origin: wire.url("", host), never: true });
+        await extension.ask({ type: "set-never", origin: wire.url("", host), never: false });
+        const before = await cacheEntries(extension);
 
         const first = await signIn(page, wire.url(path, host), username);
-        const workerMessages = await watchEngine(extension);
+        await extension.saveLogin(page);
+        await until(async () => (await cacheEntries(extension)) > before);
+        const runs = await watchEngine(extension);
         // A hit imitates its own miss or another recent one, as the background timed them.
         const recorded = await extension.page.evaluate(
           async () => (await chrome.storage.session.get("pace")).pace.low,
@@ -129,7 +132,7 @@ describeBrowsers("signing in to the demo", (name) => {
         const second = await signIn(page, wire.url(path, host), username);
 
         expect([first.engine, second.engine]).toEqual(["extension", "extension"]);
-        expect(await workerMessages()).toBe(0);
+        expect(await runs()).toEqual([24]);
         const quickestMiss = Math.min(recorded.latest, ...recorded.misses);
         expect(quickestMiss).toBeGreaterThan(100);
         expect(second.milliseconds).toBeGreaterThan(quickestMiss / 2);
@@ -140,10 +143,10 @@ describeBrowsers("signing in to the demo", (name) => {
       await page.browser().deleteCookie(...(await page.browser().cookies()));
       await page.goto(wire.url("/login/extension", "localhost"));
       await until(async () => (await extension.badge(page)) === "#");
-      const workerMessages = await watchEngine(extension);
+      const runs = await watchEngine(extension);
       await submitForm(page, { username: userAt("localhost"), password: "not the password" });
       expect(await signedInAs(page)).toBeNull();
-      expect(await workerMessages()).toBeGreaterThan(0);
+      expect(await runs()).toContain(192);
       await until(async () => (await extension.badge(page)) === "!");
     });
   });

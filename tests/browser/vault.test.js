@@ -109,6 +109,7 @@ describeBrowsers("the vault", (name) => {
     await extension.state(page);
     await submitForm(page, { username: USERNAME, password: PASSWORD });
     await extension.saveLogin(page);
+    await until(async () => (await options()).listing.cacheEntries === 1);
     await page.deleteCookie(...(await page.cookies()));
     await page.close();
 

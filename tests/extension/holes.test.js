@@ -111,25 +111,6 @@ test("an HTTPS page that declares a device's id does not shut the device out", a
   });
 });
 
-test("a hit and a miss that are cancelled leave the same vault, and a finished hit renews", async () => {
-  const page = world.load(ORIGIN);
-  const stored = () => JSON.stringify(world.session.items.get("vault"));
-  page.hash();
-  await world.clock.advance(DAY);
-  const before = stored();
-  for (const password of ["pw", "wrong"]) {
-    const port = page.hash({ password });
-    await world.clock.advance(700);
-    port.close();
-    await world.clock.advance(2000);
-    expect(stored()).toBe(before);
-  }
-  page.hash();
-  await world.clock.advance(2000);
-  expect(stored()).not.toBe(before);
-  expect(world.engine.runs.map(({ password }) => password)).toEqual(["pw", "wrong"]);
-});
-
 test("listings do not keep the host, and with it Bitwarden, open", async () => {
   jest.useFakeTimers();
   const { host, ports } = answering({ entries: [], managers: [] });

@@ -1,10 +1,13 @@
 import { MISSES_KEPT, MISSES_PER_HOUR } from "../../extension/background/hashing/miss-budget.ts";
 import { PORTS_IN_ALL, PORTS_PER_TAB } from "../../extension/background/handlers/page-ports.ts";
 import { WARM_LIMIT } from "../../extension/background/hashing/warm-memory.ts";
-import { EARLY_LIFETIME } from "../../extension/background/hashing/padded-cache.ts";
-import { ClipahaError } from "../../lib/scheme/index.ts";
+import {
+  CANDIDATE_LIFETIME,
+  CANDIDATES_PER_TAB,
+} from "../../extension/background/hashing/candidates.ts";
+import { ClipahaError, LEVEL_NAMES, LEVELS } from "../../lib/scheme/index.ts";
 import { quickHash, testBackground } from "../support/background.ts";
-import { PASSPHRASE } from "../support/vault.ts";
+import { PASSPHRASE, quickKdf } from "../support/vault.ts";
 
 const ORIGIN = "https://a.test";
 const HOUR = 3_600_000;
@@ -25,75 +28,202 @@ async function hash(changes, from = page) {
   return { ...events.at(-1), events, computed: world.engine.runs.length > before };
 }
 
+/** Hashes, submits, and has the site report. */
+async function logIn(changes = {}, from = page) {
+  const result = await hash(changes, from);
+  await from.submit(result.hash, changes);
+  await from.report(true);
+  await world.clock.advance(0);
+  return result;
+}
+
+const entries = async () => (await world.vault.list()).cacheEntries;
+
 const withoutHash = (events) => events.map((event) => ({ ...event, hash: undefined }));
 
 describe("a hit", () => {
-  test("computes nothing and gives the same hash", async () => {
+  test("computes no hash and gives the same hash", async () => {
     const expected = quickHash({ id: "a.test", username: "ann", password: "pw", level: "low" });
-    expect(await hash()).toMatchObject({ hash: expected, computed: true });
+    expect(await logIn()).toMatchObject({ hash: expected, computed: true });
     expect(await hash({ username: " Ann" })).toMatchObject({ hash: expected, computed: false });
   });
 
   test("sends the same events at the same times as a miss, and so does the next request", async () => {
     async function observe(password) {
       begin({ random: () => 0.5 });
-      await hash();
+      await logIn();
       const guess = await hash({ password });
       const next = await hash({ password: "another" });
       return { computed: guess.computed, events: withoutHash([...guess.events, ...next.events]) };
     }
     const [hit, miss] = [await observe("pw"), await observe("wrong")];
     expect([hit.computed, miss.computed]).toEqual([false, true]);
-    expect(hit.events.map(({ at }) => at)).toEqual([0, 500, 1000, 1050, 0, 500, 1000, 1050]);
+    expect(hit.events.map(({ at }) => at)).toEqual([0, 500, 1000, 1180, 0, 500, 1000, 1180]);
     expect(hit.events).toEqual(miss.events);
   });
 
   test("waits its turn, and makes the next request wait", async () => {
-    await hash();
+    await logIn();
     const ports = ["first", "pw", "last"].map((password) => page.hash({ password }));
     await world.clock.advance(10_000);
-    expect(ports.map(({ events }) => events[0].at)).toEqual([0, 1050, 2100]);
-    expect(ports.map(({ events }) => events.at(-1).at)).toEqual([1050, 2100, 3150]);
+    expect(ports.map(({ events }) => events[0].at)).toEqual([0, 1180, 2360]);
+    expect(ports.map(({ events }) => events.at(-1).at)).toEqual([1180, 2360, 3540]);
   });
 
-  test.each(["pw", "wrong"])(
-    "or a miss (%s), once cancelled, frees the queue at once",
-    async (password) => {
-      await hash();
+  test.each([
+    ["in the lookup", 60],
+    ["after the lookup", 700],
+  ])("and a miss that are cancelled %s leave the same traces", async (_, wait) => {
+    async function observe(password) {
+      begin();
+      await logIn();
       const [cancelled, next] = [page.hash({ password }), page.hash({ password: "next" })];
-      await world.clock.advance(700);
+      await world.clock.advance(wait);
       cancelled.close();
       await world.clock.advance(10_000);
-      expect(cancelled.events.map(({ type }) => type)).toEqual(["progress", "progress"]);
-      expect(next.events[0].at).toBe(700);
-    },
-  );
+      await page.submit(quickHash({ id: "a.test", username: "ann", password, level: "low" }));
+      await page.report(true);
+      const { pace, misses } = Object.fromEntries(world.session.items);
+      const [{ usedAt }] = JSON.parse(world.session.items.get("vault").contents).cache;
+      return { cancelled: cancelled.events, next: next.events, pace, misses, usedAt };
+    }
+    const hit = await observe("pw");
+    expect(hit.next[0].at).toBe(wait);
+    expect(hit).toEqual(await observe("wrong"));
+  });
+
+  test("takes as long as a request for a username that has no entry", async () => {
+    await logIn();
+    const [hit, stranger] = [await hash(), await hash({ username: "bob" })];
+    expect([hit.computed, stranger.computed]).toEqual([false, true]);
+    expect(withoutHash(hit.events)).toEqual(withoutHash(stranger.events));
+  });
 
   test("takes as long as one of the recent misses, with jitter", async () => {
     let draw;
     begin({ random: () => draw });
     for (const milliseconds of [1000, 2000, 3000]) {
       world.engine.milliseconds = milliseconds;
-      await hash({ password: milliseconds === 1000 ? "pw" : String(milliseconds) });
+      await (milliseconds === 1000 ? logIn() : hash({ password: String(milliseconds) }));
     }
     const times = [];
     for (draw of [0, 0.5, 0.75]) times.push(Math.round((await hash()).at));
-    expect(times).toEqual([980, 2000, 3030]);
+    expect(times).toEqual([130 + 980, 130 + 2000, 130 + 3030]);
   });
 
   test("takes its own recorded time when no miss has been timed since the browser started", async () => {
-    await hash();
+    await logIn();
     await world.session.remove("pace");
     world.restart();
-    expect(await hash()).toMatchObject({ computed: false, at: 1050 });
+    expect(await hash()).toMatchObject({ computed: false, at: 1180 });
+  });
+
+  test("is computed when no cold run has been timed, since it has none to imitate", async () => {
+    page.connect({ type: "warm", level: "low" });
+    await world.clock.advance(0);
+    await logIn();
+    expect(await hash()).toMatchObject({ computed: true, at: 1180 });
+    expect(await hash()).toMatchObject({ computed: false, at: 1180 });
   });
 
   test("does not imitate a miss during which the machine slept", async () => {
-    await hash();
+    await logIn();
     world.engine.milliseconds = 150_000;
     page.hash({ password: "slow" });
-    await world.clock.advance(150_000);
-    expect(await hash()).toMatchObject({ computed: false, at: 1050 });
+    await world.clock.advance(151_000);
+    expect(await hash()).toMatchObject({ computed: false, at: 1180 });
+  });
+});
+
+describe("the cache keeps", () => {
+  const stored = () => JSON.parse(world.session.items.get("vault").contents).cache;
+
+  test.each(LEVEL_NAMES)("Argon2id at an eighth of the work of %s, and no more", async (level) => {
+    await logIn({ level });
+    const [{ salt, ...params }, ...others] = world.engine.verifiers;
+    const { passes, memoryKiB } = LEVELS[level];
+    expect([params, others]).toMatchObject([{ passes, memoryKiB: memoryKiB / 8, lanes: 256 }, []]);
+
+    // Of two entries under one salt, only the verifier and the hash tell the password.
+    const [first] = stored();
+    await logIn({ level, password: "changed" });
+    const password = new TextEncoder().encode("changed");
+    const verifier = await quickKdf({ password, salt, lanes: 256, passes, memoryKiB: memoryKiB / 8 });
+    expect(stored()).toEqual([
+      {
+        ...first,
+        verifier: Buffer.from(verifier).toString("hex"),
+        hash: quickHash({ id: "a.test", username: "ann", password: "changed", level }),
+        usedAt: world.clock.now(),
+      },
+    ]);
+  });
+
+  test("a salt of its own for each login", async () => {
+    await logIn();
+    await logIn({ username: "bob" });
+    expect(new Set(stored().map(({ salt }) => salt)).size).toBe(2);
+  });
+
+  test("a password whose report comes before its verifier is ready", async () => {
+    const port = page.hash();
+    await world.clock.advance(1050);
+    await page.submit(port.events.at(-1).hash);
+    await page.report(true);
+    await world.clock.advance(130);
+    expect(await entries()).toBe(1);
+  });
+
+  const accept = () => page.report(true);
+  const thenAccept = (act) => () => Promise.resolve(act()).then(accept);
+
+  test.each([
+    ["rejected", thenAccept(() => page.report(false))],
+    ["not reported on", () => undefined],
+    ["accepted by another origin", () => world.load("https://b.test").report(true)],
+    ["accepted by another frame", () => world.load(ORIGIN, { frameId: 2 }).report(true)],
+    ["accepted in another tab", () => world.load(ORIGIN, { tabId: 2 }).report(true)],
+    ["followed by another submission", thenAccept(() => page.submit("0".repeat(64)))],
+    ["accepted too late", thenAccept(() => world.clock.advance(CANDIDATE_LIFETIME))],
+    ["accepted by a site marked Never", thenAccept(() => world.vault.setNever(ORIGIN, true))],
+    ["accepted after a lock", thenAccept(() => world.ui({ type: "lock" }))],
+    ["accepted after a reset", thenAccept(() => world.ui({ type: "reset" }))],
+    ["accepted after its tab closed", thenAccept(() => world.background.onTabClosed(1))],
+  ])("no password that was %s", async (_, then) => {
+    await page.submit((await hash()).hash);
+    await then();
+    await world.clock.advance(10_000);
+    expect(await entries()).toBe(0);
+  });
+
+  test("no password that was only hashed", async () => {
+    await hash();
+    await accept();
+    await world.clock.advance(10_000);
+    expect(await entries()).toBe(0);
+  });
+
+  test("only a tab's latest hashes waiting for a report", async () => {
+    const oldest = await hash();
+    for (let n = 0; n < CANDIDATES_PER_TAB; n++) await hash({ password: `guess ${n}` });
+    await page.submit(oldest.hash);
+    await accept();
+    await world.clock.advance(0);
+    expect(await entries()).toBe(0);
+  });
+
+  test("nothing of a site once it is marked Never", async () => {
+    const other = world.load("https://b.test", { tabId: 2 });
+    await logIn();
+    await logIn({}, other);
+    await world.vault.setNever(ORIGIN, true);
+    expect([(await hash()).computed, (await hash({}, other)).computed]).toEqual([true, false]);
+  });
+
+  test("nothing, and computes no verifier, when it is turned off", async () => {
+    await world.vault.updateSettings({ cacheDays: 0 });
+    await logIn();
+    expect([await entries(), world.engine.verifiers]).toEqual([0, []]);
   });
 });
 
@@ -109,13 +239,13 @@ describe("the cache answers only what it was given", () => {
     ["text", ORIGIN, { text: "exact" }],
     ["kind of window", ORIGIN, { incognito: true }],
   ])("another %s is a miss", async (_, origin, options) => {
-    await hash();
+    await logIn();
     expect(await hash({}, world.load(origin, options))).toMatchObject({ computed: true });
   });
 
   test("a private window leaves no entry and no miss", async () => {
-    await hash({}, world.load(ORIGIN, { incognito: true }));
-    expect((await world.vault.list()).cacheEntries).toBe(0);
+    await logIn({}, world.load(ORIGIN, { incognito: true }));
+    expect(await entries()).toBe(0);
     expect(world.session.items.has("misses")).toBe(false);
   });
 
@@ -135,7 +265,7 @@ describe("the cache answers only what it was given", () => {
   });
 
   test("nor does a store that is full", async () => {
-    await hash();
+    await logIn();
     world.session.set = () => Promise.reject(new Error("Quota exceeded"));
     expect(await hash()).toMatchObject({ type: "done", computed: true });
   });
@@ -152,10 +282,10 @@ describe("the budget of misses", () => {
 
   test("ten misses bypass the cache for that origin and username, for an hour", async () => {
     const elsewhere = world.load("https://b.test", { tabId: 2 });
-    await hash({ username: "bob" });
-    await hash({}, elsewhere);
-    await hash();
-    await guess(MISSES_PER_HOUR - 2);
+    await logIn();
+    await logIn({}, elsewhere);
+    await logIn({ username: "bob" });
+    await guess(MISSES_PER_HOUR - 1);
     expect((await hash()).computed).toBe(false);
     await guess(1, { password: () => "the tenth" });
     world.restart();
@@ -170,13 +300,13 @@ describe("the budget of misses", () => {
     ["misses", (n) => `guess ${n}`],
     ["hits", () => "pw"],
   ])("cancelled %s count", async (_, password) => {
-    await hash();
+    await logIn();
     await guess(MISSES_PER_HOUR, { cancel: true, password });
     expect((await hash()).computed).toBe(true);
   });
 
   test("hits that finish do not count", async () => {
-    await hash();
+    await logIn();
     await guess(2 * MISSES_PER_HOUR, { password: () => "pw" });
     expect(world.engine.runs).toHaveLength(1);
   });
@@ -190,22 +320,24 @@ describe("the budget of misses", () => {
       }
     }
     const bystander = world.load("https://b.test", { tabId: 2 });
-    await hash({}, bystander);
-    await hash();
+    await logIn({}, bystander);
+    await logIn();
     await flood(page);
     expect((await hash()).computed).toBe(true);
     expect((await hash({}, bystander)).computed).toBe(false);
-    for (let n = 0; n < 10; n++) await flood(world.load(`https://${n}.evil.test`));
+    for (let n = 0; n < 10; n++) {
+      const evil = world.load(`https://${n}.evil.test`);
+      await logIn({}, evil);
+      await flood(evil);
+    }
     expect(world.session.items.get("misses").misses).toHaveLength(MISSES_KEPT.inAll);
     expect((await hash({}, bystander)).computed).toBe(true);
   });
 });
 
 describe("an early hash", () => {
-  const entries = async () => (await world.vault.list()).cacheEntries;
-
   test("is always computed, and spends none of the budget", async () => {
-    await hash();
+    await logIn();
     for (let n = 0; n <= MISSES_PER_HOUR; n++) {
       expect((await hash({ early: true })).computed).toBe(true);
     }
@@ -218,19 +350,9 @@ describe("an early hash", () => {
     expect((await world.state()).progress).toBeNull();
   });
 
-  test("reaches the cache only once it is submitted", async () => {
-    const early = await hash({ early: true });
-    await page.submit("0".repeat(64));
-    expect(await entries()).toBe(0);
-    await page.submit(early.hash);
+  test("reaches the cache once it is accepted", async () => {
+    const early = await logIn({ early: true });
     expect(await hash()).toMatchObject({ computed: false, hash: early.hash });
-  });
-
-  test("is let go if the form is not submitted", async () => {
-    const early = await hash({ early: true });
-    await world.clock.advance(EARLY_LIFETIME);
-    await page.submit(early.hash);
-    expect(await entries()).toBe(0);
   });
 });
 
@@ -243,19 +365,19 @@ describe("warming", () => {
 
   test("serves a site that has nothing cached", async () => {
     await warm();
-    await hash();
+    await logIn();
     expect(world.engine.runs[0].warm).toBe(true);
     expect(world.engine.warmings).toBe(0);
   });
 
   test("is not spent where a hit is possible", async () => {
-    await hash();
+    await logIn();
     await warm();
     expect(world.engine.warmings).toBe(0);
   });
 
   test("by another site does not speed up a miss that could have been a hit", async () => {
-    await hash();
+    await logIn();
     await warm(world.load("https://evil.test", { tabId: 2 }));
     expect(world.engine.warmings).toBe(1);
     await hash({ password: "wrong" });
@@ -263,12 +385,12 @@ describe("warming", () => {
   });
 
   test("does not shorten the times that hits imitate", async () => {
-    await hash();
+    await logIn();
     const other = world.load("https://evil.test", { tabId: 2 });
     await warm(other);
     world.engine.milliseconds = 500;
     await hash({}, other);
-    expect(await hash()).toMatchObject({ computed: false, at: 1050 });
+    expect(await hash()).toMatchObject({ computed: false, at: 1180 });
   });
 
   test.each([

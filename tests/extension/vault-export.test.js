@@ -8,6 +8,7 @@ import {
   withPayload,
 } from "../support/vault-format.ts";
 import {
+  CACHED,
   lastingVault,
   memoryVault,
   PASSPHRASE,
@@ -27,7 +28,7 @@ beforeAll(async () => {
   source = await lastingVault();
   await source.vault.pair(ACCOUNT);
   await source.vault.setNever("https://never.test", true);
-  await source.vault.cache(sampleQuery(), { hash: ACCOUNT.hash, milliseconds: 900 });
+  await source.vault.cache(sampleQuery(), CACHED);
   file = await source.vault.exportFile(PASSPHRASE);
   document = JSON.parse(file);
 });

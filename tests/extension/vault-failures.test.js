@@ -1,6 +1,7 @@
 import { createVault, openDisk } from "../../extension/vault/index.ts";
 import { toDocument, toStored, withChecksum } from "../support/vault-format.ts";
 import {
+  CACHED,
   lastingVault,
   memoryVault,
   PASSPHRASE,
@@ -10,7 +11,6 @@ import {
 
 const ACCOUNT = sampleAccount(1);
 const NEXT = "another one";
-const RESULT = { hash: "ab".repeat(32), milliseconds: 900 };
 
 const fails = (promise, code) => expect(promise).rejects.toMatchObject({ code });
 const refuse = () => Promise.reject(new DOMException("", "UnknownError"));
@@ -89,7 +89,7 @@ describe("a failed write", () => {
     store.set = refuse;
     await fails(vault.saveAccount(sampleAccount(2)), "write-failed");
     expect((await vault.list()).accounts).toHaveLength(1);
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
     expect(await vault.useAccount(ACCOUNT)).toBe(ACCOUNT.hash);
     store.set = set;
     await vault.saveAccount(sampleAccount(2));
@@ -141,7 +141,7 @@ describe("an unreadable vault", () => {
     await fails(vault.changePassphrase(PASSPHRASE, NEXT), problem);
     await fails(vault.saveAccount(ACCOUNT), problem);
     await fails(vault.list(), problem);
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
     await expect(vault.cached(sampleQuery())).resolves.toBeUndefined();
     await Promise.all([vault.touch(), vault.tidy(), vault.settings()]);
   }

@@ -2,6 +2,7 @@ import { LIMITS } from "../../extension/vault/index.ts";
 import { until } from "../support/processes.ts";
 import { dataKeyOf, payloadOf, toDocument } from "../support/vault-format.ts";
 import {
+  CACHED,
   lastingVault,
   memoryVault,
   PASSPHRASE,
@@ -12,7 +13,6 @@ import {
 
 const MINUTE = 60_000;
 const ACCOUNT = sampleAccount(1);
-const RESULT = { hash: "ab".repeat(32), milliseconds: 900 };
 
 const stateOf = async (vault) => (await vault.status()).state;
 const fails = (promise, code) => expect(promise).rejects.toMatchObject({ code });
@@ -43,7 +43,7 @@ describe("without a passphrase", () => {
   test("nothing reaches the disk, and all ends with the browser", async () => {
     const { vault, disk, restartBrowser } = memoryVault();
     await vault.saveAccount(ACCOUNT);
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
     expect(await vault.status()).toEqual({ state: "session" });
     expect(disk.items.size).toBe(0);
     expect((await restartBrowser().list()).accounts).toEqual([]);
@@ -66,7 +66,7 @@ describe("a passphrase", () => {
     await vault.saveAccount(ACCOUNT);
     await vault.pair(ACCOUNT);
     await vault.setNever("https://never.test", true);
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
     const before = await vault.list();
     await vault.setPassphrase(PASSPHRASE);
     expect(await stateOf(vault)).toBe("open");
@@ -75,7 +75,7 @@ describe("a passphrase", () => {
     expect(await stateOf(later)).toBe("locked");
     await later.unlock(PASSPHRASE);
     expect(await later.list()).toEqual(before);
-    expect(await later.cached(sampleQuery())).toEqual(RESULT);
+    expect(await later.cached(sampleQuery())).toEqual(CACHED);
   });
 
   test("leaves nothing in clear on the disk, and only the key in the session", async () => {
@@ -197,11 +197,11 @@ describe("a locked vault", () => {
 
   test("is only a miss to a typed login", async () => {
     const { vault } = await lastingVault();
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
     await vault.lock();
     await expect(vault.mayAnswer(sampleQuery())).resolves.toBe(false);
     await expect(vault.cached(sampleQuery())).resolves.toBeUndefined();
-    await expect(vault.cache(sampleQuery(), RESULT)).resolves.toBeUndefined();
+    await expect(vault.cache(sampleQuery(), CACHED)).resolves.toBeUndefined();
   });
 
   test("can be reset, and then starts again empty", async () => {
@@ -216,7 +216,7 @@ describe("a locked vault", () => {
   test("drops expired cache entries as it is unlocked", async () => {
     const { vault, clock } = await lastingVault();
     const start = clock.now;
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
     clock.now += 31 * 24 * 60 * MINUTE;
     await vault.unlock(PASSPHRASE);
     clock.now = start;
@@ -256,7 +256,7 @@ describe("auto-lock, with no alarm", () => {
     await vault.touch();
     const locksAt = clock.now + 15 * MINUTE;
     clock.now += 10 * MINUTE;
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
     await vault.cached(sampleQuery());
     await vault.accountsAt(ACCOUNT.origin);
     expect(await restartBackground().status()).toEqual({ state: "open", locksAt });

@@ -1,8 +1,7 @@
 import { LIMITS } from "../../extension/vault/index.ts";
-import { lastingVault, memoryVault, sampleAccount, sampleQuery } from "../support/vault.ts";
+import { CACHED, lastingVault, memoryVault, sampleAccount, sampleQuery } from "../support/vault.ts";
 
 const DAY = 24 * 60 * 60 * 1000;
-const RESULT = { hash: "ab".repeat(32), milliseconds: 1234.5 };
 
 async function emptyLastingVault() {
   const world = await lastingVault();
@@ -25,7 +24,7 @@ describe.each([
     await vault.pair(pairing);
     await vault.pair(pairing);
     await vault.setNever("https://never.test", true);
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
 
     const later = restartBackground();
     expect(await later.list()).toEqual({
@@ -42,7 +41,7 @@ describe.each([
     expect(await later.isNever("https://never.test")).toBe(true);
     expect(await later.isNever("https://x.never.test")).toBe(false);
     expect(await later.useAccount(account)).toBe(hash);
-    expect(await later.cached(sampleQuery())).toEqual(RESULT);
+    expect(await later.cached(sampleQuery())).toEqual(CACHED);
   });
 
   test("removes only the record that is named", async () => {
@@ -52,7 +51,7 @@ describe.each([
       await vault.pair(record);
       await vault.setNever(record.origin, true);
     }
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
     await vault.deleteAccount(a);
     await vault.unpair(a);
     await vault.setNever(a.origin, false);
@@ -98,25 +97,24 @@ describe.each([
     await Promise.all(
       accounts.flatMap((account) => [
         vault.saveAccount(account),
-        vault.cache(sampleQuery({ username: account.username }), RESULT),
+        vault.cache(sampleQuery({ username: account.username }), CACHED),
       ]),
     );
     const listing = await restartBackground().list();
     expect([listing.accounts.length, listing.cacheEntries]).toEqual([25, 25]);
   });
 
-  test("a cache entry lasts 30 days from its last use, and an account for ever", async () => {
+  test("a cache entry lasts 30 days from its last acceptance, and an account for ever", async () => {
     const [used, unused] = [sampleQuery(), sampleQuery({ username: "bob" })];
     await vault.saveAccount(sampleAccount(1));
-    await vault.cache(used, RESULT);
-    await vault.cache(unused, RESULT);
+    await vault.cache(used, CACHED);
+    await vault.cache(unused, CACHED);
     clock.now += 29 * DAY;
-    expect(await vault.cached(used)).toEqual(RESULT);
-    await vault.status();
+    expect(await vault.cached(unused)).toEqual(CACHED);
+    await vault.cache(used, CACHED);
     clock.now += DAY;
     expect(await vault.cached(unused)).toBeUndefined();
-    expect(await vault.cached(used)).toEqual(RESULT);
-    await vault.status();
+    expect(await vault.cached(used)).toEqual(CACHED);
     clock.now += 3650 * DAY;
     expect(await vault.list()).toMatchObject({
       accounts: [{ id: "site-1.test" }],
@@ -125,7 +123,7 @@ describe.each([
   });
 
   test("tidy removes expired entries from storage, not only from view", async () => {
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
     clock.now += 30 * DAY;
     await vault.tidy();
     clock.now -= 30 * DAY;
@@ -133,9 +131,9 @@ describe.each([
   });
 
   test("a cache of 0 days drops what it holds and takes nothing", async () => {
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
     await vault.updateSettings({ cacheDays: 0 });
-    await vault.cache(sampleQuery({ username: "bob" }), RESULT);
+    await vault.cache(sampleQuery({ username: "bob" }), CACHED);
     await vault.updateSettings({ cacheDays: 30 });
     expect((await vault.list()).cacheEntries).toBe(0);
   });
@@ -173,29 +171,16 @@ describe("what answers", () => {
     { origin: "https://a.test:8443" },
     { topLevelSite: "https://b.test" },
     { container: "firefox-container-1" },
-    { password: "a guess" },
-    { username: "annt", password: "yped in the page" },
+    { origin: "https://a.testh", topLevelSite: "ttps://a.test" },
   ])("a cache entry does not answer %j", async (changes) => {
     const { vault } = memoryVault();
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
     expect(await vault.cached(sampleQuery(changes))).toBeUndefined();
-  });
-
-  test("a cache entry holds a digest that differs from vault to vault, and no input", async () => {
-    const entries = [];
-    for (const { vault, session, clock } of [memoryVault(), memoryVault()]) {
-      await vault.cache(sampleQuery(), RESULT);
-      const [entry] = JSON.parse(session.items.get("vault").contents).cache;
-      const digest = expect.stringMatching(/^[0-9a-f]{64}$/);
-      expect(entry).toEqual({ scope: digest, digest, ...RESULT, usedAt: clock.now });
-      entries.push(entry);
-    }
-    expect(entries[0].digest).not.toBe(entries[1].digest);
   });
 
   test("only a scope with a live entry may answer", async () => {
     const { vault, clock } = memoryVault();
-    await vault.cache(sampleQuery(), RESULT);
+    await vault.cache(sampleQuery(), CACHED);
     expect(await vault.mayAnswer(sampleQuery({ username: "bob" }))).toBe(true);
     for (const name of ["origin", "topLevelSite", "container"]) {
       expect(await vault.mayAnswer(sampleQuery({ [name]: "https://b.test" }))).toBe(false);
@@ -214,12 +199,12 @@ describe("what answers", () => {
 describe("limits", () => {
   test("the least recently used cache entry makes way", async () => {
     const { vault } = memoryVault();
-    const query = (n) => sampleQuery({ password: String(n) });
-    for (let n = 0; n < LIMITS.cacheEntries; n++) await vault.cache(query(n), RESULT);
-    await vault.cached(query(0));
-    await vault.cache(query("one more"), RESULT);
+    const query = (n) => sampleQuery({ username: String(n) });
+    for (let n = 0; n < LIMITS.cacheEntries; n++) await vault.cache(query(n), CACHED);
+    await vault.cache(query(0), CACHED);
+    await vault.cache(query("one more"), CACHED);
     expect((await vault.list()).cacheEntries).toBe(LIMITS.cacheEntries);
-    expect(await vault.cached(query(0))).toEqual(RESULT);
+    expect(await vault.cached(query(0))).toEqual(CACHED);
     expect(await vault.cached(query(1))).toBeUndefined();
   });
 

@@ -18,7 +18,7 @@ import type {
   PopupState,
 } from "../../extension/messages/index.ts";
 import type { DeriveKey } from "../../extension/vault/index.ts";
-import { ClipahaError, type HashInput } from "../../lib/scheme/index.ts";
+import { type Argon2Params, ClipahaError, type HashInput } from "../../lib/scheme/index.ts";
 import { memoryVault, quickKdf } from "./vault.ts";
 
 const EXTENSION = "chrome-extension://clipaha";
@@ -66,9 +66,27 @@ function manualClock() {
 }
 
 function timedEngine(clock: Clock) {
+  function work(run: { cancelled: boolean }, milliseconds: number, signal?: AbortSignal) {
+    return new Promise<void>((resolve, reject) => {
+      const callOff = clock.after(milliseconds, () => {
+        signal?.removeEventListener("abort", cancel);
+        if (engine.failure) reject(engine.failure);
+        else resolve();
+      });
+      function cancel() {
+        run.cancelled = true;
+        callOff();
+        reject(new ClipahaError("aborted", "Cancelled."));
+      }
+      signal?.addEventListener("abort", cancel);
+    });
+  }
+
   const engine = {
     milliseconds: 1050,
     runs: [] as (HashInput & { warm: boolean; cancelled: boolean })[],
+    /** The cache's runs of Argon2id. Each takes 130 ms. */
+    verifiers: [] as (Omit<Argon2Params, "password"> & { cancelled: boolean })[],
     warmings: 0,
     failure: undefined as Error | undefined,
     allCores: true,
@@ -77,25 +95,18 @@ function timedEngine(clock: Clock) {
       engine.warmings++;
       return () => engine.warmings--;
     },
-    hash: ({
-      signal,
-      ...input
-    }: Parameters<HashEngine["hash"]>[0]): ReturnType<HashEngine["hash"]> =>
-      new Promise((resolve, reject) => {
-        const run = { ...input, warm: engine.warmings > 0, cancelled: false };
-        engine.runs.push(run);
-        const callOff = clock.after(engine.milliseconds, () => {
-          signal?.removeEventListener("abort", cancel);
-          if (engine.failure) reject(engine.failure);
-          else resolve({ hash: quickHash(input), engine: "simd", threads: 1 });
-        });
-        function cancel() {
-          run.cancelled = true;
-          callOff();
-          reject(new ClipahaError("aborted", "Cancelled."));
-        }
-        signal?.addEventListener("abort", cancel);
-      }),
+    async hash({ signal, ...input }: Parameters<HashEngine["hash"]>[0]) {
+      const run = { ...input, warm: engine.warmings > 0, cancelled: false };
+      engine.runs.push(run);
+      await work(run, engine.milliseconds, signal);
+      return { hash: quickHash(input), engine: "simd", threads: 1 };
+    },
+    async argon2({ password, ...params }: Argon2Params, signal?: AbortSignal) {
+      const run = { ...params, cancelled: false };
+      engine.verifiers.push(run);
+      await work(run, 130, signal);
+      return quickKdf({ password, ...params });
+    },
   };
   return engine;
 }

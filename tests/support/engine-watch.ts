@@ -5,18 +5,19 @@ import type { Extension } from "./extension.ts";
 const ENGINE = `chrome.extension.getViews().find((view) => !view.location.pathname.startsWith("/ui/"))`;
 
 /**
- * Returns a function that tells how many workers the engine has been started or given work since.
- * It rejects if the engine's window was replaced meanwhile, which would lose the count.
+ * Returns a function that tells how many MiB each run of Argon2id has asked for since. It rejects if
+ * the engine's window was replaced meanwhile, which would lose the list.
  */
-export async function watchEngine({ page }: Extension): Promise<() => Promise<number>> {
+export async function watchEngine({ page }: Extension): Promise<() => Promise<number[]>> {
   await page.evaluate(`{
     const view = ${ENGINE};
-    const { postMessage } = view.Worker.prototype;
-    view.workerMessages = 0;
-    view.Worker.prototype.postMessage = function (...args) {
-      view.workerMessages++;
-      return postMessage.apply(this, args);
+    const postMessage = (view.unwatchedPostMessage ??= view.Worker.prototype.postMessage);
+    view.runs = [];
+    view.Worker.prototype.postMessage = function (order, transfer) {
+      if (order.type === "run") view.runs.push(order.job.params.memoryKiB / 1024);
+      return postMessage.call(this, order, transfer);
     };
   }`);
-  return async () => (await page.evaluate(`${ENGINE}.workerMessages.valueOf()`)) as number;
+  return async () =>
+    JSON.parse((await page.evaluate(`JSON.stringify([...${ENGINE}.runs])`)) as string) as number[];
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import {
+  type CachedHash,
   type CacheQuery,
   createVault,
   type DeriveKey,
@@ -76,10 +77,16 @@ export function sampleQuery(changes: Partial<CacheQuery> = {}): CacheQuery {
     text: "standard",
     level: "medium",
     username: "ann",
-    password: "typed in the page",
     ...changes,
   };
 }
+
+export const CACHED: CachedHash = {
+  hash: "ab".repeat(32),
+  verifier: "cd".repeat(32),
+  salt: "ef".repeat(16),
+  milliseconds: 1234.5,
+};
 
 export const PASSPHRASE = "correct horse";
 

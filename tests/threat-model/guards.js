@@ -193,7 +193,7 @@ export const GUARDS = [
   {
     claim: "C1",
     file: "extension/vault/cache.ts",
-    remove: { "const fields = [origin, topLevelSite, container, ": "const fields = [" },
+    remove: { "digestOf(origin, topLevelSite, container)": "digestOf()" },
     test: [inExtension("padded-cache"), "another %s is a miss"],
   },
   {
@@ -208,8 +208,11 @@ export const GUARDS = [
   {
     claim: "C2",
     file: CACHE,
-    remove: { "vault.cached(query, { mark: false })": "vault.cached(query)" },
-    test: [inExtension("holes"), "a hit and a miss that are cancelled leave the same vault"],
+    remove: {
+      "new Promise<void>((go) => clock.after(hit.milliseconds, go)), signal":
+        "Promise.resolve(), signal",
+    },
+    test: [inExtension("padded-cache"), "and a miss that are cancelled %s leave the same traces"],
   },
   {
     claim: "C3",
@@ -227,6 +230,18 @@ export const GUARDS = [
       "this.#enqueue(tabId, input, null, control)": "this.#enqueue(tabId, input, scope, control)",
     },
     test: [inExtension("padded-cache"), "is always computed, and spends none of the budget"],
+  },
+  {
+    claim: "C4",
+    file: "extension/background/hashing/candidates.ts",
+    remove: { "accepted && submittedBy": "submittedBy" },
+    test: [inExtension("padded-cache"), "no password that was %s"],
+  },
+  {
+    claim: "C5",
+    file: "extension/background/hashing/verifier.ts",
+    remove: { "1 / 8": "1 / 64" },
+    test: [inExtension("padded-cache"), "Argon2id at an eighth of the work of %s, and no more"],
   },
 
   {

@@ -3,7 +3,7 @@ import type { Argon2 } from "../../../lib/argon2/index.ts";
 import { createHasher } from "../../../lib/hash.ts";
 import { createHost, HOST_NAME } from "../../host/index.ts";
 import { ENGINE_PORT } from "../../messages/index.ts";
-import { createVault, openDisk } from "../../vault/index.ts";
+import { createVault, type DeriveKey, openDisk } from "../../vault/index.ts";
 import { Background } from "../background.ts";
 import type { Clock, HashEngine } from "../platform.ts";
 import { browserApi } from "./browser-api.ts";
@@ -28,6 +28,7 @@ export function startBackground(
   traits: Pick<HashEngine, "allCores" | "ready">,
 ): Background {
   const { runtime, storage } = browser;
+  const derive: DeriveKey = async (params, signal) => (await argon2.run(params, { signal })).tag;
   const host = createHost({
     connect: () => runtime.connectNative(HOST_NAME),
     lastError: () => runtime.lastError?.message,
@@ -37,14 +38,14 @@ export function startBackground(
     session: storage.session,
     clock,
     random,
-    engine: { ...createHasher(argon2), ...traits },
+    engine: { ...createHasher(argon2), ...traits, argon2: derive },
     vault: createVault({
       session: storage.session,
       disk: openDisk(),
       now: () => clock.now(),
       // Unlocking skips the hash queue: a queued hash may be waiting for the vault, and would
       // deadlock.
-      argon2: async (params, signal) => (await argon2.run(params, { signal })).tag,
+      argon2: derive,
     }),
     host,
   });

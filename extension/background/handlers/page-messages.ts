@@ -21,12 +21,11 @@ export async function answerPage(
       void vault.status();
       return (await browser.hostAccess()) !== "after-restart";
     case "submitted":
-      await Promise.all([
-        submissions.submitted(frame, output),
-        cache.submitted(frame.tabId, output.hash),
-      ]);
+      cache.submitted(frame, output.hash);
+      await submissions.submitted(frame, output);
       break;
     case "result":
+      void cache.reported(frame, output.accepted);
       await submissions
         .reported(frame, output.accepted)
         .catch((error: unknown) => signIns.noteFailure(frame.tabId, error));

@@ -13,7 +13,7 @@ const LONGEST = 2 * 60_000;
 const KIB_PER_MILLISECOND = 1500;
 
 interface LevelTimes {
-  /** The durations of the latest computations that began with a cold engine. */
+  /** The durations of the latest hashes that began with a cold engine, without their lookups. */
   misses: number[];
   /** The duration of the latest answer, whether it was a hit or a miss. */
   latest: number;
@@ -50,21 +50,24 @@ export class HashTimings {
   }
 
   /**
-   * Returns how long a hit must take: about as long as a random recent miss. The entry's own
-   * `recorded` time is only a fallback, because an unusual one would give away each of its hits.
+   * Returns how long a hit must wait: about as long as a random recent cold run, or undefined if none
+   * is known. The entry's own `recorded` time is only a fallback, because an unusual one would give
+   * away each of its hits.
    */
-  async ofHit(level: Level, recorded: number): Promise<number> {
+  async ofHit(level: Level, recorded?: number): Promise<number | undefined> {
     const misses = (await this.#levels.read())[level]?.misses ?? [];
-    const drawn = misses[Math.floor(this.#random() * misses.length)] ?? Math.min(recorded, LONGEST);
+    const drawn = misses[Math.floor(this.#random() * misses.length)] ?? recorded;
+    if (drawn === undefined || drawn > LONGEST) return undefined;
     return drawn * (1 + JITTER * (2 * this.#random() - 1));
   }
 
-  async note(level: Level, milliseconds: number, { coldMiss }: { coldMiss: boolean }) {
-    if (milliseconds > LONGEST) return;
+  /** Notes how long an answer took in all, and how long its hash took if that was a cold run. */
+  async note(level: Level, inAll: number, coldRun?: number): Promise<void> {
+    if (inAll > LONGEST) return;
     await this.#levels.update((timings) => {
       const misses = timings[level]?.misses ?? [];
-      if (coldMiss) misses.push(milliseconds);
-      timings[level] = { misses: misses.slice(-SAMPLES), latest: milliseconds };
+      if (coldRun !== undefined) misses.push(coldRun);
+      timings[level] = { misses: misses.slice(-SAMPLES), latest: inAll };
     });
   }
 }

@@ -19,9 +19,9 @@ export class WarmMemory {
 
   /** Warms the engine, if that is safe, until `signal` fires or another frame warms it. */
   async offer(scope: CacheScope | null, level: Level, signal: AbortSignal): Promise<void> {
-    const { engine, clock } = this.#needs;
+    const { engine, vault, clock } = this.#needs;
     await engine.ready();
-    if ((await this.#mayHit(scope)) || this.#hashes > 0 || signal.aborted) return;
+    if ((scope && (await vault.mayAnswer(scope))) || this.#hashes > 0 || signal.aborted) return;
     this.#release?.();
     const cool = engine.warm(level);
     const release = () => {
@@ -36,18 +36,14 @@ export class WarmMemory {
   }
 
   /** Runs `hash`, telling it whether the engine is warm, and frees the memory afterwards. */
-  async during<Result>(scope: CacheScope | null, hash: (warm: boolean) => Promise<Result>) {
+  async during<Result>({ mayHit }: { mayHit: boolean }, hash: (warm: boolean) => Promise<Result>) {
     this.#hashes++;
     try {
-      if (await this.#mayHit(scope)) this.#release?.();
+      if (mayHit) this.#release?.();
       return await hash(this.#release !== undefined);
     } finally {
       this.#hashes--;
       this.#release?.();
     }
-  }
-
-  async #mayHit(scope: CacheScope | null): Promise<boolean> {
-    return scope !== null && this.#needs.vault.mayAnswer(scope);
   }
 }

@@ -1,5 +1,6 @@
 // Besides the vault, four things give a hash without a password: an unlocked password manager, a
 // sign-in that is under way, a filled form, and a submitted login. They end when the vault locks.
+import type { PaddedCache } from "../hashing/padded-cache.ts";
 import type { Needs } from "../platform.ts";
 import { SessionValue } from "../session-value.ts";
 import type { FormRegistry } from "./form-registry.ts";
@@ -9,6 +10,7 @@ import type { Submissions } from "./submissions.ts";
 const DAY = 24 * 60 * 60_000;
 
 interface LockNeeds extends Needs<"browser" | "session" | "clock" | "vault" | "host"> {
+  cache: PaddedCache;
   forms: FormRegistry;
   signIns: SignIns;
   submissions: Submissions;
@@ -47,8 +49,9 @@ export class AutoLock {
   }
 
   async #endTheRest(): Promise<void> {
-    const { signIns, host, forms, submissions } = this.#needs;
+    const { cache, signIns, host, forms, submissions } = this.#needs;
     signIns.cancelAll();
+    cache.forgetAll();
     host.close();
     await Promise.all([forms.takeBackFills(), submissions.forgetAllButQuestions()]);
   }
