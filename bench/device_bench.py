@@ -134,7 +134,7 @@ def measure(folder: Path) -> list[tuple[str, str, str]]:
             f"{min(samples):,} to {max(samples):,} bytes, {growth:+,.0f} from first to last",
             f"flat: {verdict(growth <= 256)}",
         ),
-        ("Flash on littlefs, 16 accounts", f"{flash:,} bytes", f"100 KB: {verdict(flash <= 1e5)}"),
+        ("Flash on littlefs, 16 accounts", f"{flash:,} bytes", f"160 KB: {verdict(flash <= 16e4)}"),
         ("Logins a second (nonce and POST), 1 client", f"{alone:,.0f}", ""),
         ("Logins a second, 5 clients", f"{together:,.0f}", ""),
         ("A login's POST, median", f"{login:.2f} ms", ""),

@@ -22,7 +22,7 @@ export const importEngine = (url: string) =>
 
 type LoadedEngine = [EngineName, EngineModule["argon2id"]];
 
-/** Goes on to noble if argon2-browser is not served, as on a device that has no room for it. */
+/** Goes on to noble if argon2-browser is not served. */
 async function loadFallback(urls: Argon2Job["fallbacks"]): Promise<LoadedEngine> {
   try {
     await WebAssembly.compile(new Uint8Array(EMPTY_MODULE));

@@ -12,16 +12,11 @@ from click import ClickException
 
 PORT = Path(__file__).resolve().parent.parent
 DIST = PORT.parent.parent / "dist"
-# The argon2-browser engine would take another 20 KiB of flash. The few browsers that have
-# WebAssembly without SIMD go on to the JavaScript engine instead.
-SCRIPTS = ("clipaha.js", "clipaha-noble.js")
+SCRIPTS = ("clipaha.js", "clipaha-argon2-browser.js", "clipaha-noble.js")
 # The board holds one line of a page in its heap at a time.
 MAX_LINE_BYTES = 256
 # The board's modules, and the parts of the package clipaha_device that each starts from.
 MODULES = {"clipaha_startup": ("startup",), "clipaha_device": ("heap", "board")}
-PUBLIC_FUNCTIONS = ("page", "redirect", "run", "text")
-# Every firmware has these in its flash. Any other name takes a place in a table on the heap.
-BUILT_IN_NAMES = ("clear", "copy", "insert", "items", "keys", "popitem", "sort", "update")
 
 
 def is_for_tools(node: ast.stmt) -> bool:
@@ -30,17 +25,6 @@ def is_for_tools(node: ast.stmt) -> bool:
         case ast.ImportFrom(module="typing" | "micropython") | ast.If(ast.Name("TYPE_CHECKING")):
             return True
     return False
-
-
-def share_parameter_names(function: ast.FunctionDef) -> None:
-    """Bytecode keeps a name for each parameter, which only a call by keyword would need."""
-    names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
-    spare = [name for name in BUILT_IN_NAMES if all(node.id != name for node in names)]
-    renamed = {parameter.arg: spare.pop() for parameter in function.args.args}
-    for parameter in function.args.args:
-        parameter.arg = renamed[parameter.arg]
-    for node in names:
-        node.id = renamed.get(node.id, node.id)
 
 
 def joined(module: str) -> str:
@@ -55,8 +39,6 @@ def joined(module: str) -> str:
             if isinstance(node, ast.ImportFrom) and node.level and node.module:
                 yield from statements(node.module)
             elif not is_for_tools(node):
-                if isinstance(node, ast.FunctionDef) and node.name not in PUBLIC_FUNCTIONS:
-                    share_parameter_names(node)
                 yield node
 
     return "\n".join(ast.unparse(node) for part in MODULES[module] for node in statements(part))
