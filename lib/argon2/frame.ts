@@ -4,7 +4,10 @@
 import { FRAME_GREETING } from "./messages.ts";
 import type { IsolatedFrame, WorkerHandle } from "./types.ts";
 
-/** Returns the page's end of dist/clipaha-frame.html at `url`. Loads nothing until it is opened. */
+/**
+ * Returns the page's end of dist/clipaha-frame.html at `url`, which is empty for a site without the
+ * frame. Loads nothing until it is opened.
+ */
 export function isolatedFrame(url = "/clipaha-frame.html"): IsolatedFrame {
   let element: HTMLIFrameElement | undefined;
   let port: MessagePort | undefined;
@@ -57,7 +60,7 @@ export function isolatedFrame(url = "/clipaha-frame.html"): IsolatedFrame {
     open(callback) {
       onReady = callback;
       if (port) callback?.(startLeader);
-      else if (!element && self.isSecureContext && !self.crossOriginIsolated) {
+      else if (url && !element && self.isSecureContext && !self.crossOriginIsolated) {
         load().catch(() => undefined);
       }
     },

@@ -178,6 +178,12 @@ describeBrowsers("the frame", (name) => {
       expect(requestsFor(PATH)).toBe(0);
     });
 
+    test("is not asked for where that address is empty", async () => {
+      await open({ tag: `src="/clipaha.js" data-frame=""`, routes: { [PATH]: FRAME } });
+      expect(await startAndCancel()).toMatchObject(STARTED_IN_PAGE);
+      expect(requestsFor(PATH)).toBe(0);
+    });
+
     test("takes over a hash that began without it", async () => {
       // The page's own worker stops early in the hash, so only the frame can finish.
       const stall = `if (typeof document === "undefined") {

@@ -69,6 +69,16 @@ def test_a_result_is_reported_once_and_only_for_a_checked_password(device):
         assert '<meta name="clipaha-result" content="">' in reply.text
 
 
+def test_a_refused_registration_is_reported_unless_it_may_repeat_one_that_worked(device):
+    assert REJECTED in device.register(code="wrong").text
+    assert REJECTED in device.register("a" * 65).text
+    replies = [device.register(), device.register()]
+    assert [(reply.status, REJECTED in reply.text) for reply in replies] == [
+        (200, False),
+        (403, False),
+    ]
+
+
 def test_a_replayed_login_fails_even_after_a_restart(device, start_device):
     form = device.proof()
     assert device.ask("/login", form).status == 303

@@ -33,15 +33,12 @@ def find_verifier(name: bytes) -> bytes:
     return verifier
 
 
-def admits(code: bytes) -> bool:
-    """Whether this is the unused setup code, and there is room for another account."""
+def check_code(code: bytes) -> "tuple[bool, bool]":
+    """Whether this is the setup code; and whether that is unused, with room for an account."""
     with open(_ACCOUNTS, "rb") as file:
         header = file.read(_HEADER_BYTES)
-    return (
-        equal(sha256(code), header[_CODE_AT:])
-        and header[_CODE_UNUSED_AT] == 1
-        and os.stat(_ACCOUNTS)[6] < _HEADER_BYTES + _MAX_ACCOUNTS * _RECORD_BYTES
-    )
+    has_room = os.stat(_ACCOUNTS)[6] < _HEADER_BYTES + _MAX_ACCOUNTS * _RECORD_BYTES
+    return equal(sha256(code), header[_CODE_AT:]), header[_CODE_UNUSED_AT] == 1 and has_room
 
 
 def store_verifier(name: bytes, verifier: bytes, register: bool) -> None:

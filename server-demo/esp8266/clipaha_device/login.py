@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from micropython import const
 
-from .accounts import admits, find_verifier, store_verifier
+from .accounts import check_code, find_verifier, store_verifier
 from .guards import forgive, issue_nonce, spend_nonce, throttle
 from .proof import verify
 from .request import Refusal, Request, header
@@ -64,13 +64,17 @@ def submit(request: Request, values: dict[str, str], peer: bytes, now: int, end:
     """A registration, a login or a password change. Raises Refusal."""
     name = request.fields.get("username", "").encode()
     if not 0 < len(name) <= _MAX_NAME or min(name) < ord(" "):
+        values["result"] = "rejected"
         raise Refusal(400, "username")
     values["username"] = name.decode()
 
     if request.path == "/register":
         verifier = hex_field(request, "hash", 32, 400)
         throttle(peer, b"", now)
-        if not admits(request.fields.get("code", "").strip().lower().encode()):
+        is_right, is_open = check_code(request.fields.get("code", "").strip().lower().encode())
+        if not (is_right and is_open):
+            # A used code reports nothing: this may be a reload of the registration that used it.
+            values["result"] = "" if is_right else "rejected"
             raise Refusal(403, "code")
         forgive()
         store_verifier(name, verifier, True)
