@@ -1,4 +1,4 @@
-// npm test [-- --all]: every linter, type checker and test suite.
+// npm test [-- --quick | --all]: every linter, type checker and test suite.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -18,6 +18,7 @@ interface Step {
 /** More than the cores that we count on, because browser tests spend much of their time waiting. */
 const RUNNERS = 3;
 const ALL = process.argv.includes("--all");
+const QUICK = process.argv.includes("--quick");
 
 /** Without --all, Firefox repeats only the suites that follow a password from end to end. */
 const FIREFOX_SUITES = ALL ? [""] : ["extension-login", "extension-manifest", "ui-password-life"];
@@ -49,8 +50,24 @@ function leftToAll(): string[] {
   });
 }
 
+const CHECKS: Record<string, Step> = {
+  TypeScript: { command: "tsc && vue-tsc -p examples" },
+  mypy: { command: "mypy && mypy --config-file server-demo/esp8266/mypy.ini" },
+  Prettier: { command: "prettier --check --log-level warn ." },
+  ruff: { command: "ruff check . && ruff format --check ." },
+  "Python imports": { command: "lint-imports --no-cache" },
+};
+
+/** The rules of each part, and one login from end to end. */
+const QUICK_STEPS: Record<string, Step> = {
+  "unit tests": jest("tests/extension tests/lib/s tests/threat-model"),
+  "one login": jest("tests/browser/demo.test", { BROWSERS: "chromium" }),
+  "Python's Site": pytest("tests/server/test_site.py tests/server/test_login.py"),
+  ...CHECKS,
+};
+
 /** Taken in this order, so the longest come first. */
-const STEPS: Record<string, Step> = {
+const FULL_STEPS: Record<string, Step> = {
   "Python servers": pytest("tests --ignore=tests/host --ignore=tests/device"),
   Firefox: jest(FIREFOX_SUITES.map((name) => `tests/browser/${name}`).join(" "), {
     BROWSERS: "firefox",
@@ -62,13 +79,11 @@ const STEPS: Record<string, Step> = {
   "unit tests": jest("tests/lib tests/extension tests/threat-model"),
   packages: jest("tests/packages", ALL ? {} : { BROWSERS: "chromium" }),
   ESLint: { command: "eslint --max-warnings 0 ." },
-  TypeScript: { command: "tsc && vue-tsc -p examples" },
-  mypy: { command: "mypy && mypy --config-file server-demo/esp8266/mypy.ini" },
-  Prettier: { command: "prettier --check --log-level warn ." },
   "web-ext lint": { command: "web-ext lint --source-dir dist/firefox" },
-  ruff: { command: "ruff check . && ruff format --check ." },
-  "Python imports": { command: "lint-imports --no-cache" },
+  ...CHECKS,
 };
+
+const STEPS = QUICK ? QUICK_STEPS : FULL_STEPS;
 
 const skipped = installPrograms();
 const temporary = mkdtempSync(join(tmpdir(), "clipaha-"));
@@ -112,7 +127,8 @@ console.log(`Running: ${Object.keys(STEPS).join("; ")}. Each reports when it end
 await Promise.all(Array.from({ length: RUNNERS }, runner));
 rmSync(temporary, { recursive: true, force: true, maxRetries: 5 });
 
-if (!ALL) console.log(["\nLeft to `npm test -- --all`:", ...leftToAll()].join("\n  "));
+if (QUICK) console.log("\nThat was the quick set. Run `npm test` before a commit.");
+else if (!ALL) console.log(["\nLeft to `npm test -- --all`:", ...leftToAll()].join("\n  "));
 for (const line of skipped) console.warn(line);
 if (unsteady.length > 0) console.warn(`Passed only at the second try: ${unsteady.join("; ")}.`);
 if (failed.length > 0) throw new StepFailed(`Failed: ${failed.join("; ")}.`);

@@ -69,6 +69,7 @@ for (const file of new Set(GUARDS.map(({ test }) => test[0]))) {
       const source = readFileSync(path, "utf8");
       let mutated = source;
       for (const [text, rest] of Object.entries(guard.remove)) {
+        expect(source.split(text)).toHaveLength(2);
         mutated = mutated.replace(text, () => rest);
       }
       writeFileSync(path, mutated);
