@@ -28,10 +28,10 @@ HASH = bytes(range(32))
 OTHER_HASH = bytes(range(32, 64))
 CODE = "c0de1234"
 PATIENCE = 60
-# The largest requests need 27 KiB. A heap this small serves one client at a time.
-HEAP = 28 * 1024
+# The largest requests need 28 KiB. A heap this small serves one client at a time.
+HEAP = 29 * 1024
 # The default of npm run device, which has room for several.
-ROOMY_HEAP = 32 * 1024
+ROOMY_HEAP = 33 * 1024
 
 Form = Mapping[str, str | bytes] | None
 

@@ -50,7 +50,7 @@ def free_port(port: int) -> int:
 @click.option("--setup-code", metavar="CODE", help="Allows one registration.")
 @click.option("--level", type=click.Choice(LEVELS), help="A new device starts at medium.")
 @click.option("--alias", "aliases", metavar="HOST", multiple=True, help="Another name to accept.")
-@click.option("--heap", metavar="KIB", type=click.IntRange(16, 4096), default=32, show_default=True)
+@click.option("--heap", metavar="KIB", type=click.IntRange(16, 4096), default=33, show_default=True)
 @shared_options
 def main(
     port: int,
