@@ -1,137 +1,117 @@
-"""What `Site.check` costs, what it saves a Django site, and whether timing gives away a user.
+"""What `Site.check` costs, what the worst input costs, and whether timing gives away a user.
 
-Django is a copy of examples/django in one gunicorn worker, asked over loopback one request at a
-time. Every login starts a new session.
+The requests go to a plain server in a Flask test client, so that each pays for what any
+request pays for. Timing is measured from the process's first failed login on.
 """
 
-import random
-import shutil
 import statistics
-import tempfile
 import time
 import timeit
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from urllib.parse import urlencode
 
-from clipaha import Site
+import bcrypt
+from flask import Flask, request
+
+from clipaha import ClipahaError, Site
 from clipaha.testing import stand_in
 from report import QUICK, print_table, verdict
-from server_rig import (
-    FEW,
-    PASSWORD,
-    T_LIMIT,
-    TIMED_REQUESTS,
-    gunicorn,
-    known_minus_unknown,
-    name,
-    request,
-)
+from server_rig import FEW, PASSWORD, T_LIMIT, TIMED_REQUESTS, known_minus_unknown, name
 
-CALLS = 1_000 if QUICK else 50_000
-ROUNDS, LOGINS_PER_ROUND = (1, 20) if QUICK else (10, 100)
-EXAMPLE = Path(__file__).parent.parent / "examples/django"
-LOGIN = "/accounts/login/"
-CSRF_SECRET = "a" * 32
-
-SITE = Site("localhost")
-FIELDS, RECORD = stand_in(SITE, name(0), PASSWORD)
-WRONG_FIELDS = stand_in(SITE, name(0), "a wrong password").fields
+CALLS = 100 if QUICK else 20_000
+# The cheapest cost keeps the run short, and makes any other difference stand out the more.
+DECOY, OLD_RECORD = (bcrypt.hashpw(each, bcrypt.gensalt(4)).decode() for each in (b"a", b"b"))
+SITE, MOVING = Site("localhost"), Site("localhost", legacy=True, decoy=DECOY)
+NAMES = [name(0), "ann", "bea", "cat"]
+RECORD, FOUR_NAMES = (stand_in(SITE, name(0), PASSWORD, aliases=a).record for a in ([], NAMES))
 
 
-def check_costs() -> None:
-    cases = [
-        ("The right hash", FIELDS, RECORD),
-        ("A wrong hash", WRONG_FIELDS, RECORD),
-        ("An unknown user", WRONG_FIELDS, None),
-    ]
-    rows = []
-    for title, fields, record in cases:
-        runs = timeit.repeat(partial(SITE.check, fields, record), number=CALLS, repeat=3)
-        microseconds = statistics.median(runs) / CALLS * 1e6
-        rows.append([title, f"{microseconds:.1f}, {verdict(microseconds < 50)}"])
-    print_table("Python: `Site.check`", ["Login", "µs (under 50)"], rows)
+def login(site: Site, password: str = PASSWORD) -> dict[str, str]:
+    return stand_in(site, name(0), password, new=False).fields
 
 
-@contextmanager
-def serve_django(variant: str) -> Iterator[int]:
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
-        with gunicorn(f"django_variants:{variant}{(folder, RECORD)!r}") as port:
-            yield port
+def microseconds(call: Callable[[], object], calls: int = CALLS) -> float:
+    return statistics.median(timeit.repeat(call, number=calls, repeat=5)) / calls * 1e6
 
 
-def login_seconds(port: int, path: str, password: str, status: int, username: str) -> float:
-    form = urlencode(
-        {"csrfmiddlewaretoken": CSRF_SECRET, "username": username, "password": password}
-    )
-    start = time.perf_counter()
-    response, _ = request(port, path, {"Cookie": f"csrftoken={CSRF_SECRET}"}, form)
-    elapsed = time.perf_counter() - start
-    assert response.status == status, f"{path} answered {response.status}"
-    return elapsed
-
-
-def django_logins(port: int) -> None:
-    with serve_django("default_hasher") as plain_port:
-        plain = partial(login_seconds, plain_port, "/login/", PASSWORD, 302)
-        ours = partial(login_seconds, port, LOGIN, FIELDS["hash"], 302)
-        times: dict[Callable[[str], float], list[float]] = {plain: [], ours: []}
-        for login in times:
-            login(name(0))
-        for login in [plain, *[ours] * LOGINS_PER_ROUND] * ROUNDS:
-            times[login].append(login(name(2 * random.randrange(FEW))))
-    slow, fast = (1 / statistics.fmean(taken) for taken in times.values())
-    print_table(
-        "Django: successful logins on one worker",
-        ["Project", "Logins per second", "Ratio (30)"],
-        [
-            ["Django's default hasher", f"{slow:.1f}", ""],
-            ["Clipaha", f"{fast:.0f}", f"{fast / slow:.0f}, {verdict(fast / slow >= 30)}"],
-        ],
-    )
-
-
-def enumeration(port: int) -> None:
-    records = {name(2 * number): RECORD for number in range(FEW)}
-
-    def check_seconds(username: str, *, leaky: bool = False) -> float:
-        record = records.get(username)
+def enumeration() -> None:
+    def seconds(site: Site, fields: dict[str, str], own: str, leaky: bool, username: str) -> float:
+        record = own if username in known else None
         start = time.perf_counter()
-        if not leaky or record:
-            SITE.check(WRONG_FIELDS, record)
+        if record or not leaky:
+            site.check(fields, record)
         return time.perf_counter() - start
 
-    def row(title: str, real: Callable[[str], float], leaky: Callable[[str], float]) -> list[str]:
-        cells = [title]
-        for seconds in (real, leaky):
-            microseconds, t = known_minus_unknown(seconds)
-            as_expected = (abs(t) < T_LIMIT) == (seconds is real)
-            cells += [f"{microseconds:+.2f}", f"{abs(t):.1f}, {verdict(as_expected)}"]
-        return cells
-
-    rows = [row("`Site.check`", check_seconds, partial(check_seconds, leaky=True))]
-    with serve_django("leaky_example") as leaky_port:
-        real, leaky = (
-            partial(login_seconds, each, LOGIN, WRONG_FIELDS["hash"], 200)
-            for each in (port, leaky_port)
-        )
-        rows.append(row("Django's login", real, leaky))
+    known = {name(2 * number) for number in range(FEW)}
+    rows = []
+    for title, site, record in (
+        ("An old record", MOVING, OLD_RECORD),
+        ("A moved user, while `legacy` is on", MOVING, RECORD),
+        ("One name", SITE, RECORD),
+        ("Four names", SITE, FOUR_NAMES),
+    ):
+        rows.append([title])
+        for leaky in (False, True):
+            timed = partial(seconds, site, login(site, "wrong"), record, leaky)
+            difference, t = known_minus_unknown(timed)
+            rows[-1] += [
+                f"{difference:+.2f}",
+                f"{abs(t):.1f}, {verdict((abs(t) > T_LIMIT) == leaky)}",
+            ]
     print_table(
-        f"Python: known minus unknown users, {TIMED_REQUESTS:,} wrong logins each",
-        ["Through", "µs", f"Welch's t (under {T_LIMIT})", "Leaky, µs", "Welch's t (over it)"],
+        f"`Site.check`: known minus unknown users, {TIMED_REQUESTS:,} wrong logins each",
+        ["Account", "µs", f"Welch's t (under {T_LIMIT})", "Leaky, µs", "Welch's t (over it)"],
         rows,
     )
 
 
-def main() -> None:
-    check_costs()
-    with serve_django("example") as port:
-        django_logins(port)
-        enumeration(port)
+def check_costs() -> None:
+    rows = []
+    for title, site, password, record, names in (
+        ("The right password", SITE, PASSWORD, RECORD, NAMES[:1]),
+        ("The same, for four names", SITE, PASSWORD, FOUR_NAMES, NAMES),
+        ("A moved user, while `legacy` is on", MOVING, PASSWORD, RECORD, NAMES[:1]),
+        ("A wrong password", SITE, "wrong", RECORD, NAMES[:1]),
+        ("An unknown user", SITE, "wrong", None, []),
+    ):
+        cost = microseconds(partial(site.check, login(site, password), record, names=names))
+        rows.append([title, f"{cost:.1f}, {verdict(cost < 50)}"])
+    print_table("`Site.check`", ["Login", "µs (under 50)"], rows)
+
+
+def worst_inputs() -> None:
+    app = Flask(__name__)
+
+    @app.post("/")
+    def sign_in() -> str:
+        try:
+            username = SITE.username(request.form["username"])
+        except ClipahaError as error:
+            return str(error)
+        return SITE.check(request.form, RECORD, names=[username]) or ""
+
+    post = partial(app.test_client().post, "/")
+    ordinary, run = login(SITE), "a" + "\u0344" * 16 + "\u0f73" * 16
+    longest = stand_in(MOVING, name(0), "x" * 4096, aliases=NAMES).fields["hash"]
+    costs = {
+        title: microseconds(partial(post, data=ordinary | fields), CALLS // 100)
+        for title, fields in {
+            "An ordinary login": {},
+            "The longest name": {"username": "\u00c9" * 512},
+            "A name of 2,048 marks": {"username": "\u0344" * 1024 + "\u0f73" * 1024},
+            "A name of 62 runs of 32 marks": {"username": run * 62},
+            "A name that normalises to 18 times its length": {"username": "\ufdfa" * 2048},
+            "Four names and a plaintext of 4 KB": {"hash": longest},
+        }.items()
+    }
+    rows = []
+    for title, cost in costs.items():
+        ratio = cost / costs["An ordinary login"]
+        rows.append([title, f"{cost:.0f}", f"{ratio:.1f}, {verdict(ratio <= 10)}"])
+    print_table("A login request with the costliest input", ["Input", "µs", "Ratio (10)"], rows)
 
 
 if __name__ == "__main__":
-    main()
+    enumeration()
+    check_costs()
+    worst_inputs()

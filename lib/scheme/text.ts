@@ -8,8 +8,8 @@ export const MAX_BYTES = { id: 255, username: 1024, password: 4096 } as const;
 
 type Field = keyof typeof MAX_BYTES;
 
-/** Longer text is refused unread. No more than four UTF-16 units ever compose into one byte. */
-const MAX_UNITS_PER_BYTE = 4;
+/** Longer text is refused unread. No more than two UTF-16 units ever compose into one byte. */
+const MAX_UNITS_PER_BYTE = 2;
 
 /**
  * Normalising sorts each run of combining marks, in quadratic time. Unicode's stream-safe format
@@ -45,6 +45,12 @@ export function canonicalPassword(password: unknown, text: TextMode): string {
   return canonical("password", password, text === "standard" ? standardPassword : undefined);
 }
 
+const tooLong = (field: Field) => invalidInput(field, `is longer than ${MAX_BYTES[field]} bytes`);
+
+function refuseFarTooLong(field: Field, text: string): void {
+  if (text.length > MAX_UNITS_PER_BYTE * MAX_BYTES[field]) throw tooLong(field);
+}
+
 function refuseLongRuns(field: Field, typed: string): void {
   if (typed.match(MARKS)?.some((run) => Array.from(run).length > MAX_MARKS)) {
     throw invalidInput(field, `holds more than ${MAX_MARKS} combining marks in a row`);
@@ -60,20 +66,21 @@ function standardUsername(typed: string): string {
   // A later Unicode could assign the character and map it to another, changing the hash.
   if (/\p{Cn}/u.test(typed)) throw invalidInput("username", "holds an unassigned character");
   refuseLongRuns("username", typed);
-  const folded = typed.normalize("NFKC").toLowerCase().normalize("NFKC");
+  const expanded = typed.normalize("NFKC");
+  refuseFarTooLong("username", expanded);
+  const folded = expanded.toLowerCase().normalize("NFKC");
   const stripped = FIRST_TO_LAST_KEPT.exec(folded)?.[0] ?? "";
   if (/\p{Cc}/u.test(stripped)) throw invalidInput("username", "holds a control character");
   return stripped;
 }
 
 function canonical(field: Field, typed: unknown, transform = (text: string) => text): string {
-  const tooLong = `is longer than ${MAX_BYTES[field]} bytes`;
   if (typeof typed !== "string") throw invalidInput(field, "is missing or not text");
-  if (typed.length > MAX_UNITS_PER_BYTE * MAX_BYTES[field]) throw invalidInput(field, tooLong);
+  refuseFarTooLong(field, typed);
   // UTF-8 would turn every lone surrogate into U+FFFD, so different texts would hash alike.
   if (/\p{Cs}/u.test(typed)) throw invalidInput(field, "holds a lone surrogate");
   const text = transform(typed);
   if (!text) throw invalidInput(field, "is empty");
-  if (utf8(text).length > MAX_BYTES[field]) throw invalidInput(field, tooLong);
+  if (utf8(text).length > MAX_BYTES[field]) throw tooLong(field);
   return text;
 }

@@ -32,7 +32,7 @@ test("a plaintext that no server would read is not written", () => {
 });
 
 test.each(["username", "password"])("a long run of marks in a %s is refused by name", (field) => {
-  const marks = "\u0344".repeat(2048) + "\u0f73".repeat(2048);
+  const marks = "\u0344".repeat(1024) + "\u0f73".repeat(1024);
   expect(() => canonicalInput({ ...valid, [field]: marks })).toThrow(
     /more than 32 combining marks/,
   );

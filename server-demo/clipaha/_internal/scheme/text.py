@@ -4,15 +4,15 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from clipaha._internal.scheme.errors import invalid_input
+from clipaha._internal.scheme.errors import ClipahaError, invalid_input
 
 TEXT_MODES = ("standard", "exact")
 
 #: Limits in bytes of UTF-8, measured on the canonical text.
 MAX_BYTES = {"id": 255, "username": 1024, "password": 4096}
 
-# Longer text is refused unread. No more than four characters ever compose into one byte.
-_MAX_CHARACTERS_PER_BYTE = 4
+# Longer text is refused unread. At the most, three characters compose into two bytes.
+_MAX_CHARACTERS_PER_BYTE = 2
 
 # Normalising sorts each run of combining marks, in quadratic time. Unicode's stream-safe format
 # allows a run of 30, far more than any language needs. The two half-width letters become marks.
@@ -49,6 +49,15 @@ def canonical_password(password: object, text: str = "standard") -> str:
     return _canonical("password", password, _standard_password if standard else str)
 
 
+def _too_long(field: str) -> ClipahaError:
+    return invalid_input(field, f"is longer than {MAX_BYTES[field]} bytes")
+
+
+def _refuse_far_too_long(field: str, text: str) -> None:
+    if len(text) > _MAX_CHARACTERS_PER_BYTE * MAX_BYTES[field]:
+        raise _too_long(field)
+
+
 def _refuse_long_runs(field: str, typed: str) -> None:
     run = 0
     for character in typed:
@@ -68,25 +77,23 @@ def _standard_username(typed: str) -> str:
     if "Cn" in map(unicodedata.category, typed):
         raise invalid_input("username", "holds an unassigned character")
     _refuse_long_runs("username", typed)
-    lowered = unicodedata.normalize("NFKC", typed).lower()
-    stripped = unicodedata.normalize("NFKC", lowered).strip(_STRIPPED)
+    expanded = unicodedata.normalize("NFKC", typed)
+    _refuse_far_too_long("username", expanded)
+    stripped = unicodedata.normalize("NFKC", expanded.lower()).strip(_STRIPPED)
     if _CONTROL.search(stripped):
         raise invalid_input("username", "holds a control character")
     return stripped
 
 
 def _canonical(field: str, typed: object, transform: Callable[[str], str]) -> str:
-    limit = MAX_BYTES[field]
-    too_long = f"is longer than {limit} bytes"
     if not isinstance(typed, str):
         raise invalid_input(field, "is missing or not text")
-    if len(typed) > _MAX_CHARACTERS_PER_BYTE * limit:
-        raise invalid_input(field, too_long)
+    _refuse_far_too_long(field, typed)
     if _SURROGATE.search(typed):
         raise invalid_input(field, "holds a lone surrogate")
     text = transform(typed)
     if not text:
         raise invalid_input(field, "is empty")
-    if len(text.encode()) > limit:
-        raise invalid_input(field, too_long)
+    if len(text.encode()) > MAX_BYTES[field]:
+        raise _too_long(field)
     return text

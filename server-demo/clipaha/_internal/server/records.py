@@ -10,6 +10,7 @@ import hashlib
 import hmac
 import re
 import secrets
+import struct
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -20,11 +21,11 @@ from clipaha._internal.scheme.hashing import LEVELS, check_level, levels_below, 
 Stored = str | bytes | memoryview | None
 
 _SALT_BYTES, _TAG_BYTES, _VERIFIER_BYTES = 8, 3, 16
-_ENTRY_BYTES = _TAG_BYTES + _VERIFIER_BYTES
+_ENTRY = struct.Struct(f"{_TAG_BYTES}s{_VERIFIER_BYTES}s")
 
 _LEVEL = "|".join(LEVELS)
 _DIGIT = "[A-Za-z0-9+/]"
-_ONE_TO_FOUR_NAMES = rf"{_DIGIT}{{36}}|{_DIGIT}{{62}}==|{_DIGIT}{{87}}=|{_DIGIT}{{112}}"
+_ONE_TO_FOUR_NAMES = rf"{_DIGIT}{{112}}|{_DIGIT}{{87}}=|{_DIGIT}{{62}}==|{_DIGIT}{{36}}"
 # A CHAR column pads its values with spaces.
 _NAMED = re.compile(rf"clipaha2\$({_LEVEL})\$({_ONE_TO_FOUR_NAMES}) *")
 _NAMELESS = re.compile(rf"clipaha1\$({_LEVEL})\$([0-9a-f]{{64}}) *")
@@ -41,6 +42,7 @@ class Record:
     level: str
     salt: bytes = field(repr=False)
     #: A tag and a verifier for each name: the starts of the salted digests of its name and hash.
+    #: They are repeated until there are four, so that the work does not depend on their number.
     entries: list[tuple[bytes, bytes]] = field(repr=False)
 
     def covers(self, name: str) -> bool:
@@ -52,8 +54,7 @@ class Record:
         """Compares `hash` with the verifier of `name`, or for None with each, in constant time."""
         salted_name, salted_hash = _salted(self.salt, name or ""), _salted(self.salt, hash)
         matches = False
-        # Four comparisons, however many names there are.
-        for tag, expected in (self.entries * MAX_NAMES)[:MAX_NAMES]:
+        for tag, expected in self.entries:
             is_named = hmac.compare_digest(salted_name[: len(tag)], tag) | (name is None)
             matches |= is_named & hmac.compare_digest(salted_hash[: len(expected)], expected)
         return matches
@@ -80,13 +81,10 @@ def read_record(stored: str) -> Record | None:
     """Returns None for anything but a whole record of hashes."""
     if match := _NAMED.fullmatch(stored):
         body = base64.b64decode(match[2])
-        entries = [
-            (body[start : start + _TAG_BYTES], body[start + _TAG_BYTES : start + _ENTRY_BYTES])
-            for start in range(_SALT_BYTES, len(body), _ENTRY_BYTES)
-        ]
-        return Record(match[1], body[:_SALT_BYTES], entries)
+        entries = (body[_SALT_BYTES:] * MAX_NAMES)[: MAX_NAMES * _ENTRY.size]
+        return Record(match[1], body[:_SALT_BYTES], [*_ENTRY.iter_unpack(entries)])
     match = _NAMELESS.fullmatch(stored)
-    return Record(match[1], b"", [(b"", bytes.fromhex(match[2]))]) if match else None
+    return Record(match[1], b"", [(b"", bytes.fromhex(match[2]))] * MAX_NAMES) if match else None
 
 
 def stored_text(record: Stored) -> str:

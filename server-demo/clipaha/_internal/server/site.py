@@ -171,7 +171,7 @@ class Site:
         # An old record knows no name, and the site may have found it by a spelling of its own.
         if own and wanted is not None and credential.name not in (None, *wanted):
             return None
-        if own and (own.level == self.level or (wanted is None and len(own.entries) > 1)):
+        if own and (own.level == self.level or (wanted is None and len({*own.entries}) > 1)):
             return stored
         # A move must not take a name away, and without `names` it adds none.
         covered = [credential.name or ""] if wanted is None else [*wanted]
