@@ -1,85 +1,89 @@
-import re
-from types import SimpleNamespace
+"""`clipaha.flask` without WTForms."""
+
+import subprocess
+import sys
 
 import pytest
-from demo_site import HASH, LEGACY, NEW_HASH, WRONG_HASH
-from flask import Flask, render_template_string, request
-from flask_wtf import FlaskForm
-from manual import code_block
-from werkzeug.datastructures import MultiDict
-from wtforms import Form
-from wtforms.validators import DataRequired, InputRequired, Length, ValidationError
+from flask import render_template_string, request
+from flask_app import DECOY, LEGACY, NO_SCRIPT, OLD_RECORD, PASSWORD, SCRIPT, App
+from hypothesis import given
+from hypothesis import strategies as st
 
-from clipaha import ClipahaError, make_record
+from clipaha import ClipahaError
 from clipaha._internal.server import old_formats
-from clipaha.flask import Clipaha, ClipahaField, UsernameField, extension
-from clipaha.testing import stand_in
+from clipaha.flask import script_routes
+from clipaha.flask.spake2plus import Spake2Plus
 
-LOW, MEDIUM = make_record(HASH, "low"), make_record(NEW_HASH, "medium")
-PBKDF2 = LEGACY["records"][0]["record"]
-PASSWORD = LEGACY["password"]
+FORM = "{{ clipaha.script() }}<form {{ clipaha.attributes() }}>"
 
 
-class Login(Form):
-    password = ClipahaField(validators=[DataRequired()])
-
-
-class Register(Form):
-    username = UsernameField()
-    password = ClipahaField(validators=[InputRequired(), Length(min=12)], new=True)
-
-
-def make_app(**options):
-    app = Flask(__name__)
-    app.secret_key = "test"
-    Clipaha(app, **{"id": "example.com", **options})
-    app.add_url_rule("/form", "form", lambda: render_template_string("{{ clipaha.attributes() }}"))
-    app.add_url_rule("/plain", "plain", lambda: render_template_string("{{ clipaha.result() }}"))
-    return app
+def get(app, template):
+    app.add_url_rule("/", "page", lambda: render_template_string(template))
+    return app.test_client().get("/")
 
 
 @pytest.mark.parametrize(
-    ("options", "path", "isolated"),
-    [({}, "/form", True), ({}, "/plain", False), ({"isolate": False}, "/form", False)],
+    ("options", "template", "isolated"),
+    [({}, FORM, False), ({"isolate": True}, FORM, True), ({"isolate": True}, "", False)],
 )
-def test_only_pages_with_a_form_are_isolated(options, path, isolated):
-    headers = make_app(**options).test_client().get(path).headers
+def test_a_page_is_isolated_only_if_the_site_asks_and_it_has_a_form(options, template, isolated):
+    headers = get(App(**options), template).headers
     sent = [headers.get(f"Cross-Origin-{name}-Policy") for name in ("Opener", "Embedder")]
     assert sent == (["same-origin", "require-corp"] if isolated else [None, None])
 
 
 def test_the_script_and_its_parts_are_served_and_nothing_else(tmp_path, monkeypatch):
-    monkeypatch.setattr(extension, "_STATIC", tmp_path)
-    for name in ("clipaha.js", "clipaha-noble.js", "other.js"):
+    monkeypatch.setattr(script_routes, "PAGE_FILES", tmp_path)
+    for name in ("clipaha.js", "clipaha-policy.js", "other.js"):
         (tmp_path / name).write_text(name)
-    client = make_app(url_prefix="/assets").test_client()
-    for name in ("clipaha.js", "clipaha-noble.js"):
+    client = App(url_prefix="/assets").test_client()
+    for name in ("clipaha.js", "clipaha-policy.js"):
         with client.get(f"/assets/{name}") as response:
             assert (response.text, response.mimetype) == (name, "text/javascript")
-            assert response.headers["Cross-Origin-Embedder-Policy"] == "require-corp"
     for path in ("other.js", "clipaha-%2f..%2fother.js", "clipaha-%00.js"):
         assert client.get(f"/assets/{path}").status_code == 404
 
 
-@pytest.mark.parametrize(
-    ("old", "stored"), [(NEW_HASH, make_record(HASH, "medium")), (HASH, MEDIUM)]
-)
-def test_the_guides_password_change_needs_the_old_password(old, stored):
-    names = {"FlaskForm": FlaskForm, "ClipahaField": ClipahaField}
-    exec(code_block("sites.md", "class ChangeForm"), names)
-    app, user = make_app(), SimpleNamespace(password_hash=MEDIUM)
-    app.config["WTF_CSRF_ENABLED"] = False
-    with app.test_request_context(method="POST", data={"old": old, "new": HASH}):
-        names["change_password"](user)
-    assert user.password_hash == stored
+def test_the_frame_is_isolated_and_the_site_may_frame_it():
+    with App().test_client().get("/clipaha-frame.html") as response:
+        assert response.mimetype == "text/html"
+        assert response.headers["Document-Isolation-Policy"] == "isolate-and-credentialless"
+        assert response.headers["X-Frame-Options"] == "SAMEORIGIN"
 
 
 def test_the_attributes_are_escaped():
-    app = make_app(id='a.test/"><b>', level="high", text="exact", previous_levels=["low", "medium"])
-    assert app.test_client().get("/form").text == (
-        'data-clipaha="a.test/&#34;&gt;&lt;b&gt;" data-clipaha-level="high" '
-        'data-clipaha-previous-levels="low medium" data-clipaha-text="exact"'
+    app = App(id='a.test/"><b>', level="high", previous_levels=["low"], typed_names=True)
+    assert app.render("{{ clipaha.attributes() }}") == (
+        'data-clipaha="a.test/&#34;&gt;&lt;b&gt;" data-clipaha-format="credential" '
+        'data-clipaha-level="high" data-clipaha-previous-levels="low" data-clipaha-username="typed"'
     )
+
+
+def test_hidden_names_are_text_and_are_not_posted():
+    assert App().render("{{ clipaha.name_inputs(names) }}", names=['"><b>', None, "a@b.test"]) == (
+        '<input autocomplete="username" hidden value="&#34;&gt;&lt;b&gt;">'
+        '<input data-clipaha-alias="" hidden value="a@b.test">'
+    )
+
+
+def test_a_password_input_has_no_name_and_no_value_whatever_it_is_given():
+    keywords = 'name_="p", VALUE="v", type="text", class_="wide", aria_label="<"'
+    assert App().render(f"{{{{ clipaha.password_input('pw', {keywords}) }}}}") == (
+        '<input aria-label="&lt;" autocomplete="current-password" class="wide" '
+        'data-clipaha-name="pw" id="pw" required type="password">'
+    )
+    assert App().render("{{ clipaha.repeat_input(name='p') }}") == (
+        '<input autocomplete="new-password" required type="password">'
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "asked"),
+    [({}, [False, False]), ({"check_passwords": True}, [False, True]), (LEGACY, [True, False])],
+)
+def test_the_plaintext_is_asked_for_only_by_an_option(options, asked):
+    app, template = App(**options), "{{ clipaha.password_input(new=new) }}"
+    assert ["plaintext" in app.render(template, new=new) for new in (False, True)] == asked
 
 
 @pytest.mark.parametrize(
@@ -87,204 +91,178 @@ def test_the_attributes_are_escaped():
     [
         ("id", {"id": ""}),
         ("level", {"level": "highest"}),
-        ("text", {"text": "loose"}),
-        ("previous_levels", {"previous_levels": ["medium"]}),
         ("previous_levels", {"previous_levels": "low"}),
-        ("legacy", {"legacy": "yes"}),
-        ("spake2plus_endpoint", {"spake2plus_endpoint": "x", "legacy": True}),
+        ("decoy", {"legacy": True}),
     ],
 )
 def test_bad_options_are_named(field, options):
     with pytest.raises(ClipahaError) as raised:
-        make_app(**options)
+        App(**options)
     assert raised.value.field == field
 
 
-def test_a_password_input_never_has_a_name_or_a_value():
-    with make_app().test_request_context():
-        form = Register(MultiDict({"password": HASH, "password_plaintext": "a marker"}))
-        form.validate()
-        markup = f"{form.password(name='p', value='v', class_='wide')}{form.password.repeat()}"
-    first, second = re.findall('<input [^>]*type="password"[^>]*>', markup)
-    assert not re.search(" (name|value)=", first + second)
-    assert 'class="wide" data-clipaha-name="password"' in first
-    assert 'minlength="12"' in first
-    assert "data-clipaha" not in second
+@pytest.mark.parametrize(
+    ("sent", "status", "answer"),
+    [
+        ({}, 200, "clipaha2$medium$"),
+        ({"username": "\0"}, 400, "Sorry: The username holds a control character."),
+        ({"username": "bob"}, 400, "Sorry: The hash was made for another name."),
+        ({"hash": "clipaha2:"}, 400, "Sorry: The hash is damaged."),
+        ({"hash": ""}, 400, NO_SCRIPT),
+    ],
+)
+def test_a_bad_field_is_a_400_with_its_cause(sent, status, answer):
+    app = App()
+    app.register_error_handler(400, lambda error: (f"Sorry: {error.description}", 400))
+
+    @app.post("/register")
+    def register():
+        name = app.clipaha.username(request.form["username"])
+        return app.clipaha.new_record(request.form, names=[name])
+
+    response = app.test_client().post("/register", data={**app.post_of().fields, **sent})
+    assert (response.status_code, answer in response.text) == (status, True)
+
+
+def refusal(app, fields):
+    with app.test_request_context(method="POST", data=fields):
+        return app.clipaha.refusal("Wrong.")
+
+
+def test_only_a_password_that_was_checked_is_called_wrong():
+    app = App()
+    assert refusal(app, app.post_of().fields) == "Wrong."
+    assert refusal(App(**LEGACY), app.post_of().fields).startswith("Wrong. If you are sure")
+    for fields, cause in [({}, NO_SCRIPT), (App(level="low").post_of().fields, "another level")]:
+        assert cause in refusal(app, fields)
+        assert "Wrong" not in refusal(app, fields)
+    assert app.render("{{ clipaha.advice() }}") == ""
+
+
+def login_app(record, names, template="{{ clipaha.result() }}", **report):
+    app = App(**LEGACY)
+    app.add_url_rule("/", "page", lambda: render_template_string(template))
+
+    @app.post("/login")
+    def login():
+        app.clipaha.report(bool(app.clipaha.check(request.form, record, names=names)), **report)
+        return ""
+
+    return app
 
 
 @pytest.mark.parametrize(
-    ("options", "plaintext", "passes"),
+    ("names", "report", "password", "written"),
     [
-        ({}, "twelve chars", True),
-        ({}, "eleven char", False),
-        ({}, "", True),
-        ({"check_passwords": False}, "short", True),
+        (["ann"], {}, PASSWORD, f'content="accepted">{SCRIPT}'),
+        (["ann", "a@b.test"], {}, PASSWORD, f'content="accepted" data-moved="false">{SCRIPT}'),
+        (["ann"], {"moved": False}, PASSWORD, f'content="accepted" data-moved="false">{SCRIPT}'),
+        (["ann"], {}, "another password", 'content="rejected">'),
     ],
 )
-def test_a_sites_own_validators_see_the_password_and_data_never_holds_it(
-    options, plaintext, passes
-):
-    user = SimpleNamespace()
-    with make_app(**options).test_request_context():
-        sent = {"username": " ANN", "password": NEW_HASH, "password_plaintext": plaintext}
-        form = Register(MultiDict(sent))
-        assert form.validate() == passes
-    form.populate_obj(user)
-    assert vars(user) == {"username": "ann", "password": MEDIUM if passes else None}
+def test_the_next_page_reports_once_whether_the_user_has_moved(names, report, password, written):
+    app = login_app(OLD_RECORD, names, **report)
+    client = app.test_client()
+    client.post("/login", data=app.post_of(password=password).fields)
+    assert client.get("/").text == f'<meta name="clipaha-result" {written}'
+    assert client.get("/").text == ""
 
 
-@pytest.mark.parametrize(
-    ("stored", "sent", "kept"),
-    [
-        (MEDIUM, {}, MEDIUM),
-        (MEDIUM, {"password": WRONG_HASH, "password_low": NEW_HASH}, None),
-        (LOW, {"password_low": HASH}, MEDIUM),
-        (LOW, {"password_low": WRONG_HASH}, None),
-        (LOW, {"password": HASH}, None),
-        (make_record(HASH, "high"), {"password": HASH, "password_high": HASH}, None),
-        (PBKDF2, {"password_plaintext": PASSWORD}, MEDIUM),
-        (PBKDF2, {"password_plaintext": PASSWORD.strip()}, None),
-        (PBKDF2, {}, None),
-        # The decoy's own password must open no other account.
-        (LOW, {"password_plaintext": PASSWORD}, None),
-        (None, {"password_plaintext": PASSWORD}, None),
-        (None, {"password": "0" * 64}, None),
-        ("", {}, None),
-        ("clipaha1$medium$", {}, None),
-    ],
-)
-def test_verify_returns_the_record_to_keep(stored, sent, kept):
-    with make_app(previous_levels=["low"], legacy=PBKDF2).test_request_context():
-        form = Login(MultiDict({"password": NEW_HASH, **sent}))
-        assert form.validate()
-        assert form.password.verify(stored) == kept
-
-
-@pytest.mark.parametrize(
-    ("decoy", "samples", "used"),
-    [
-        ("mine:decoy", ["oauth", PBKDF2], "mine:decoy"),
-        (None, ["oauth", PBKDF2], PBKDF2),
-        (None, [MEDIUM, "mine:ann"], "mine:ann"),
-        ("mine:decoy", [MEDIUM], None),
-    ],
-)
-def test_the_sites_own_decoy_comes_before_the_samples(decoy, samples, used):
-    app = make_app(legacy=lambda *_: False, decoy=decoy)
-    app.extensions["clipaha"].sample_loader(lambda: samples)
-    with app.test_request_context():
-        assert app.extensions["clipaha"].window().legacy_decoy == used
-
-
-def check_password(form, field):
-    if not field.verify(MEDIUM):
-        raise ValidationError("Wrong password.")
-
-
-class CheckedInline(Login):
-    validate_password = check_password
-
-
-class CheckedInTheList(Form):
-    password = ClipahaField(validators=[InputRequired(), Length(8, 40), check_password])
-
-
-@pytest.mark.parametrize("form_class", [CheckedInline, CheckedInTheList])
-@pytest.mark.parametrize(("hash", "errors"), [(NEW_HASH, []), (WRONG_HASH, ["Wrong password."])])
-def test_a_site_that_checks_the_password_in_a_validator_stays_shut(form_class, hash, errors):
-    with make_app().test_request_context():
-        form = form_class(MultiDict({"password": hash}))
-        assert (form.validate(), form.password.errors) == (not errors, errors)
-
-
-def test_verify_fails_closed_without_validation_or_a_window():
-    with make_app().test_request_context():
-        form = Login(MultiDict({"password": NEW_HASH, "password_plaintext": PASSWORD}))
-        assert form.password.verify(MEDIUM) is None
-        assert form.validate()
-        assert form.password.verify(PBKDF2) is None
-
-
-@pytest.mark.parametrize("stored", [None, MEDIUM, PBKDF2])
-def test_in_a_window_every_login_pays_for_one_legacy_check(monkeypatch, stored):
-    checked = []
-    monkeypatch.setattr(old_formats, "verify", lambda record, _: bool(checked.append(record)))
-    with make_app(legacy=True).test_request_context():
-        form = Login(MultiDict({"password": NEW_HASH, "password_plaintext": "x"}))
-        form.validate()
-        form.password.verify(stored)
-    assert [bool(old_formats.identify(record)) for record in checked] == [True]
-
-
-def test_a_page_from_before_a_change_of_level_stores_nothing():
-    with make_app().test_request_context():
-        form = Register(MultiDict({"username": "ann", "password": HASH, "password_level": "low"}))
-        assert not form.validate()
-    assert "Reload the page" in form.password.errors[0]
-    assert form.password.data is None
-
-
-def test_the_frame_is_isolated_and_the_site_may_frame_it():
-    with make_app().test_client().get("/clipaha-frame.html") as response:
-        assert response.mimetype == "text/html"
-        assert response.headers["Document-Isolation-Policy"] == "isolate-and-credentialless"
-        assert response.headers["X-Frame-Options"] == "SAMEORIGIN"
+@pytest.mark.parametrize("order", [("result", "script"), ("script", "result")])
+def test_a_page_with_a_report_and_a_form_loads_the_script_once(order):
+    app = login_app(OLD_RECORD, None, "".join(f"{{{{ clipaha.{each}() }}}}" for each in order))
+    client = app.test_client()
+    with app.app_context():
+        client.post("/login", data=app.post_of().fields)
+        assert [client.get("/").text.count(SCRIPT) for _ in range(2)] == [1, 1]
 
 
 def own_format(record, password):
     return record == f"mine:{password}"
 
 
-@pytest.mark.parametrize("samples", [None, ["!", MEDIUM, "mine:other"]])
-def test_a_legacy_function_is_used_with_and_without_wtforms(samples):
-    app = make_app(legacy=own_format)
-    clipaha = app.extensions["clipaha"]
-    if samples:
-        clipaha.sample_loader(lambda: samples)
-    with app.test_request_context():
-        fields, moved = stand_in(clipaha.site, "ann", "pw", "password")
-        form = Login(MultiDict(fields))
-        assert form.validate()
-        assert 'data-clipaha-plaintext="password_plaintext"' in form.password()
-        for record, kept in [("mine:pw", moved), ("mine:other", None), (None, None)]:
-            assert form.password.verify(record) == clipaha.check(fields, record, "password") == kept
+LOW = App(level="low").post_of().record
+MEDIUM = App().post_of().record
 
 
 @pytest.mark.parametrize(
-    ("sent", "status", "answer"),
+    ("options", "samples", "levels", "decoy"),
     [
-        ({}, 200, f"ann {MEDIUM}"),
-        ({"username": "\0"}, 400, "Sorry: The username holds a control character."),
-        ({"hash": "x"}, 400, "Sorry: The hash must be 64 hex digits."),
-        ({"hash_plaintext": "x"}, 400, "Sorry: The password is too short."),
+        ({}, [MEDIUM, "!", None], (), None),
+        ({}, [LOW, "oauth", OLD_RECORD.encode()], ("low",), OLD_RECORD),
+        (LEGACY, [OLD_RECORD], (), DECOY),
+        ({**LEGACY, "previous_levels": ["low"]}, [MEDIUM], (), None),
+        ({"legacy": own_format, "decoy": "mine:decoy"}, ["mine:ann"], (), "mine:decoy"),
     ],
 )
-def test_without_wtforms_a_bad_field_is_a_400_with_its_cause(sent, status, answer):
-    app = make_app()
-    clipaha = app.extensions["clipaha"]
-    app.register_error_handler(400, lambda error: (f"Sorry: {error.description}", 400))
-
-    @app.post("/register")
-    def register():
-        return f"{clipaha.username(request.form['username'])} {clipaha.new_record(request.form)}"
-
-    response = app.test_client().post(
-        "/register", data={"username": "Ann", "hash": NEW_HASH, **sent}
-    )
-    assert (response.status_code, response.text[: len(answer)]) == (status, answer)
-
-
-def test_advice_follows_only_a_post():
-    app = make_app(legacy=True)
-    for method, advice in [("GET", ""), ("POST", "If you have not signed in since")]:
-        with app.test_request_context(method=method, data={"hash": HASH}):
-            assert app.extensions["clipaha"].advice()[:31] == advice
-
-
-def test_a_login_with_no_plaintext_loads_no_samples():
-    app = make_app()
-    app.extensions["clipaha"].sample_loader(lambda: pytest.fail("It ran a query."))
+def test_the_samples_say_what_a_login_must_send(options, samples, levels, decoy):
+    app, loads = App(**options, typed_names=True), []
+    app.clipaha.sample_loader(lambda: loads.append(1) or samples)
     with app.test_request_context():
-        form = Login(MultiDict({"password": NEW_HASH}))
-        assert form.validate()
-        assert form.password.verify(MEDIUM) == MEDIUM
+        site = app.clipaha.site
+        assert (site.previous_levels, site.decoy if site.legacy else None) == (levels, decoy)
+        assert (app.clipaha.site.typed_names, loads) == (True, [1])
+
+
+def test_a_moved_user_costs_no_legacy_check(monkeypatch):
+    app = App(**LEGACY)
+    monkeypatch.setattr(old_formats, "verify", lambda *_: pytest.fail("It ran."))
+    assert app.clipaha.check(app.post_of().fields, MEDIUM) == MEDIUM
+
+
+def spake2plus(app):
+    app.add_url_rule("/exchange", "exchange", lambda: "")
+    return Spake2Plus(app.clipaha, endpoint="exchange", secret=b"key", take_verifier=lambda _: None)
+
+
+def test_a_spake2plus_form_asks_for_a_proof_and_no_alias():
+    app = App()
+    spake2plus(app)
+    page = app.render("{{ clipaha.attributes() }} {{ clipaha.name_inputs(['ann', 'a@b.test']) }}")
+    assert page == (
+        'data-clipaha="example.com" data-clipaha-endpoint="/exchange" data-clipaha-level="medium" '
+        'data-clipaha-proof="spake2plus" <input autocomplete="username" hidden value="ann">'
+    )
+    assert NO_SCRIPT in refusal(app, {"username": "ann"})
+
+
+@pytest.mark.parametrize("options", [LEGACY, {"check_passwords": True}, {"typed_names": True}])
+def test_spake2plus_refuses_the_options_that_need_a_credential(options):
+    with pytest.raises(ClipahaError, match=f"The {next(iter(options))} option does not go"):
+        spake2plus(App(**options))
+
+
+def test_spake2plus_refuses_a_sample_loader():
+    app = App()
+    spake2plus(app)
+    with pytest.raises(RuntimeError, match="either"):
+        app.clipaha.sample_loader(list)
+
+
+JSON = st.recursive(st.none() | st.integers() | st.text(), st.lists, max_leaves=3)
+KEYS = st.sampled_from(["username", "hash", "hash_level", "hash_proof", "hash_record"])
+
+
+@pytest.mark.parametrize("proves", [False, True])
+@given(body=st.dictionaries(KEYS, JSON) | JSON)
+def test_no_body_signs_in_or_raises_an_unnamed_error(proves, body):
+    app = App()
+    if proves:
+        spake2plus(app)
+    assert app.clipaha.check(body, MEDIUM) is None
+    with pytest.raises(ClipahaError):
+        app.clipaha.new_record(body)
+
+
+@pytest.mark.parametrize(
+    ("absent", "program"),
+    [
+        ("flask werkzeug wtforms", f"assert legacy.verify({OLD_RECORD!r}, {PASSWORD!r})"),
+        ("wtforms", "from clipaha.flask import Clipaha; import clipaha.flask.spake2plus"),
+    ],
+    ids=["flask", "wtforms"],
+)
+def test_the_package_works_without_its_extras(absent, program):
+    hide = f"import sys; sys.modules.update(dict.fromkeys({absent.split()}))"
+    load = "import clipaha._cli.main; from clipaha import legacy"
+    subprocess.run([sys.executable, "-c", f"{hide}; {load}; {program}"], check=True)

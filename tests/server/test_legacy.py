@@ -40,12 +40,12 @@ each_record = pytest.mark.parametrize(
 
 
 def sign_in(record, password, check=True):
-    """Returns True if the user got in and moved to the record of this password."""
-    site = Site("example.com", legacy=check)
-    fields, moved = stand_in(site, "ann", password)
+    """Returns True if the user got in and moved to a record of this password."""
+    site = Site("example.com", legacy=check, decoy=ARGON2)
+    fields, _ = stand_in(site, "ann", password)
     kept = site.check(fields, record)
-    assert kept in (moved, None)
-    return kept == moved
+    assert kept is None or Site("example.com").check(fields, kept) == kept
+    return kept is not None
 
 
 def test_every_format_has_a_sample():
@@ -163,7 +163,7 @@ def test_a_records_own_cost_is_bounded_before_it_runs(
     checked = []
     monkeypatch.setattr(old_formats, "verify", lambda record, _: bool(checked.append(record)))
     assert not sign_in(record, PASSWORD)
-    assert checked == [old_formats.DEFAULT_DECOY]
+    assert checked == [ARGON2]
     assert "more time or memory than a login may take" in caplog.text
 
 

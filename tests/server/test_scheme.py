@@ -120,6 +120,16 @@ def test_the_command_drops_only_the_line_ending_and_bom(hashed, saved):
     assert hashed == [" £5 "]
 
 
+def test_the_command_prints_what_a_program_posts(hashed):
+    site = clipaha.Site("example.com", "low")
+    new = command("--output=new-credential", input="x").output.strip()
+    current = command("--output=credential", input="x").output.strip()
+    record = site.new_record(new, names=["alice"])
+    assert site.check(current, record, names=["alice"]) == record
+    assert clipaha.verify(ALICE["hash"], record)
+    assert site.read(current).purpose == "current"
+
+
 def test_the_command_prints_what_a_server_stores(hashed):
     assert command("--output=verifier", input="x").output == ALICE["verifier"] + "\n"
     assert command("--output=record", input="x").output == f"clipaha1$low${ALICE['verifier']}\n"

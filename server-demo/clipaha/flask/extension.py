@@ -1,50 +1,56 @@
-"""Serves the page script, writes the markup, and isolates the pages that hash."""
+"""A thin layer over `Site`, which also writes the markup and carries a report to the next page."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import TypeVar, cast
 
 from flask import (
     Blueprint,
     Flask,
     Response,
     current_app,
-    g,
+    has_request_context,
     request,
-    send_from_directory,
     session,
     url_for,
 )
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 from werkzeug.exceptions import BadRequest
-from wtforms.widgets import html_params
 
-from clipaha._internal.scheme.errors import ClipahaError, invalid_input
+from clipaha._internal.scheme.errors import ClipahaError
 from clipaha._internal.scheme.hashing import DEFAULT_LEVEL, levels_below
-from clipaha._internal.server.old_formats import DEFAULT_DECOY, LegacyCheck, identify
-from clipaha._internal.server.records import is_legacy, record_level
-from clipaha._internal.server.site import Fields, Site
-from clipaha.page_files import FRAME_HEADERS, PAGE_FILES, SCRIPT_HEADERS
+from clipaha._internal.server.legacy_check import is_legacy
+from clipaha._internal.server.old_formats import LegacyCheck
+from clipaha._internal.server.records import Stored, record_level, stored_text
+from clipaha._internal.server.site import Names, Posted, Site
+from clipaha.flask import script_routes
+from clipaha.flask.markup import html_attributes, input_tag, password_tag
 
-_STATIC = PAGE_FILES
-_RESULT_KEY = "clipaha_result"
+_REPORT_KEY = "clipaha_result"
+_REPORTS = {
+    "accepted": {"content": "accepted"},
+    "accepted, not moved": {"content": "accepted", "data-moved": "false"},
+    "rejected": {"content": "rejected"},
+}
 
-SampleLoader = Callable[[], Iterable[str]]
+SampleLoader = Callable[[], Iterable[Stored]]
+_Record = TypeVar("_Record", str, str | None)
 
 
 class BadFields(ClipahaError):
     """A `ClipahaError` that is answered with a 400 and its message, unless the view catches it."""
 
 
-@dataclass(frozen=True)
-class Window:
-    """What a login must send besides the hash, while some users have yet to move."""
-
-    previous_levels: tuple[str, ...]
-    #: A typical legacy record; None once the plaintext is no longer wanted.
-    legacy_decoy: str | None
+@dataclass
+class _RequestState:
+    site: Site | None = None
+    #: Whether a record that this request returned has moved; None if it returned none.
+    moved: bool | None = None
+    has_form: bool = False
+    #: The helper that wrote the script's tag, so that the other one writes no second.
+    script_writer: str | None = None
 
 
 class Clipaha:
@@ -52,10 +58,10 @@ class Clipaha:
 
     Args:
         app: The application, or a blueprint that it will register.
-        id, level, text, previous_levels, legacy, decoy: As for `clipaha.Site`.
-        check_passwords: False keeps new passwords from the server, and so skips their validators.
-        isolate: False sends no COOP and COEP, which leaves the page one thread.
-        spake2plus_endpoint: The name of the site's SPAKE2+ view; forms then send no hash.
+        id, level, text, previous_levels, legacy, decoy, typed_names: As for `clipaha.Site`.
+        check_passwords: True has a new password's plaintext sent, and runs its validators on it.
+            False skips the validators that the page cannot carry out. Left out, they are an error.
+        isolate: Send COOP and COEP with the pages that hash, which gives every browser all cores.
         url_prefix: Where the script is served.
 
     Raises `ClipahaError`, naming the argument at fault.
@@ -69,39 +75,55 @@ class Clipaha:
         level: str = DEFAULT_LEVEL,
         text: str = "standard",
         previous_levels: Iterable[str] = (),
-        legacy: bool | str | LegacyCheck = False,
+        legacy: bool | LegacyCheck = False,
         decoy: str | None = None,
-        check_passwords: bool = True,
-        isolate: bool = True,
-        spake2plus_endpoint: str | None = None,
+        typed_names: bool = False,
+        check_passwords: bool | None = None,
+        isolate: bool = False,
         url_prefix: str = "",
     ) -> None:
-        self._site = site = Site(id, level, text, previous_levels, legacy, decoy)
-        if spake2plus_endpoint and (site.previous_levels or site.legacy):
-            raise invalid_input("spake2plus_endpoint", "excludes previous_levels and legacy")
+        self._site = site = Site(
+            id,
+            level,
+            text,
+            previous_levels,
+            legacy,
+            decoy,
+            typed_names=typed_names,
+            check_passwords=bool(check_passwords),
+        )
         self.id, self.level, self.text = site.id, site.level, site.text
-        self.check_passwords = check_passwords and not spake2plus_endpoint
-        self.spake2plus_endpoint = spake2plus_endpoint
-        self._decoy = decoy
+        self.typed_names, self.check_passwords = typed_names, check_passwords
         self._isolate = isolate
         self._url_prefix = url_prefix
-        self._load_samples: SampleLoader | None = None
+        self._load_site: Callable[[], Site] | None = None
         if isinstance(app, Blueprint):
             app.record_once(lambda state: self.init_app(cast(Flask, state.app)))
         elif app is not None:
             self.init_app(app)
 
     def init_app(self, app: Flask) -> None:
-        scripts = Blueprint("clipaha", __name__, url_prefix=self._url_prefix)
-        scripts.add_url_rule("/clipaha.js", "script", _send_script)
-        scripts.add_url_rule("/clipaha-<part>.js", "part", _send_script)
-        scripts.add_url_rule("/clipaha-frame.html", "frame", _send_frame)
-        app.register_blueprint(scripts)
+        app.register_blueprint(script_routes.blueprint, url_prefix=self._url_prefix)
         app.register_error_handler(BadFields, _answer_bad_fields)
         app.extensions["clipaha"] = self
         app.jinja_env.globals["clipaha"] = self
         if self._isolate:
-            app.after_request(_isolate_hashing_pages)
+            app.after_request(_isolate_forms)
+
+    @property
+    def site(self) -> Site:
+        """The `Site` that serves this request."""
+        if self._load_site is None:
+            return self._site
+        state = _state()
+        state.site = state.site or self._load_site()
+        return state.site
+
+    def replace_site(self, load: Callable[[], Site]) -> None:
+        """Has `load` give the `Site`, at most once per request."""
+        if self._load_site is not None:
+            raise RuntimeError("Clipaha takes either one sample_loader or Spake2Plus.")
+        self._load_site = load
 
     def sample_loader(self, load: SampleLoader) -> SampleLoader:
         """Registers a function that returns one stored record of each kind still in use.
@@ -109,108 +131,142 @@ class Clipaha:
         It replaces `previous_levels` and `legacy`, so that forms stop sending an old hash or the
         plaintext as soon as the last user has moved. It runs at most once per request.
         """
-        self._load_samples = load
+        self.replace_site(lambda: self._site_for([*map(stored_text, filter(None, load()))]))
         return load
 
-    @property
-    def site(self) -> Site:
-        """The `Site` for this request, which differs between requests only by `sample_loader`."""
-        if self._load_samples is None or self.spake2plus_endpoint:
-            return self._site
-        if "clipaha_site" not in g:
-            g.clipaha_site = self._site_from_samples(list(self._load_samples()))
-        site: Site = g.clipaha_site
-        return site
-
-    def _site_from_samples(self, records: list[str]) -> Site:
-        in_use = set(map(record_level, records))
-        levels = [level for level in levels_below(self.level) if level in in_use]
-        check = self._site.legacy_check
-        unmoved = [record for record in records if is_legacy(record, check)]
-        if not unmoved:
-            return Site(self.id, self.level, self.text, levels)
-        decoy = self._decoy or next(filter(identify, unmoved), unmoved[0])
-        return Site(self.id, self.level, self.text, levels, check or True, decoy)
-
-    def site_to_check(self, fields: Fields, name: str) -> Site:
-        """Only a plaintext's check depends on the samples, so other logins do not load them."""
-        has_plaintext = hasattr(fields, "get") and fields.get(f"{name}_plaintext")
-        return self.site if has_plaintext else self._site
-
-    def window(self) -> Window:
-        site = self.site
-        return Window(site.previous_levels, (site.decoy or DEFAULT_DECOY) if site.legacy else None)
+    def _site_for(self, samples: list[str]) -> Site:
+        site, in_use = self._site, set(map(record_level, samples))
+        old = next((each for each in samples if is_legacy(each, site.legacy_check)), None)
+        return Site(
+            site.id,
+            site.level,
+            site.text,
+            [level for level in levels_below(site.level) if level in in_use],
+            old is not None and (site.legacy_check or True),
+            site.decoy or old,
+            typed_names=site.typed_names,
+            check_passwords=site.check_passwords,
+        )
 
     def username(self, name: object) -> str:
         """`Site.username`, whose error is also a 400."""
         with _as_bad_request():
             return self._site.username(name)
 
-    def new_record(self, fields: Fields, name: str = "hash") -> str:
+    def new_record(self, fields: Posted, name: str = "hash", *, names: Names | None = None) -> str:
         """`Site.new_record`, whose error is also a 400."""
         with _as_bad_request():
-            return self._site.new_record(fields, name)
+            return self._noted(self.site.new_record(fields, name, names=names))
 
-    def check(self, fields: Fields, record: str | None, name: str = "hash") -> str | None:
+    def check(
+        self, fields: Posted, record: Stored, name: str = "hash", *, names: Names | None = None
+    ) -> str | None:
         """`Site.check`."""
-        return self.site_to_check(fields, name).check(fields, record, name)
+        return self._noted(self.site.check(fields, record, name, names=names))
+
+    def add_names(
+        self, fields: Posted, record: Stored, name: str = "hash", *, names: Names
+    ) -> str | None:
+        """`Site.add_names`."""
+        return self._noted(self.site.add_names(fields, record, name, names=names))
+
+    def missing_names(self, record: Stored, names: Names) -> list[str]:
+        """`Site.missing_names`."""
+        return self.site.missing_names(record, names)
+
+    def _noted(self, record: _Record) -> _Record:
+        if record:
+            state = _state()
+            state.moved = state.moved or self.site.has_moved(record)
+        return record
 
     def advice(self, name: str = "hash") -> str:
         """`Site.advice` for the login that this request posted, or nothing if it posted none."""
-        if request.method != "POST" or self.spake2plus_endpoint:
-            return ""
-        return self.site.advice(request.form, name)
+        return self.site.advice(request.form, name) if request.method == "POST" else ""
+
+    def refusal(self, wrong: str, name: str = "hash") -> str:
+        """Returns what to show after a failed check: `wrong`, unless there was nothing to check."""
+        fault = self.site.fault(request.form, name)
+        return str(fault) if fault else f"{wrong} {self.advice(name)}".strip()
+
+    def report(self, accepted: bool, *, moved: bool | None = None) -> None:
+        """Has the next page tell the browser how a login or a password change ended.
+
+        After `moved`, that browser's next login sends no plaintext and no previous level. Pass it
+        if the password was checked in an earlier request, as before a second factor.
+        """
+        has_moved = _state().moved is not False if moved is None else moved
+        kind = "accepted" if has_moved else "accepted, not moved"
+        session[_REPORT_KEY] = kind if accepted else "rejected"
 
     def attributes(self) -> Markup:
         """Returns the attributes that opt a form in: `<form {{ clipaha.attributes() }}>`."""
-        g.clipaha_page = True
-        attributes = self.site.attributes()
-        if self.spake2plus_endpoint:
-            attributes["data-clipaha-proof"] = "spake2plus"
-            attributes["data-clipaha-endpoint"] = url_for(self.spake2plus_endpoint)
-        return Markup(html_params(**attributes))
+        _state().has_form = True
+        return html_attributes(self.site.attributes())
 
-    def password_input(self, name: str = "hash", *, new: bool = False, **attributes: Any) -> Markup:
+    def password_input(
+        self, name: str = "hash", *, new: bool = False, **keywords: object
+    ) -> Markup:
         """Returns the input for a current or a `new` password, with any further attributes.
 
         It has no `name`, so that a page whose script fails to load sends no password.
         """
         ours = self.site.input_attributes(name, new=new)
-        if new and self.check_passwords:
-            ours["data-clipaha-plaintext"] = f"{name}_plaintext"
-        level = html_params(type="hidden", name=f"{name}_level", value=self.level)
-        return password_tag({"id": name, **ours, **attributes}, new=new) + Markup(
-            f"<input {level}>"
-        )
+        return password_tag({"id": name, **ours, **keywords}, new=new)
+
+    def repeat_input(self, **keywords: object) -> Markup:
+        """Returns a second input for a new password. The page compares it, and never sends it."""
+        return password_tag(keywords, new=True)
+
+    def name_inputs(self, names: Names) -> Markup:
+        """Returns hidden inputs for a known account's names. The first is the form's username."""
+        username, *aliases = filter(None, names)
+        inputs = [{"autocomplete": "username", "value": username}]
+        if marker := self.alias_attributes():
+            inputs += [{**marker, "value": alias} for alias in aliases]
+        return Markup().join(input_tag({"hidden": True, **each}) for each in inputs)
+
+    def alias_attributes(self) -> dict[str, str]:
+        """Returns what marks an input as a further name. Only a credential can carry one."""
+        return {"data-clipaha-alias": ""} if "data-clipaha-format" in self.site.attributes() else {}
 
     def script(self) -> Markup:
-        """Returns the script tag, for each page with a form."""
-        g.clipaha_page = True
-        return Markup('<script src="{}" defer></script>').format(url_for("clipaha.script"))
-
-    def report(self, accepted: bool) -> None:
-        """Has the next page tell the browser extension how a login or password change ended."""
-        session[_RESULT_KEY] = "accepted" if accepted else "rejected"
+        """Returns the script's tag, for each page with a form."""
+        _state().has_form = True
+        return _script_tag("script")
 
     def result(self) -> Markup:
-        """Returns the meta tag for the last `report`, once. It belongs in every page's head."""
-        if _RESULT_KEY not in session:
+        """Returns the meta tag for the last `report`, once. It belongs in every page's head.
+
+        An accepted login brings the script too, which notes in the browser that the user has moved.
+        """
+        report = _REPORTS.get(session.pop(_REPORT_KEY, ""))
+        if report is None:
             return Markup()
-        return Markup('<meta name="clipaha-result" content="{}">').format(session.pop(_RESULT_KEY))
+        tag = Markup('<meta name="clipaha-result" {}>').format(html_attributes(report))
+        return tag + _script_tag("result") if report["content"] == "accepted" else tag
 
 
 def current_clipaha() -> Clipaha:
+    """Returns the extension of the current application."""
     clipaha: Clipaha | None = current_app.extensions.get("clipaha")
     if clipaha is None:
         raise RuntimeError("Set up Clipaha(app, id=...) before using its fields.")
     return clipaha
 
 
-def password_tag(attributes: dict[str, Any], *, new: bool) -> Markup:
-    """Returns an `<input>` that has neither a name nor a value, whatever `attributes` say."""
-    autocomplete = "new-password" if new else "current-password"
-    fixed = {"type": "password", "name": False, "value": False, "autocomplete": autocomplete}
-    return Markup(f"<input {html_params(**{'required': True, **attributes, **fixed})}>")
+def _state() -> _RequestState:
+    # Not in `g`, which several requests share when a caller has pushed an application context.
+    environ = request.environ if has_request_context() else {}
+    return cast(_RequestState, environ.setdefault("clipaha.state", _RequestState()))
+
+
+def _script_tag(writer: str) -> Markup:
+    state = _state()
+    if state.script_writer not in (None, writer):
+        return Markup()
+    state.script_writer = writer
+    return Markup('<script src="{}" defer></script>').format(url_for("clipaha.script"))
 
 
 @contextmanager
@@ -225,21 +281,9 @@ def _answer_bad_fields(error: BadFields) -> ResponseReturnValue:
     return current_app.handle_http_exception(BadRequest(str(error)))
 
 
-def _send_script(part: str | None = None) -> Response:
-    response = send_from_directory(_STATIC, f"clipaha-{part}.js" if part else "clipaha.js")
-    response.headers.update(SCRIPT_HEADERS)
-    return response
-
-
-def _send_frame() -> Response:
-    response = send_from_directory(_STATIC, "clipaha-frame.html")
-    response.headers.update(FRAME_HEADERS)
-    return response
-
-
-def _isolate_hashing_pages(response: Response) -> Response:
-    """Threads need shared memory, which browsers grant only under these two headers."""
-    if g.get("clipaha_page"):
+def _isolate_forms(response: Response) -> Response:
+    """Threads need shared memory, which every browser grants under these two headers."""
+    if _state().has_form:
         response.headers.setdefault("Cross-Origin-Opener-Policy", "same-origin")
         response.headers.setdefault("Cross-Origin-Embedder-Policy", "require-corp")
     return response

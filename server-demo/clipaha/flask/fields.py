@@ -1,65 +1,68 @@
-"""WTForms fields for the two inputs of a Clipaha form."""
+"""WTForms fields for the names and the passwords of a Clipaha form."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 from markupsafe import Markup
 from wtforms import Field, StringField
 from wtforms.form import BaseForm
-from wtforms.validators import StopValidation
+from wtforms.validators import EqualTo, StopValidation
 
-from clipaha._internal.scheme.errors import ClipahaError, invalid_input
-from clipaha._internal.scheme.text import canonical_password
-from clipaha._internal.server import records
-from clipaha._internal.server.policy import MIN_LENGTH, password_fault
-from clipaha._internal.server.site import Fields, Site, Submission, check_page_level, read_hex
-from clipaha.flask.extension import current_clipaha, password_tag
+from clipaha._internal.scheme.errors import ClipahaError
+from clipaha._internal.server.records import Stored
+from clipaha._internal.server.site import Names, Posted
+from clipaha.flask.extension import current_clipaha
+from clipaha.flask.page_rules import page_carries_out, rule_attributes
 
-
-@dataclass(frozen=True)
-class SentPassword:
-    """What a page sent in place of a password. `ClipahaField` has the same `proof` and `verify`."""
-
-    site: Site
-    #: None in SPAKE2+ mode, which sends `proof` instead.
-    submission: Submission | None
-    proof: str = field(default="", repr=False)
-
-    def verify(self, record: str | None) -> str | None:
-        return self.site.check_submission(self.submission, record) if self.submission else None
-
-
-def read_password(fields: Fields, name: str = "hash") -> SentPassword:
-    """Reads a current password as `ClipahaField` does, without a form. Raises `ClipahaError`."""
-    clipaha = current_clipaha()
-    site = clipaha.site_to_check(fields, name)
-    if clipaha.spake2plus_endpoint:
-        check_page_level(fields, name, clipaha.level)
-        return SentPassword(site, None, read_hex(fields, f"{name}_proof"))
-    return SentPassword(site, site.read(fields, name))
+_CHOOSE = (
+    "The page cannot carry out the validator {validator} of the new password {field!r}, and the "
+    "server does not see that password. Give Clipaha check_passwords=True to have it sent to the "
+    "server, or check_passwords=False to do without this validator."
+)
 
 
 class UsernameField(StringField):
-    """The login name. After validation `data` is canonical: store and look up that."""
+    """The login name, or with `alias=True` a further one, such as an address.
 
-    def __call__(self, **attributes: Any) -> Markup:
-        defaults = {"autocapitalize": "none", "spellcheck": "false", "required": True}
-        return super().__call__(**{"autocomplete": "username", **defaults, **attributes})
+    After validation `data` is the name to store and to look up: canonical, or as it was typed on a
+    site with `typed_names`.
+    """
+
+    def __init__(
+        self,
+        label: str | None = None,
+        validators: Any = None,
+        *,
+        alias: bool = False,
+        **options: Any,
+    ) -> None:
+        super().__init__(label, validators, **options)
+        self.alias = alias
+
+    def __call__(self, **keywords: Any) -> Markup:
+        role = current_clipaha().alias_attributes() if self.alias else {"autocomplete": "username"}
+        typing = {"autocapitalize": "none", "spellcheck": "false"}
+        return super().__call__(
+            **{**role, **typing, "required": not self.flags.optional, **keywords}
+        )
 
     def pre_validate(self, form: BaseForm) -> None:
+        if self.flags.optional and not str(self.data or "").strip():
+            return
+        clipaha = current_clipaha()
         try:
-            self.data = current_clipaha().username(self.data)
+            canonical = clipaha.username(self.data)
         except ClipahaError as error:
             raise StopValidation(str(error).replace("username", self.short_name)) from None
+        if not clipaha.typed_names:
+            self.data = canonical
 
 
 class ClipahaField(Field):
     """Takes the place of `PasswordField`.
 
     For a current password, call `verify` after validation or from a validator of your own. With
-    `new=True`, `data` is the record to store, and the password policy and any validators run on
-    the password if the page sent it.
+    `new=True`, `data` is the record to store, for the names in the form's `UsernameField`s.
     """
 
     data: str | None
@@ -69,94 +72,102 @@ class ClipahaField(Field):
     ) -> None:
         super().__init__(label, validators, **options)
         self.new = new
+        self._form: BaseForm = options["_form"]
+        self._posted: Posted = None
+        #: None until validation, so that a form which was never validated signs nobody in.
+        self._validated: Posted = None
         if not new:
             # WTForms' own look at text that is not sent. A site's may be all that guards its login.
             self.validators = [each for each in self.validators if not _is_built_in(each)]
-        #: In SPAKE2+ mode, the client's confirmation of a current password, as hex.
-        self.proof = ""
-        self._fields: Fields = {}
-        self._sent: SentPassword | None = None
 
-    def __call__(self, **attributes: Any) -> Markup:
+    def __call__(self, **keywords: Any) -> Markup:
         """Renders an input with no name, so that a script that fails to load leaks nothing."""
-        given = self._attributes({"id": self.id, **attributes})
+        given = {"id": self.id, **(self.render_kw or {}), **keywords}
+        given.pop("name", None)
+        if self.new:
+            inline = getattr(type(self._form), f"validate_{self.short_name}", None)
+            given |= rule_attributes(self, self._rules([inline] if inline else []), given)
         return current_clipaha().password_input(self.name, new=self.new, **given)
 
-    def repeat(self, **attributes: Any) -> Markup:
+    def repeat(self, **keywords: Any) -> Markup:
         """Renders a second input for a new password. The page compares it, and never sends it."""
-        given = self._attributes({"id": f"{self.id}-repeat", **attributes})
-        return password_tag(given, new=self.new)
-
-    def _attributes(self, given: dict[str, Any]) -> dict[str, Any]:
-        shortest = max(MIN_LENGTH, self.flags.minlength or 0)
-        merged = {"minlength": self.new and shortest, **(self.render_kw or {}), **given}
-        return {key: value for key, value in merged.items() if key != "name"}
+        given = {"id": f"{self.id}-repeat", **(self.render_kw or {}), **keywords}
+        return current_clipaha().repeat_input(**given)
 
     def process(self, formdata: Any, data: Any = None, extra_filters: Any = None) -> None:
         self.data = self.object_data = None
         self.process_errors = []
-        if formdata is not None:
-            self._fields = formdata
+        self._posted = formdata
 
     def validate(self, form: BaseForm, extra_validators: Sequence[Any] = ()) -> bool:
-        try:
-            record, plaintext = self._read()
-        except ClipahaError as error:
-            self.errors = [str(error)]
-            return False
         self.errors = []
-        if not self.new:
+        self._validated = self._posted
+        if self.new:
+            self._validate_new(form, self._rules(extra_validators))
+        elif fault := current_clipaha().site.fault(self._posted, self.name):
+            self.errors = [str(fault)]
+        else:
             super().validate(form, list(extra_validators))
-        elif plaintext is not None:
-            # Validators written for PasswordField look for the password in these two places.
-            self.data, self.raw_data = plaintext, [plaintext]
-            super().validate(form, list(extra_validators))
-            self.raw_data = None
-        self.data = None if self.errors else record
         return not self.errors
 
-    def pre_validate(self, form: BaseForm) -> None:
-        text = current_clipaha().text
-        if self.new and (fault := password_fault(canonical_password(self.data, text))):
-            raise StopValidation(fault)
+    def _validate_new(self, form: BaseForm, rules: list[Any]) -> None:
+        clipaha = current_clipaha()
+        try:
+            record = clipaha.new_record(self._posted, self.name, names=_names_in(form))
+        except ClipahaError as error:
+            self.errors = [str(error)]
+            return
+        if clipaha.check_passwords:
+            # Validators written for PasswordField look for the password in these two places.
+            self.data = clipaha.site.read(self._posted, self.name).plaintext
+            self.raw_data = [self.data]
+            try:
+                self._run_validation_chain(form, rules)  # type: ignore[attr-defined]
+            finally:
+                self.data = self.raw_data = None
+        self.data = None if self.errors else record
+
+    def _rules(self, extra: Sequence[Any]) -> list[Any]:
+        """Returns a new password's validators. Raises for one that would be skipped in silence."""
+        rules = [each for each in (*self.validators, *extra) if not self._is_repeat_rule(each)]
+        if current_clipaha().check_passwords is None:
+            for rule in rules:
+                if not page_carries_out(rule):
+                    name = getattr(rule, "__name__", type(rule).__name__)
+                    raise RuntimeError(_CHOOSE.format(validator=name, field=self.name))
+        return rules
+
+    def _is_repeat_rule(self, rule: object) -> bool:
+        """The page compares the new passwords of a form, whose records differ by their salt."""
+        other = (
+            type(rule) is EqualTo and rule.fieldname in self._form and self._form[rule.fieldname]
+        )
+        return isinstance(other, ClipahaField) and other.new
 
     def populate_obj(self, obj: object, name: str) -> None:
         if self.new:
             super().populate_obj(obj, name)
 
-    def verify(self, record: str | None) -> str | None:
-        """Checks the submission against a stored record, or in the same time against None.
+    def verify(self, record: Stored, *, names: Names | None = None) -> str | None:
+        """`Site.check` for this field: the record to keep, or None for a wrong password."""
+        return current_clipaha().check(self._validated, record, self.name, names=names)
 
-        Returns None for a wrong password. Otherwise returns the record to keep, which is a new
-        one if the old was a legacy record or at a lower level. Store it once every factor passed.
-        """
-        return self._sent.verify(record) if self._sent else None
+    def add_names(self, record: Stored, *, names: Names) -> str | None:
+        """`Site.add_names` for this field."""
+        return current_clipaha().add_names(self._validated, record, self.name, names=names)
 
-    def _read(self) -> tuple[str | None, str | None]:
-        """Takes in the fields. Returns a new password's record, and its plaintext if wanted."""
-        if not self.new:
-            self._sent = read_password(self._fields, self.name)
-            self.proof = self._sent.proof
-            return None, None
-        clipaha = current_clipaha()
-        if clipaha.spake2plus_endpoint:
-            return self._read_spake2plus(clipaha.level), None
-        site = clipaha.site_to_check(self._fields, self.name)
-        submission = site.read(self._fields, self.name, new=True)
-        self._sent = SentPassword(site, replace(submission, plaintext=None))
-        return submission.record, submission.plaintext if clipaha.check_passwords else None
+    def new_record(self, names: Names) -> str:
+        """Returns `data` for an account's own names. A page made for others is a 400."""
+        posted = self._validated if self.data else None
+        return current_clipaha().new_record(posted, self.name, names=names)
 
-    def _read_spake2plus(self, level: str) -> str:
-        # Imported here because loading the curve arithmetic is wasted on other sites.
-        from clipaha._internal.spake2plus.verifier import RECORD_BYTES, Record
 
-        check_page_level(self._fields, self.name, level)
-        w0_and_l = bytes.fromhex(read_hex(self._fields, f"{self.name}_record", RECORD_BYTES))
-        try:
-            Record.parse(w0_and_l)
-        except ValueError:
-            raise invalid_input(f"{self.name}_record", "is not a SPAKE2+ record") from None
-        return records.make_spake2plus_record(w0_and_l, level)
+def _names_in(form: BaseForm) -> list[str] | None:
+    """Returns the names that the page hashed with, if the form holds its username."""
+    fields = [field for field in form if isinstance(field, UsernameField)]
+    username = next((field.data for field in fields if not field.alias), None)
+    aliases = [field.data for field in fields if field.alias and field.data]
+    return [username, *aliases] if username else None
 
 
 def _is_built_in(validator: object) -> bool:

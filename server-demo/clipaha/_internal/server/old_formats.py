@@ -19,9 +19,6 @@ import argon2
 #: Says whether a password, exactly as typed, matches a record: `check(record, password)`.
 LegacyCheck = Callable[[str, str], bool]
 
-#: Costs what a record of Werkzeug's defaults costs, and matches no known password.
-DEFAULT_DECOY = "scrypt:32768:8:1$0000000000000000$" + "0" * 128
-
 # A record names its own cost, and anyone can have it paid by trying that user's name. Each limit
 # is a few seconds' work, and above the highest preset of the libraries that write the format.
 _MAX_MEMORY = 2**30
