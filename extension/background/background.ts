@@ -1,33 +1,11 @@
-// Puts the background together, and answers each of the browser's events.
+// Answers each of the browser's events.
 import { frameOf, isOwnPage, type Sender } from "../decision.ts";
 import { answerPage } from "./handlers/page-messages.ts";
 import { type PagePort, PagePorts } from "./handlers/page-ports.ts";
 import { runShortcut } from "./handlers/shortcut.ts";
 import { UiRequests } from "./handlers/ui-requests.ts";
-import { PaddedCache } from "./hashing/padded-cache.ts";
-import { RunningHashes } from "./hashing/running-hashes.ts";
-import { AutoLock } from "./logins/auto-lock.ts";
-import { FormRegistry } from "./logins/form-registry.ts";
-import { Gate } from "./logins/gate.ts";
-import { SignIns } from "./logins/sign-ins.ts";
-import { Submissions } from "./logins/submissions.ts";
 import type { BackgroundPlatform } from "./platform.ts";
-
-function assemble(platform: BackgroundPlatform) {
-  const { browser, session, clock, random, engine, vault, host } = platform;
-  const cache = new PaddedCache({ engine, vault, clock, session, random });
-  const runningHashes = new RunningHashes(browser);
-  const forms = new FormRegistry({ browser, session });
-  const gate = new Gate(vault, forms);
-  const submissions = new Submissions({ browser, session, clock, vault, host });
-  const signIns = new SignIns({ browser, vault, host, gate, submissions, cache, runningHashes });
-  const lock = new AutoLock({ ...platform, cache, forms, signIns, submissions });
-  const own = { cache, runningHashes, forms, gate, submissions, signIns, lock };
-  return { browser, engine, vault, host, ...own };
-}
-
-/** The parts of the background that the message handlers use. */
-export type Services = ReturnType<typeof assemble>;
+import { createServices, type Services } from "./services.ts";
 
 export class Background {
   readonly #services: Services;
@@ -35,7 +13,7 @@ export class Background {
   readonly #pagePorts: PagePorts;
 
   constructor(platform: BackgroundPlatform) {
-    const services = (this.#services = assemble(platform));
+    const services = (this.#services = createServices(platform));
     this.#uiRequests = new UiRequests(services);
     this.#pagePorts = new PagePorts(services);
     services.vault.onChange(() => {
@@ -61,17 +39,13 @@ export class Background {
     return runShortcut(tabId, this.#services);
   }
 
-  async onTabClosed(tabId: number): Promise<void> {
-    const { cache, runningHashes, signIns, forms, submissions } = this.#services;
-    cache.forgetTab(tabId);
-    runningHashes.cancel(tabId);
-    signIns.cancel(tabId);
-    await Promise.all([forms.forgetTab(tabId), submissions.forgetTab(tabId)]);
+  onTabClosed(tabId: number): Promise<void> {
+    return this.#services.tabs.end({ cause: "closed", tabId });
   }
 
   async onAlarm(): Promise<void> {
-    const { vault, submissions, lock } = this.#services;
-    await Promise.all([vault.tidy(), submissions.tidy()]);
+    const { vault, tabs, submissions, lock } = this.#services;
+    await Promise.all([vault.tidy(), tabs.tidy(), submissions.tidy()]);
     await lock.followVault();
   }
 

@@ -26,8 +26,6 @@ export interface HashEngine extends Hasher {
 
 export type Badge = "form" | "question" | "rejected";
 
-export type Alarm = "vault" | "logins";
-
 export interface Tab {
   tabId: number;
   /** Known only where the browser tells it without the permission `tabs`. */
@@ -52,7 +50,7 @@ export interface BrowserApi extends Notices {
    * small window opens instead.
    */
   openPopup(tabId: number, options: { asked: boolean }): void;
-  setAlarm(name: Alarm, when: number): void;
+  setAlarm(name: string, when: number): void;
   /** Keeps the browser from stopping the background until `work` settles. */
   stayAwake<T>(work: Promise<T>): Promise<T>;
   /**

@@ -156,15 +156,15 @@ export const GUARDS = [
   },
   {
     claim: "E10",
-    file: "extension/background/logins/auto-lock.ts",
-    remove: { "forms.takeBackFills(), ": "" },
+    file: "extension/background/logins/form-registry.ts",
+    remove: { "? this.#takeBackFills()": "? undefined" },
     test: [inExtension("holes"), "a lock takes back a hash that waits in a form"],
   },
   {
     claim: "E10",
     file: SIGN_INS,
     remove: {
-      "this.#attempts.keys()": "[]",
+      "attempt.controller.abort();\n      needs": "void 0;\n      needs",
       "wasUsable && !isUsable(await vault.status())": "false",
     },
     test: [inExtension("holes"), "releases nothing once %s"],

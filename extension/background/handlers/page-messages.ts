@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import type { Frame } from "../../decision.ts";
 import { ContentMessageSchema, type ContentSettings } from "../../messages/index.ts";
-import type { Services } from "../background.ts";
+import type { Services } from "../services.ts";
 
 export async function answerPage(
   message: unknown,

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { canonicalInput } from "../../../lib/scheme/index.ts";
 import { cacheScope, type Frame, frameOf, type Sender } from "../../decision.ts";
 import { type HashEvent, type PortRequest, PortRequestSchema } from "../../messages/index.ts";
-import type { Services } from "../background.ts";
+import type { Services } from "../services.ts";
 import { hashFailure } from "../failure.ts";
 import type { HashControl } from "../hashing/padded-cache.ts";
 

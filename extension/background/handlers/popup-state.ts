@@ -11,7 +11,7 @@ import {
 } from "../../decision.ts";
 import type { AccountChoice, FormState, PopupState } from "../../messages/index.ts";
 import { isUsable } from "../../vault/index.ts";
-import type { Services } from "../background.ts";
+import type { Services } from "../services.ts";
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
 

@@ -1,6 +1,6 @@
 import { canonicalUsername } from "../../../lib/scheme/index.ts";
 import { shortcutAsksManagers, shortcutChoice, shortcutEntry } from "../../decision.ts";
-import type { Services } from "../background.ts";
+import type { Services } from "../services.ts";
 import type { UserChoice } from "../logins/sign-ins.ts";
 import { formState } from "./popup-state.ts";
 

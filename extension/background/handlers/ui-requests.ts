@@ -8,7 +8,7 @@ import {
   UiRequestSchema,
 } from "../../messages/index.ts";
 import { isUsable } from "../../vault/index.ts";
-import type { Services } from "../background.ts";
+import type { Services } from "../services.ts";
 import { failureOf } from "../failure.ts";
 import { popupState } from "./popup-state.ts";
 
@@ -84,11 +84,7 @@ const HANDLERS: Handlers = {
   "unlock-with-passkey": ({ secret }, { vault }) => vault.unlockWithPasskey(secret),
   "remove-passkey": (_, { vault }) => vault.removePasskey(),
   lock: (_, { lock }) => lock.lockAll(),
-  async reset(_, { vault, lock, submissions }) {
-    // Submissions are dropped first, or an open question could save its hash into the new vault.
-    await Promise.all([submissions.forgetAll(), lock.lockAll().catch(() => undefined)]);
-    await vault.reset();
-  },
+  reset: (_, { lock }) => lock.reset(),
   export: ({ passphrase }, { vault, signal }) => vault.exportFile(passphrase, signal),
   import: ({ file, passphrase, replace }, { vault, signal }) =>
     vault.importFile(file, passphrase, replace, signal),

@@ -1,18 +1,14 @@
 // Besides the vault, four things give a hash without a password: an unlocked password manager, a
 // sign-in that is under way, a filled form, and a submitted login. They end when the vault locks.
-import type { PaddedCache } from "../hashing/padded-cache.ts";
 import type { Needs } from "../platform.ts";
 import { SessionValue } from "../session-value.ts";
-import type { FormRegistry } from "./form-registry.ts";
-import type { SignIns } from "./sign-ins.ts";
+import type { Tabs } from "../tabs.ts";
 import type { Submissions } from "./submissions.ts";
 
 const DAY = 24 * 60 * 60_000;
 
 interface LockNeeds extends Needs<"browser" | "session" | "clock" | "vault" | "host"> {
-  cache: PaddedCache;
-  forms: FormRegistry;
-  signIns: SignIns;
+  tabs: Tabs;
   submissions: Submissions;
 }
 
@@ -27,7 +23,13 @@ export class AutoLock {
 
   /** Locks the vault and ends the other four. They end even if the vault has no passphrase. */
   async lockAll(): Promise<void> {
-    await Promise.all([this.#needs.vault.lock(), this.#endTheRest()]);
+    await Promise.all([this.#needs.vault.lock(), this.#endTheRest("lock")]);
+  }
+
+  async reset(): Promise<void> {
+    // The rest ends first, or an open question could save its hash into the new vault.
+    await this.#endTheRest("reset");
+    await this.#needs.vault.reset();
   }
 
   /** Sets the alarm, and acts on a lock or an unlock. Call it after each vault change and alarm. */
@@ -41,18 +43,15 @@ export class AutoLock {
     browser.setAlarm("vault", Math.min(locksAt ?? Infinity, clock.now() + DAY));
 
     if ((await this.#lastSeen.read()).open === open) return;
-    await (open ? submissions.tidy() : this.#endTheRest());
+    await (open ? submissions.tidy() : this.#endTheRest("lock"));
     await this.#lastSeen.update((state) => (state.open = open));
     // A background that starts after the deadline loads a vault that is already locked. The vault
     // then announces no change, so open pages are told here.
     browser.notify({ type: "vault-changed" });
   }
 
-  async #endTheRest(): Promise<void> {
-    const { cache, signIns, host, forms, submissions } = this.#needs;
-    signIns.cancelAll();
-    cache.forgetAll();
-    host.close();
-    await Promise.all([forms.takeBackFills(), submissions.forgetAllButQuestions()]);
+  #endTheRest(cause: "lock" | "reset"): Promise<void> {
+    this.#needs.host.close();
+    return this.#needs.tabs.end({ cause });
   }
 }

@@ -6,6 +6,7 @@ import type { Frame, LiveForm } from "../../decision.ts";
 import { FormDescriptionSchema, type Target } from "../../messages/index.ts";
 import type { BrowserApi, Needs } from "../platform.ts";
 import { SessionValue } from "../session-value.ts";
+import type { Tabs } from "../tabs.ts";
 
 export const FRAMES_PER_TAB = 16;
 
@@ -18,9 +19,10 @@ export class FormRegistry {
   /** The latest to be found or focused comes first. */
   readonly #known: SessionValue<{ frames: FormFrame[] }>;
 
-  constructor({ browser, session }: Needs<"browser" | "session">) {
+  constructor({ browser, session, tabs }: Needs<"browser" | "session"> & { tabs: Tabs }) {
     this.#browser = browser;
     this.#known = new SessionValue(session, "forms", { frames: [] as FormFrame[] });
+    tabs.onEnd(({ tabId }) => (tabId === undefined ? this.#takeBackFills() : this.#forget(tabId)));
   }
 
   /** Resolves with true if the document is new. */
@@ -66,12 +68,12 @@ export class FormRegistry {
   /**
    * Tells every frame to drop the hashes that wait in its forms, without awaiting their answers.
    */
-  async takeBackFills(): Promise<void> {
+  async #takeBackFills(): Promise<void> {
     const { frames } = await this.#known.read();
     for (const frame of frames) void this.#browser.ask(frame, { type: "forget" });
   }
 
-  async forgetTab(tabId: number): Promise<void> {
+  async #forget(tabId: number): Promise<void> {
     if ((await this.#framesOf(tabId)).length === 0) return;
     await this.#known.update((state) => {
       state.frames = state.frames.filter((frame) => frame.tabId !== tabId);

@@ -26,6 +26,7 @@ import { aborted, failureOf, Refused, untilAborted } from "../failure.ts";
 import type { HashControl, PaddedCache } from "../hashing/padded-cache.ts";
 import type { RunningHashes } from "../hashing/running-hashes.ts";
 import type { Needs } from "../platform.ts";
+import type { Tabs } from "../tabs.ts";
 import type { Gate, Permit } from "./gate.ts";
 import type { HashSource, Submissions } from "./submissions.ts";
 
@@ -48,6 +49,7 @@ export interface UserChoice extends Pick<Answers, "masterPassword"> {
 type Credential = Pick<Fill, "username" | "hash" | "newHash" | "previous"> & HashSource;
 
 interface SignInNeeds extends Needs<"browser" | "vault" | "host"> {
+  tabs: Tabs;
   gate: Gate;
   submissions: Submissions;
   cache: PaddedCache;
@@ -74,10 +76,14 @@ type TabSignIn =
 
 export class SignIns {
   readonly #needs: SignInNeeds;
-  readonly #attempts = new Map<number, TabSignIn>();
+  readonly #attempts: Map<number, TabSignIn>;
 
   constructor(needs: SignInNeeds) {
     this.#needs = needs;
+    this.#attempts = needs.tabs.map((attempt) => {
+      if (attempt.state === "running") attempt.controller.abort();
+      needs.browser.notify({ type: "tab-changed" });
+    });
   }
 
   /**
@@ -154,10 +160,6 @@ export class SignIns {
     const attempt = this.#attempts.get(tabId);
     if (attempt?.state === "running") attempt.controller.abort();
     if (attempt) this.#set(tabId);
-  }
-
-  cancelAll(): void {
-    for (const tabId of this.#attempts.keys()) this.cancel(tabId);
   }
 
   #set(tabId: number, attempt?: TabSignIn): void {
