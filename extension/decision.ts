@@ -6,7 +6,6 @@ import type { HashIdentity } from "../lib/form/provider.ts";
 import { canonicalUsername, type Level, LEVEL_NAMES, type TextMode } from "../lib/scheme/index.ts";
 import type {
   Access,
-  ConfirmReason,
   FailureCode,
   Fill,
   FillResult,
@@ -78,19 +77,6 @@ export function decide(request: ReleaseRequest, live: LiveForm, known: Knowledge
   const accepted = accounts.filter(({ origin, id }) => id === target.id && hasClaim(origin, id));
   const isNeeded = (lower: Level) => !accepted.some(({ level }) => isBelow(lower, level));
   return { allowed: true, previousLevels: target.previousLevels.filter(isNeeded) };
-}
-
-/**
- * Whether to warn the user before an entry's hashes at previous levels are released. The host
- * normally withholds the levels below its record's. A host of revision 1 does not, and sends no
- * `permittedLevels`, so the user must accept a warning. Confirming a first use is not enough.
- */
-export function needsLevelWarning(
-  { previous, permittedLevels }: { previous: Fill["previous"]; permittedLevels?: Level[] },
-  confirmed?: ConfirmReason,
-): boolean {
-  const isWarned = confirmed === "lower-level" || confirmed === "other-id";
-  return Object.keys(previous).length > 0 && !permittedLevels && !isWarned;
 }
 
 export function isBelow(level: Level, other: Level): boolean {

@@ -8,6 +8,7 @@ import {
   type Requests,
   type Result,
   RESULTS,
+  VersionSchema,
 } from "./protocol.ts";
 import type { HostPlatform, NativePort } from "./types.ts";
 
@@ -18,7 +19,7 @@ export const REPLY_TIMEOUT_MS = 5 * 60_000;
 export const IDLE_TIMEOUT_MS = 15 * 60_000;
 
 /** A web page can cause these actions, so they do not restart the idle timer. */
-const UNPROMPTED: Action[] = ["hello", "status", "list"];
+const UNPROMPTED: Action[] = ["status", "list"];
 
 interface Waiting {
   resolve(result: unknown): void;
@@ -100,13 +101,13 @@ export class HostClient {
 
   /** Settles the request that a message answers, or returns why the port is of no more use. */
   #receive(message: unknown): HostError | undefined {
+    if (v.is(VersionSchema, message) && message.version !== PROTOCOL_VERSION) {
+      const older = message.version < PROTOCOL_VERSION ? "clipaha-host" : "the extension";
+      return new HostError("version", `The extension and its host do not match. Update ${older}.`);
+    }
     const reply = v.safeParse(ReplySchema, message);
     if (!reply.success) return unreadable();
-    const { version, serial, result, error } = reply.output;
-    if (version !== PROTOCOL_VERSION) {
-      const older = version < PROTOCOL_VERSION ? "clipaha-host" : "the extension";
-      return new HostError("version", `The two parts do not match. Update ${older}.`);
-    }
+    const { serial, result, error } = reply.output;
     const failure = error && new HostError(error.code, error.message);
     if (serial === null) return failure ?? unreadable();
     if (failure) this.#waiting.get(serial)?.reject(failure);

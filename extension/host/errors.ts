@@ -16,6 +16,8 @@ export const HOST_ERROR_CODES = [
   "timeout",
   /** The manager is not on this machine, or has no store. */
   "not-installed",
+  /** The host's settings leave the manager out. */
+  "turned-off",
   /** KeePassXC is closed, or its browser integration is off. */
   "not-running",
   /** KeePassXC's open database has not been introduced to Clipaha. `unlock` does that. */

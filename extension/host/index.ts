@@ -1,16 +1,15 @@
 // The extension's client of the native host. It knows nothing of tabs: decision.ts says who may
 // ask.
-import { canonicalPassword, canonicalUsername, type Level } from "../../lib/scheme/index.ts";
+import { canonicalPassword, canonicalUsername } from "../../lib/scheme/index.ts";
 import { HostClient } from "./client.ts";
 import { HostError } from "./errors.ts";
 import {
-  type EntryListing,
   type HashPassword,
   type HostPlatform,
-  type Manager,
   MANAGERS,
   type NativeHost,
   type Problem,
+  type SaveRequest,
   type SignInRequest,
   type SignInResult,
 } from "./types.ts";
@@ -18,72 +17,41 @@ import {
 export { HOST_ERROR_CODES, HostError, type HostErrorCode } from "./errors.ts";
 export * from "./types.ts";
 
-const NO_ENTRIES: EntryListing = { entries: [], managers: [] };
-
 export function createHost(platform: HostPlatform): NativeHost {
   const client = new HostClient(platform);
-  /** The listings of all managers that are under way, by origin. */
-  const wholeListings = new Map<string, Promise<EntryListing>>();
-
-  /** A host of revision 1 knows no `hello`, saves no password, and lists all managers at once. */
-  async function isRevision1(): Promise<boolean> {
-    try {
-      await client.call("hello", {});
-      return false;
-    } catch (error) {
-      if ((error as HostError).code === "bad-frame") return true;
-      throw error;
-    }
-  }
-
-  /** Concurrent callers share one request, or KeePassXC would show its dialog once for each. */
-  function listAll(origin: string): Promise<EntryListing> {
-    const listing =
-      wholeListings.get(origin) ??
-      client
-        .call("list", { origin, managers: MANAGERS })
-        .finally(() => wholeListings.delete(origin));
-    wholeListings.set(origin, listing);
-    return listing;
-  }
-
-  async function listOne(origin: string, manager: Manager): Promise<EntryListing> {
-    if (!(await isRevision1())) return client.call("list", { origin, managers: [manager] });
-    const { entries, managers } = await listAll(origin);
-    const isWanted = (each: { manager: Manager }) => each.manager === manager;
-    return { entries: entries.filter(isWanted), managers: managers.filter(isWanted) };
-  }
-
   return {
     status: () =>
-      client.call("status", { managers: MANAGERS }).then(
+      client.call("status", {}).then(
         (status) => ({ connected: true, ...status }),
         (error: unknown) => ({ connected: false, problem: problemOf(error) }),
       ),
-    list: (origin) => listAll(origin).catch(() => NO_ENTRIES),
-    listOne: (origin, manager) =>
-      listOne(origin, manager).catch((error: unknown) => ({
-        ...NO_ENTRIES,
-        problem: problemOf(error),
-      })),
-    async unlock(manager, masterPassword) {
+    list: (origin, manager) =>
+      client
+        .call("list", { origin, managers: manager ? [manager] : MANAGERS })
+        .catch((error: unknown) => ({ entries: [], managers: [], problem: problemOf(error) })),
+    async unlock(manager, masterPassword = "") {
       await client.call("unlock", { manager, masterPassword });
     },
     signIn: (request, hash) => signIn(client, request, hash),
-    async accepted({ ticket, hash }) {
-      await client.call("store", { ticket, hash });
+    async accepted({ ticket, hash }, { withdraw = false } = {}) {
+      return (await client.call("store", { ticket, hash, withdraw })).warning;
     },
     async save(request) {
-      if (await isRevision1()) {
-        throw new HostError("version", "This host cannot save passwords. Update clipaha-host.");
-      }
-      const result = await client.call("save", request);
+      const { manager, key = null, password } = request;
+      const result = await client.call("save", { ...formFields(request), manager, key, password });
       if (result.kind !== "saved") return result;
       const username = fromEntry(() => canonicalUsername(result.username, request.text));
       return { ...result, username };
     },
-    async settle(saved, accepted) {
-      await client.call("settle", { ...saved, accepted });
+    async settle({ manager, key, origin, ticket, hash = null }, accepted, options) {
+      const { withdraw = false } = options ?? {};
+      const result = accepted
+        ? await client.call("settle", { manager, key, origin, ticket, hash, withdraw })
+        : await client.call("discard", { manager, key, origin });
+      return result.warning;
+    },
+    async rename({ manager, key, origin, username }) {
+      await client.call("rename", { manager, key, origin, username });
     },
     async setWriteBack(writeBack) {
       await client.call("configure", { writeBack });
@@ -92,33 +60,54 @@ export function createHost(platform: HostPlatform): NativeHost {
   };
 }
 
-/** Gets the hash for a manager's entry. If the host sends the password, it is only hashed. */
+function formFields(request: SignInRequest | SaveRequest) {
+  const {
+    origin,
+    id,
+    text,
+    level,
+    username = "",
+    confirmed = false,
+    masterPassword = "",
+  } = request;
+  return { origin, id, text, level, username, confirmed, masterPassword };
+}
+
+/** Gets the hashes for a manager's entry. If the host sends the password, it is only hashed. */
 async function signIn(
   client: HostClient,
   request: SignInRequest,
   hashPassword: HashPassword,
 ): Promise<SignInResult> {
-  const { entry, previousLevels = [], ...rest } = request;
-  const { id, text, level } = request;
-  const { manager, key } = entry;
-  const answer = await client.call("get", { ...rest, manager, key, previousLevels });
+  const { entry, id, text, level, previousLevels = [], hashAs, aliases = [] } = request;
+  const otherNames = hashAs !== undefined || aliases.length > 0;
+  const answer = await client.call("get", {
+    ...formFields(request),
+    ...{ manager: entry.manager, key: entry.key, previousLevels, otherNames },
+  });
   if (answer.kind === "confirm" || answer.kind === "reprompt") return answer;
 
-  const username = fromEntry(() => canonicalUsername(answer.username, text));
-  const result = (hash: string) => {
-    const receipt = answer.ticket === null ? null : { ticket: answer.ticket, hash };
-    return { kind: "hash", username, hash, receipt } as const;
+  const { username: spelling, pending, ticket } = answer;
+  const username = fromEntry(() => canonicalUsername(spelling, text));
+  const name = hashAs ?? username;
+  const resultFor = (hash: string): SignInResult & { kind: "hash" } => {
+    // The record holds the hash under the entry's own name, and no other.
+    const receipt = ticket === null ? null : { ticket, hash: name === username ? hash : null };
+    return { kind: "hash", username, spelling, pending, hash, previous: {}, aliases: [], receipt };
   };
-  if (answer.kind === "hash") return { ...result(answer.hash), previous: {} };
+  if (answer.kind === "hash") return resultFor(answer.hash);
 
   const password = fromEntry(() => canonicalPassword(answer.password, text));
-  const hash = await hashPassword({ id, username, password, text, level });
-  const permittedLevels = answer.previousLevels;
-  const previous: Partial<Record<Level, string>> = {};
-  for (const lower of permittedLevels ?? previousLevels) {
-    previous[lower] = await hashPassword({ id, username, password, text, level: lower });
+  const input = { id, username: name, password, text, level };
+  const result = resultFor(await hashPassword(input));
+  for (const lower of answer.previousLevels) {
+    result.previous[lower] = await hashPassword({ ...input, level: lower });
   }
-  return { ...result(hash), previous, permittedLevels };
+  for (const alias of aliases) {
+    const hash = alias === name ? result.hash : await hashPassword({ ...input, username: alias });
+    result.aliases.push({ username: alias, hash });
+  }
+  return result;
 }
 
 /** Text that the scheme refuses is the entry's fault here, not the page's. */

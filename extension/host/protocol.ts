@@ -4,46 +4,49 @@ import { type Level, LEVEL_NAMES, type TextMode } from "../../lib/scheme/index.t
 import { HOST_ERROR_CODES } from "./errors.ts";
 import {
   CONFIRM_REASONS,
+  type EntryRef,
   type Manager,
   MANAGERS,
   type Receipt,
-  type SavedPassword,
-  type SaveRequest,
+  type RenameRequest,
 } from "./types.ts";
 
-export const PROTOCOL_VERSION = 1;
+/** Each side refuses a frame of any other version. */
+export const PROTOCOL_VERSION = 2;
+
+/** A form, and the user's answers to the host's questions. */
+interface FormFields {
+  manager: Manager;
+  origin: string;
+  id: string;
+  text: TextMode;
+  level: Level;
+  username: string;
+  confirmed: boolean;
+  masterPassword: string;
+}
 
 export interface Requests {
-  hello: object;
-  /** Without `managers`, a host asks all but gopass, which an older extension does not know. */
-  status: { managers: readonly Manager[] };
+  status: object;
   list: { origin: string; managers: readonly Manager[] };
-  unlock: { manager: Manager; masterPassword?: string };
-  get: {
-    manager: Manager;
-    key: string;
+  unlock: { manager: Manager; masterPassword: string };
+  get: FormFields & { key: string; previousLevels: readonly Level[]; otherNames: boolean };
+  store: Receipt & { withdraw: boolean };
+  save: FormFields & { key: string | null; password: string };
+  settle: EntryRef & {
     origin: string;
-    id: string;
-    text: TextMode;
-    level: Level;
-    previousLevels: readonly Level[];
-    username?: string;
-    confirmed?: boolean;
-    masterPassword?: string;
+    ticket: string | null;
+    hash: string | null;
+    withdraw: boolean;
   };
-  store: Receipt;
-  save: SaveRequest;
-  settle: SavedPassword & { accepted: boolean };
+  discard: EntryRef & { origin: string };
+  rename: RenameRequest;
   configure: { writeBack: boolean };
 }
 export type Action = keyof Requests;
 
 const manager = v.picklist(MANAGERS);
-const problem = v.object({
-  // A later host may know more causes; its message still says what to do.
-  code: v.fallback(v.picklist(HOST_ERROR_CODES), "failed"),
-  message: v.string(),
-});
+const problem = v.object({ code: v.picklist(HOST_ERROR_CODES), message: v.string() });
 const managers = v.array(v.object({ manager, problem: v.nullable(problem) }));
 const ticket = v.nullable(v.string());
 const username = v.string();
@@ -55,14 +58,14 @@ const confirm = v.object({
   username,
 });
 const reprompt = v.object({ kind: v.literal("reprompt") });
+const released = { username, pending: v.boolean(), ticket };
+const done = v.object({ warning: v.nullable(problem) });
+const pending = v.nullable(v.object({ since: v.nullable(v.string()) }));
 
 export const RESULTS = {
-  hello: v.object({}),
   status: v.object({ version: v.string(), writeBack: v.boolean(), managers }),
   list: v.object({
-    entries: v.array(
-      v.object({ manager, key, title: v.string(), username, pending: v.optional(v.boolean()) }),
-    ),
+    entries: v.array(v.object({ manager, key, title: v.string(), username, pending })),
     managers,
   }),
   unlock: v.object({}),
@@ -71,32 +74,35 @@ export const RESULTS = {
     reprompt,
     v.object({
       kind: v.literal("hash"),
-      username,
+      ...released,
       hash: v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/)),
-      ticket,
     }),
     v.object({
       kind: v.literal("password"),
-      username,
+      ...released,
       password: v.string(),
-      previousLevels: v.optional(v.array(v.picklist(LEVEL_NAMES))),
-      ticket,
+      previousLevels: v.array(v.picklist(LEVEL_NAMES)),
     }),
   ]),
-  store: v.object({}),
+  store: done,
   save: v.variant("kind", [
     confirm,
     reprompt,
-    v.object({ kind: v.literal("saved"), key, username, ticket }),
+    v.object({ kind: v.literal("saved"), key, username, ticket, existed: v.boolean() }),
   ]),
-  settle: v.object({}),
+  settle: done,
+  discard: done,
+  rename: v.object({}),
   configure: v.object({}),
 } satisfies Record<Action, v.GenericSchema>;
 export type Result<A extends Action> = v.InferOutput<(typeof RESULTS)[A]>;
 
+/** All that is read of a reply before its version is known to be ours. */
+export const VersionSchema = v.object({ version: v.number() });
+
 /** `serial` is null when the host could not read the request that it answers. */
 export const ReplySchema = v.object({
-  version: v.number(),
+  version: v.literal(PROTOCOL_VERSION),
   serial: v.nullable(v.number()),
   result: v.optional(v.unknown()),
   error: v.optional(problem),

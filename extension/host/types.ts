@@ -3,7 +3,7 @@ import type { HostErrorCode } from "./errors.ts";
 
 export const HOST_NAME = "org.clipaha.host";
 
-export const MANAGERS = ["keepassxc", "pass", "gopass", "bitwarden"] as const;
+export const MANAGERS = ["keepassxc", "pass", "bitwarden"] as const;
 export type Manager = (typeof MANAGERS)[number];
 
 export interface Problem {
@@ -33,8 +33,11 @@ export interface Entry extends EntryRef {
   title: string;
   /** Empty where only decrypting would tell, as with pass's `example.com.gpg`. */
   username: string;
-  /** It holds a new password that the site has not been seen to accept. */
-  pending?: boolean;
+  /**
+   * Null unless it holds a new password or name that the site has not been seen to accept. `since`
+   * is when it was made, as a local time such as `2030-01-31T09:05:00`, if the entry says so.
+   */
+  pending: { since: string | null } | null;
 }
 
 export interface EntryListing {
@@ -56,6 +59,10 @@ export interface SignInRequest {
   previousLevels?: readonly Level[];
   /** The name in the form, for an entry that has none. */
   username?: string;
+  /** A canonical name to sign in under, in place of the entry's own. */
+  hashAs?: string;
+  /** Further canonical names to hash the password under. */
+  aliases?: readonly string[];
   /** The user has answered yes to a `confirm` result for this entry and origin. */
   confirmed?: boolean;
   /** The user's answer to a `reprompt` result. */
@@ -72,10 +79,11 @@ export const CONFIRM_REASONS = [
 ] as const;
 export type ConfirmReason = (typeof CONFIRM_REASONS)[number];
 
-/** What `accepted` needs to write a record. It contains the hash, so it must be kept secret. */
+/** What `accepted` needs to update the entry. It contains the hash, so it must be kept secret. */
 export interface Receipt {
   ticket: string;
-  hash: string;
+  /** Null after a sign-in under another name than the entry's. */
+  hash: string | null;
 }
 
 export type SignInResult =
@@ -85,20 +93,25 @@ export type SignInResult =
   | { kind: "reprompt" }
   | {
       kind: "hash";
-      /** Canonical. */
+      /** The entry's name in canonical form. */
       username: string;
+      /** The entry's name as the manager holds it. */
+      spelling: string;
+      /** This and `previous` are under `hashAs`, or else under `username`. */
       hash: string;
       previous: Partial<Record<Level, string>>;
-      /** The previous levels that the host has allowed. A host of revision 1 checks none. */
-      permittedLevels?: Level[];
+      aliases: { username: string; hash: string }[];
+      /** Whether the entry is a pending one. */
+      pending: boolean;
       /** Null when there is nothing to write back. */
       receipt: Receipt | null;
     };
 
 export interface SaveRequest extends Pick<SignInRequest, "origin" | "id" | "text" | "level"> {
   manager: Manager;
-  /** The entry whose password is being changed. Without one, a new entry is made. */
+  /** The entry whose password is being changed, or one that is pending beside it. */
   key?: string;
+  /** As the site spells it. An entry that has a name keeps its own. */
   username: string;
   /** As typed or generated. */
   password: string;
@@ -109,14 +122,34 @@ export interface SaveRequest extends Pick<SignInRequest, "origin" | "id" | "text
 export type SaveResult =
   /** Nothing was saved. The questions are those of a sign-in. */
   | Exclude<SignInResult, { kind: "hash" }>
-  /** `key` names the entry that holds the new password, and `username` is its canonical name. */
-  | { kind: "saved"; key: string; username: string; ticket: string | null };
+  | {
+      kind: "saved";
+      /** The entry that holds the new password. */
+      key: string;
+      /** That entry's name in canonical form. */
+      username: string;
+      ticket: string | null;
+      /** An entry held this password already, so the site may have it whatever it answers now. */
+      existed: boolean;
+    };
 
 /** What `settle` needs to find a saved password. It still works after the host has restarted. */
 export interface SavedPassword extends EntryRef {
   origin: string;
   ticket: string | null;
-  hash: string;
+  /** The new password's hash under the entry's name, for the record. */
+  hash?: string;
+}
+
+export interface Acceptance {
+  /** Deletes the account's pending entries with another password, which the site cannot hold. */
+  withdraw?: boolean;
+}
+
+export interface RenameRequest extends EntryRef {
+  origin: string;
+  /** As the site spells it. */
+  username: string;
 }
 
 /** Resolves with the hash in hex. It must keep nothing: no manager's secret enters the vault. */
@@ -126,10 +159,8 @@ export type HashPassword = (input: CanonicalInput) => Promise<string>;
 export interface NativeHost {
   /** Checks every manager, which takes seconds with Bitwarden. Never rejects. */
   status(): Promise<HostStatus>;
-  /** The entries that the managers match to `origin`, without secrets. Never rejects. */
-  list(origin: string): Promise<EntryListing>;
-  /** Like `list`, for one manager. If the host itself fails, the listing's `problem` says why. */
-  listOne(origin: string, manager: Manager): Promise<EntryListing>;
+  /** The entries that one manager, or each, matches to `origin`, without secrets. Never rejects. */
+  list(origin: string, manager?: Manager): Promise<EntryListing>;
   /**
    * Bitwarden takes its master password. KeePassXC takes none: it shows its own dialogs, to unlock
    * and to connect, and this resolves when they are done. With pass, gpg asks during `signIn`.
@@ -137,12 +168,18 @@ export interface NativeHost {
   unlock(manager: Manager, masterPassword?: string): Promise<void>;
   /** Calls `hash` only if the manager holds no usable record, and passes its errors on. */
   signIn(request: SignInRequest, hash: HashPassword): Promise<SignInResult>;
-  /** Writes the record into the manager. Call it only once the site has reported `accepted`. */
-  accepted(receipt: Receipt): Promise<void>;
-  /** Stores a new password before the site has it. An entry's old password stays as it is. */
+  /**
+   * Call it once the site has accepted a sign-in. It writes the record, and a pending entry's
+   * password and name become the real entry's. It rejects only if the real entry did not get them,
+   * and resolves with a warning if a lesser step was left undone.
+   */
+  accepted(receipt: Receipt, options?: Acceptance): Promise<Problem | null>;
+  /** Stores a new password in a pending entry, before the site has it. A failure leaves none. */
   save(request: SaveRequest): Promise<SaveResult>;
-  /** Makes a saved password the entry's own if the site has accepted it, or else removes it. */
-  settle(saved: SavedPassword, accepted: boolean): Promise<void>;
+  /** Like `accepted` for a saved password. If it was not accepted, deletes its pending entry. */
+  settle(saved: SavedPassword, accepted: boolean, options?: Acceptance): Promise<Problem | null>;
+  /** Adds a pending entry with the same password and a new name. */
+  rename(request: RenameRequest): Promise<void>;
   setWriteBack(enabled: boolean): Promise<void>;
   /** Ends the host, which locks Bitwarden and voids receipts. The next call starts it again. */
   close(): void;

@@ -337,15 +337,15 @@ describeWith([name], "the interface, with a scripted background", () => {
       expect(await stage.sent("manager-sign-in")).toMatchObject([{ entry: { manager: "pass" } }]);
     });
 
-    test("names gopass, and names a manager's problem once", async () => {
+    test("names a manager's problem once", async () => {
       const problem = { code: "not-running", message: "KeePassXC is not running." };
       const listing = {
-        entries: [{ ...entries[0], manager: "gopass" }],
+        entries: [{ ...entries[0], manager: "pass" }],
         managers: [{ manager: "keepassxc", problem }],
       };
       await stage.show({
         ...popup({ form: form() }, { "manager-entries": ok(listing) }),
-        shows: "Example Mail · gopass",
+        shows: "Example Mail · pass",
       });
       expect((await ui.text()).match(/KeePassXC/g)).toHaveLength(1);
     });

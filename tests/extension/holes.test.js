@@ -9,12 +9,15 @@ const ORIGIN = "https://a.test";
 const DEVICE = `device:${"ab".repeat(16)}`;
 const ANN = { id: "a.test", text: "standard", username: "ann", hash: "1".repeat(64) };
 const ENTRY = { manager: "pass", key: "a" };
-const PASSWORD = { kind: "password", username: "ann", password: "pw", ticket: null };
+const PASSWORD = {
+  ...{ kind: "password", username: "ann", password: "pw", previousLevels: ["medium", "low"] },
+  ...{ pending: false, ticket: null },
+};
 const DAY = 24 * 3_600_000;
 
 let world;
 
-const answering = (result) => scriptedHost(({ serial }) => ({ version: 1, serial, result }));
+const answering = (result) => scriptedHost(({ serial }) => ({ version: 2, serial, result }));
 
 function begin(result = PASSWORD) {
   const scripted = answering(result);
@@ -26,7 +29,6 @@ afterEach(() => world.background.onScreenLock());
 
 describe("a previous level below the accepted one", () => {
   const RAISED = { level: "high", previousLevels: ["low", "medium"] };
-  const sayYes = () => world.choose({ type: "answer-manager", tabId: 1, confirmed: true });
 
   test("is not hashed from a manager's password", async () => {
     const { sent } = begin({ ...PASSWORD, previousLevels: ["medium"] });
@@ -36,37 +38,13 @@ describe("a previous level below the accepted one", () => {
     expect(sent[0].previousLevels).toEqual(["low", "medium"]);
   });
 
-  test("needs the user's word if the host is too old to know it", async () => {
-    const page = await world.visit(ORIGIN, RAISED);
-    const { value } = await world.choose({ type: "manager-sign-in", entry: ENTRY });
-    expect(value).toMatchObject({ kind: "confirm", reason: "lower-level" });
-    expect(page.fills).toEqual([]);
-    await sayYes();
-    expect(Object.keys(page.fills[0].previous)).toEqual(["low", "medium"]);
-  });
-
-  test("is not allowed by a yes to an old host's routine question", async () => {
-    const routine = { kind: "confirm", reason: "first-use", username: "ann" };
-    const reply = ({ serial, confirmed }) => ({
-      ...{ version: 1, serial },
-      result: confirmed ? PASSWORD : routine,
-    });
-    world = testBackground({ host: scriptedHost(reply).host });
-    const page = await world.visit(ORIGIN, RAISED);
-    expect((await world.choose({ type: "manager-sign-in", entry: ENTRY })).value).toEqual(routine);
-    expect((await sayYes()).value).toMatchObject({ reason: "lower-level" });
-    expect(page.fills).toEqual([]);
-    await sayYes();
-    expect(page.fills).toHaveLength(1);
-  });
-
   test.each([
     { type: "private-sign-in", username: "ann", password: "pw" },
     { type: "manager-sign-in", entry: ENTRY },
   ])("is kept from a $type if an account tells of the accepted one", async (request) => {
     await world.vault.saveAccount({ ...ANN, origin: ORIGIN, level: "medium" });
     const page = await world.visit(ORIGIN, RAISED);
-    if ((await world.choose(request)).value) await sayYes();
+    await world.choose(request);
     expect(Object.keys(page.fills[0].previous)).toEqual(["medium"]);
   });
 });

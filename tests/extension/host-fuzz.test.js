@@ -13,11 +13,13 @@ const result = fc.record({
   username: mostly("ann", "", "\ud800"),
   password: mostly("the secret"),
   hash: mostly(HASH, HASH.toUpperCase()),
+  previousLevels: mostly([]),
+  pending: mostly(false),
   ticket: mostly(null),
 });
 const reply = fc.oneof(
-  fc.record({ version: mostly(1), serial: fc.constantFrom(1, 1, null), result }),
-  fc.record({ version: mostly(1), serial: fc.constant(1), error: fc.jsonValue() }),
+  fc.record({ version: mostly(2), serial: fc.constantFrom(1, 1, null), result }),
+  fc.record({ version: mostly(2), serial: fc.constant(1), error: fc.jsonValue() }),
   fc.jsonValue(),
 );
 

@@ -17,7 +17,11 @@ const REQUEST = {
 const NOTHING = { entries: [], managers: [] };
 
 const never = () => Promise.reject(new Error("Nothing should be hashed."));
-const answering = (result) => scriptedHost(({ serial }) => ({ version: 1, serial, result }));
+const answering = (result) =>
+  scriptedHost(({ serial }) => ({
+    ...{ version: 2, serial },
+    result: { pending: false, previousLevels: [], warning: null, ...result },
+  }));
 
 beforeEach(() => jest.useFakeTimers());
 afterEach(() => jest.useRealTimers());
@@ -28,8 +32,11 @@ describe("signing in", () => {
     expect(await host.signIn({ ...REQUEST, previousLevels: ["low"] }, never)).toEqual({
       kind: "hash",
       username: "ann",
+      spelling: " Ann",
+      pending: false,
       hash: HASH,
       previous: {},
+      aliases: [],
       receipt: null,
     });
   });
@@ -40,6 +47,7 @@ describe("signing in", () => {
       kind: "password",
       username: "Ann",
       password,
+      previousLevels: ["low"],
       ticket: TICKET,
     });
     const hash = jest.fn(async ({ level }) => `hash at ${level}`);
@@ -47,6 +55,9 @@ describe("signing in", () => {
     expect(result).toEqual({
       kind: "hash",
       username: "ann",
+      spelling: "Ann",
+      pending: false,
+      aliases: [],
       hash: "hash at medium",
       previous: { low: "hash at low" },
       receipt: { ticket: TICKET, hash: "hash at medium" },
@@ -56,7 +67,31 @@ describe("signing in", () => {
 
     expect(sent.map(({ action }) => action)).toEqual(["get"]);
     await host.accepted(result.receipt);
-    expect(sent[1]).toEqual({ version: 1, serial: 2, action: "store", ...result.receipt });
+    expect(sent[1]).toMatchObject({ action: "store", ...result.receipt, withdraw: false });
+  });
+
+  test("other names get hashes of their own, none of which goes into the record", async () => {
+    const answer = { kind: "password", username: "Ann", password: "pw", ticket: TICKET };
+    const { host, sent } = answering(answer);
+    const hash = async ({ username }) => `hash for ${username}`;
+    const request = { ...REQUEST, hashAs: "ann@a.test", aliases: ["anna"] };
+    expect(await host.signIn(request, hash)).toMatchObject({
+      username: "ann",
+      hash: "hash for ann@a.test",
+      aliases: [{ username: "anna", hash: "hash for anna" }],
+      receipt: { ticket: TICKET, hash: null },
+    });
+    const { receipt } = await host.signIn({ ...REQUEST, aliases: ["anna"] }, hash);
+    expect(receipt.hash).toBe("hash for ann");
+    await host.signIn(REQUEST, hash);
+    expect(sent.map(({ otherNames }) => otherNames)).toEqual([true, true, false]);
+  });
+
+  test("a password that comes without the host's word on previous levels is not hashed", async () => {
+    const answer = { kind: "password", username: "ann", password: "pw", ticket: null };
+    const { host } = answering({ ...answer, previousLevels: undefined });
+    const signIn = host.signIn({ ...REQUEST, previousLevels: ["low"] }, never);
+    await expect(signIn).rejects.toMatchObject({ code: "bad-frame" });
   });
 
   test.each([{ kind: "confirm", reason: "other-id", username: "Ann" }, { kind: "reprompt" }])(
@@ -87,38 +122,22 @@ describe("signing in", () => {
 });
 
 describe("one manager's listing", () => {
-  const entry = (manager) => ({ manager, key: "a", title: "A", username: "ann" });
+  const entry = (manager) => ({ manager, key: "a", title: "A", username: "ann", pending: null });
 
   test("does not wait for another's dialog", async () => {
-    const { host, ports } = scriptedHost(({ serial, action, managers }) => {
-      if (managers?.[0] === "keepassxc") return { version: 1, serial: 0, result: {} };
-      const result = action === "list" ? { entries: managers.map(entry), managers: [] } : {};
-      return { version: 1, serial, result };
+    const { host, ports } = scriptedHost(({ serial, managers }) => {
+      if (managers?.[0] === "keepassxc") return { version: 2, serial: 0, result: {} };
+      const result = { entries: managers.map(entry), managers: [] };
+      return { version: 2, serial, result };
     });
-    void host.listOne("https://a.test", "keepassxc");
-    expect((await host.listOne("https://a.test", "gopass")).entries).toEqual([entry("gopass")]);
+    void host.list("https://a.test", "keepassxc");
+    expect((await host.list("https://a.test", "pass")).entries).toEqual([entry("pass")]);
     expect(ports).toHaveLength(1);
-  });
-
-  test("is cut from one shared listing of an older host, which is told to update for a save", async () => {
-    const { host, ports, sent } = scriptedHost();
-    const unknown = (serial) => ({ version: 1, serial, error: { code: "bad-frame", message: "" } });
-    const listings = ["keepassxc", "pass"].map((name) => host.listOne("https://a.test", name));
-    const saving = host.save({ manager: "pass", password: "secret" }).catch((error) => error);
-    for (const serial of [1, 2, 3]) ports[0].reply(unknown(serial));
-    await jest.advanceTimersByTimeAsync(0);
-    ports[0].reply({ version: 1, serial: 4, result: { entries: [entry("pass")], managers: [] } });
-    expect((await Promise.all(listings)).map(({ entries }) => entries.length)).toEqual([0, 1]);
-    expect(await saving).toMatchObject({
-      code: "version",
-      message: expect.stringContaining("Update clipaha-host"),
-    });
-    expect(sent.map(({ action }) => action)).toEqual(["hello", "hello", "hello", "list"]);
   });
 
   test("names a host that is missing", async () => {
     const { host, ports } = scriptedHost();
-    const listing = host.listOne("https://a.test", "pass");
+    const listing = host.list("https://a.test", "pass");
     ports[0].end("Specified native messaging host not found.");
     expect(await listing).toMatchObject({ entries: [], problem: { code: "no-host" } });
   });
@@ -135,20 +154,20 @@ describe("the connection", () => {
   test("replies find their requests in any order, over one port", async () => {
     const { host, ports } = scriptedHost();
     const calls = Promise.allSettled([host.unlock("keepassxc"), host.setWriteBack(false)]);
-    ports[0].reply({ version: 1, serial: 2, result: {} });
-    ports[0].reply({ version: 1, serial: 1, error: { code: "denied", message: "Declined." } });
+    ports[0].reply({ version: 2, serial: 2, result: {} });
+    ports[0].reply({ version: 2, serial: 1, error: { code: "denied", message: "Declined." } });
     expect(await calls).toMatchObject([{ reason: { code: "denied" } }, { status: "fulfilled" }]);
     expect(ports).toHaveLength(1);
   });
 
   test.each([
-    [{ version: 2, serial: 1, result: {} }, "version", "Update the extension"],
+    [{ version: 3, serial: "any" }, "version", "Update the extension"],
     [
-      { version: 1, serial: null, error: { code: "too-large", message: "Big." } },
+      { version: 2, serial: null, error: { code: "too-large", message: "Big." } },
       "too-large",
       "Big",
     ],
-    [{ version: 1, serial: 1, error: { code: "novel", message: "Do this." } }, "failed", "Do this"],
+    [{ version: 1, serial: 1, result: {} }, "version", "Update clipaha-host"],
     ["a banner", "bad-frame", "doctor"],
   ])("%j is %s", async (reply, code, advice) => {
     const { problem } = await scriptedHost(() => reply).host.status();
@@ -167,13 +186,14 @@ describe("the connection", () => {
     expect(await calls).toMatchObject([{ connected: false, problem: { code } }, NOTHING]);
     const again = host.unlock("pass");
     ports[0].end(reason);
-    ports[1].reply({ version: 1, serial: 3, result: {} });
+    ports[1].reply({ version: 2, serial: 3, result: {} });
     await again;
   });
 
   test("without the permission there is nothing to list", async () => {
     const connect = () => globalThis.missing.connectNative();
-    expect(await createHost({ connect, lastError() {} }).list("https://a.test")).toEqual(NOTHING);
+    const host = createHost({ connect, lastError() {} });
+    expect(await host.list("https://a.test")).toMatchObject(NOTHING);
   });
 
   test("a silent host is given up on and ended", async () => {

@@ -361,7 +361,7 @@ describe("a manager", () => {
     expect(host.list).not.toHaveBeenCalled();
     await world.visit(ORIGIN);
     expect((await entries()).value.entries).toHaveLength(1);
-    expect(host.list).toHaveBeenCalledWith(ORIGIN);
+    expect(host.list).toHaveBeenCalledWith(ORIGIN, undefined);
   });
 
   test.each([

@@ -353,11 +353,10 @@ export const SCREENS = {
       {
         "host-status": ok({
           connected: true,
-          version: "0.1.0",
+          version: "1.0.0",
           writeBack: true,
           managers: [
-            { manager: "keepassxc", problem: null },
-            problem("gopass", "locked", "Your gpg key is locked."),
+            problem("keepassxc", "turned-off", "KeePassXC is turned off."),
             problem("pass", "not-installed", "pass is not installed."),
             problem("bitwarden", "signed-out", "Run: bw login"),
           ],

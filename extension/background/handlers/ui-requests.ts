@@ -95,7 +95,7 @@ const HANDLERS: Handlers = {
     const access = await browser.hostAccess();
     if (access !== "granted") return access === "denied" ? nothing : null;
     if ((await gate.access(await gate.unchanged(target))).kind === "refused") return nothing;
-    return manager ? host.listOne(target.origin, manager) : host.list(target.origin);
+    return host.list(target.origin, manager);
   },
   "manager-unlock": ({ manager, masterPassword }, { host }) => host.unlock(manager, masterPassword),
   async "host-status"({ restart }, { browser, host }) {

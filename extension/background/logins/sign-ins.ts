@@ -8,7 +8,7 @@ import {
   ClipahaError,
   type TextMode,
 } from "../../../lib/scheme/index.ts";
-import { needsLevelWarning, type ReleaseRequest } from "../../decision.ts";
+import type { ReleaseRequest } from "../../decision.ts";
 import { type ConfirmReason, HostError } from "../../host/index.ts";
 import {
   type ChosenEntry,
@@ -253,9 +253,6 @@ export class SignIns {
         );
         if (result.kind !== "hash") throw new Asked(result, entry);
         const { username: owner, hash, previous, receipt } = result;
-        if (needsLevelWarning(result, confirmed)) {
-          throw new Asked({ kind: "confirm", reason: "lower-level", username: owner }, entry);
-        }
         // During a password change, no record is written for the old password.
         return {
           source: "manager",

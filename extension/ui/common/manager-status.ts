@@ -4,7 +4,6 @@ import type { ManagerStatus } from "../../host/index.ts";
 export const MANAGER_NAMES = {
   keepassxc: "KeePassXC",
   pass: "pass",
-  gopass: "gopass",
   bitwarden: "Bitwarden",
 };
 

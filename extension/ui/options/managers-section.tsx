@@ -28,11 +28,18 @@ const PERMISSIONS: browser.Permissions.Permissions = {
  */
 const WORKER_REST_MS = 35_000;
 
-const MARKS = { ready: "check", closed: "lock", broken: "warning", absent: "cross" } as const;
+const MARKS = {
+  ready: "check",
+  closed: "lock",
+  broken: "warning",
+  absent: "cross",
+  off: "cross",
+} as const;
 
 function linkState(problem: ManagerStatus["problem"]): keyof typeof MARKS {
   if (!problem) return "ready";
   if (problem.code === "not-installed") return "absent";
+  if (problem.code === "turned-off") return "off";
   return isClosed({ problem }) ? "closed" : "broken";
 }
 

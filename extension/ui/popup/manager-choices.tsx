@@ -79,6 +79,14 @@ export function isLikelyEntry({ username }: Entry, form: FormState): boolean {
   return username === "" || startsLike(username, form.username);
 }
 
+/** Where an entry is. A pending one gives its time to the second, so that two tries differ. */
+function detailOf({ manager, title, username, pending }: Entry): string {
+  const name = MANAGER_NAMES[manager];
+  if (!pending?.since) return username ? t("entryIn", title, name) : name;
+  const style = { dateStyle: "short", timeStyle: "medium" } as const;
+  return t("entryPending", new Date(pending.since).toLocaleString(t("language"), style), name);
+}
+
 export function EntryChoices({ form, entries }: { form: FormState; entries: Entry[] }) {
   const choose = useChoose();
   const { target } = form;
@@ -92,13 +100,19 @@ export function EntryChoices({ form, entries }: { form: FormState; entries: Entr
     return {
       key: `${manager} ${key}`,
       name: username || title,
-      detail: username ? t("entryIn", title, MANAGER_NAMES[manager]) : MANAGER_NAMES[manager],
+      detail: detailOf(entry),
       likely: isLikelyEntry(entry, form),
       choose: () => choose(send(request)),
     };
   }
 
   return <ChoiceList heading="fromManager" glyph="key" choices={entries.map(choiceOf)} />;
+}
+
+/** Announces the dialogs that saving a password brings. Only KeePassXC has any. */
+export function DialogNotice({ manager, replacing }: { manager: Manager; replacing: boolean }) {
+  if (manager !== "keepassxc") return null;
+  return <Hint>{t(replacing ? "dialogsForChange" : "dialogsForNewEntry")}</Hint>;
 }
 
 function ClosedManager({

@@ -89,7 +89,7 @@ function useCurrentSource(
     { text: t("currentFromTyping"), value: undefined },
     ...entries
       .filter((entry) => mayBelongTo(entry, username) && !likely.includes(entry))
-      .toSorted((a, b) => Number(a.pending ?? false) - Number(b.pending ?? false))
+      .toSorted((a, b) => Number(Boolean(a.pending)) - Number(Boolean(b.pending)))
       .map(itemOf),
   ];
   return useMenu<NewPasswordRequest["current"]>("currentFrom", items, begun);
