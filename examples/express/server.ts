@@ -2,13 +2,14 @@ import { randomUUID } from "node:crypto";
 import { ClipahaError, Site } from "clipaha/server";
 import cookieSession from "cookie-session";
 import express, { type ErrorRequestHandler, type Request, type Response } from "express";
+import { endSession, findSession, startSession } from "./sessions.ts";
 import { addUser, findUser, replaceRecord, type User } from "./users.ts";
 
-interface Session {
-  username?: string;
-  version?: number;
-  /** Set by a login or a password change, for the next page to report to the extension. */
-  accepted?: boolean;
+/** What the next page says, once. */
+interface Outcome {
+  error?: string;
+  /** How a login or a password change ended, for the page script and the extension. */
+  result?: "accepted" | "rejected";
 }
 
 const site = new Site({ id: "localhost", level: "medium" });
@@ -33,77 +34,97 @@ app.use((request, response, next) => {
 
 // Express has no body for a request that is not a form.
 const fieldsOf = (request: Request) => (request.body ?? {}) as Record<string, unknown>;
-const sessionOf = (request: Request) => request.session as Session;
+const cookieOf = (request: Request) => request.session as { token?: string; outcome?: Outcome };
 
 function currentUser(request: Request): User | null {
-  const { username = "", version } = sessionOf(request);
-  const user = findUser(username);
-  return user?.version === version ? user : null;
+  const session = findSession(cookieOf(request).token);
+  const user = session && findUser(session.username);
+  return user?.version === session?.version ? user : null;
 }
 
-function signIn(request: Request, response: Response, username: string, version: number): void {
-  request.session = { username, version, accepted: true } satisfies Session;
-  response.redirect(303, "/");
+/** Every POST ends in a redirect, so that Back and reload never send it again. */
+function redirect(response: Response, path: string, outcome?: Outcome): void {
+  cookieOf(response.req).outcome = outcome;
+  response.redirect(303, path);
 }
 
-app.get("/", (request, response) => {
-  const session = sessionOf(request);
-  const result = session.accepted && "accepted";
-  delete session.accepted;
-  response.render("home", { user: currentUser(request), result });
-});
+function render(response: Response, view: string): void {
+  const cookie = cookieOf(response.req);
+  const { outcome } = cookie;
+  delete cookie.outcome;
+  response.render(view, { user: currentUser(response.req), ...outcome });
+}
 
-app.get("/register", (_, response) => response.render("register"));
+function signIn(response: Response, user: User): void {
+  cookieOf(response.req).token = startSession(user);
+  redirect(response, "/", { result: "accepted" });
+}
+
+app.get("/", (_, response) => render(response, "home"));
+
+app.get("/register", (_, response) => render(response, "register"));
 app.post("/register", async (request, response) => {
   const fields = fieldsOf(request);
-  if (addUser(site.username(fields.username), await site.newRecord(fields))) {
-    response.redirect(303, "/login");
-  } else {
-    response.status(409).render("register", { error: "That name is taken." });
-  }
+  const username = site.username(fields.username);
+  const names = [username];
+  addUser(username, await site.newRecord(fields, { names }));
+  // This also holds for a second press. If you limit failed logins, count a failure here as one.
+  if (await site.check(fields, findUser(username)?.record, { names })) redirect(response, "/login");
+  else redirect(response, "/register", { error: "That name is taken." });
 });
 
-app.get("/login", (_, response) => response.render("login"));
+app.get("/login", (_, response) => render(response, "login"));
 app.post("/login", async (request, response) => {
   const fields = fieldsOf(request);
-  const user = findUser(site.username(fields.username));
+  const fault = site.fault(fields);
+  if (fault) throw fault;
+  const username = site.username(fields.username);
+  const user = findUser(username);
   // An unknown user is checked too, so that the answer takes as long.
-  const record = await site.check(fields, user?.record);
+  const record = await site.check(fields, user?.record, { names: [username] });
   if (user && record) {
     if (record !== user.record) replaceRecord(user, record);
-    signIn(request, response, user.username, user.version);
+    signIn(response, user);
   } else {
     const error = `The name or password is wrong. ${site.advice(fields)}`;
-    response.status(401).render("login", { error, result: "rejected" });
+    redirect(response, "/login", { error, result: "rejected" });
   }
 });
 
-app.all("/password", async (request, response) => {
-  const user = currentUser(request);
+app.get("/password", (request, response) =>
+  currentUser(request) ? render(response, "password") : redirect(response, "/login"),
+);
+app.post("/password", async (request, response) => {
+  const session = findSession(cookieOf(request).token);
+  if (!session) return redirect(response, "/login");
   const fields = fieldsOf(request);
-  if (!user) {
-    response.redirect(303, "/login");
-  } else if (request.method !== "POST") {
-    response.render("password", { user });
-  } else if (
-    (await site.check(fields, user.record)) &&
-    replaceRecord(user, await site.newRecord(fields, "new_hash"), user.version + 1)
+  const names = [session.username];
+  const record = await site.newRecord(fields, "new_hash", { names });
+  const user = currentUser(request);
+  if (user && (await site.check(fields, user.record, { names }))) {
+    replaceRecord(user, record, user.version + 1);
+  }
+  // A second press comes with the session that the first has ended, and finds the work done.
+  const changed = findUser(session.username);
+  if (
+    changed?.version === session.version + 1 &&
+    (await site.check(fields, changed.record, "new_hash", { names }))
   ) {
-    signIn(request, response, user.username, user.version + 1);
+    signIn(response, changed);
   } else {
     const error = "The current password is wrong.";
-    response.status(401).render("password", { user, error, result: "rejected" });
+    redirect(response, "/password", { error, result: "rejected" });
   }
 });
 
 app.post("/logout", (request, response) => {
-  request.session = null;
-  response.redirect(303, "/");
+  endSession(cookieOf(request).token);
+  redirect(response, "/");
 });
 
 app.use(((error, request, response, next) => {
-  if (!(error instanceof ClipahaError)) next(error);
-  else response.status(400).render("home", { user: currentUser(request), error: error.message });
+  if (error instanceof ClipahaError) redirect(response, request.path, { error: error.message });
+  else next(error);
 }) satisfies ErrorRequestHandler);
 
 app.listen(Number(process.env.PORT ?? 8000), "127.0.0.1", (error) => {

@@ -10,7 +10,7 @@ export interface User {
 }
 
 mkdirSync(".data", { recursive: true });
-const db = new sqlite.Database(".data/users.sqlite");
+export const db = new sqlite.Database(".data/users.sqlite");
 db.exec(`CREATE TABLE IF NOT EXISTS users (
   username TEXT PRIMARY KEY, record TEXT NOT NULL, version INTEGER NOT NULL DEFAULT 0
 )`);
@@ -19,14 +19,13 @@ export function findUser(username: string): User | null {
   return db.get("SELECT * FROM users WHERE username = ?", username) as User | null;
 }
 
-/** Returns false if the name is taken. */
-export function addUser(username: string, record: string): boolean {
-  const sql = "INSERT OR IGNORE INTO users (username, record) VALUES (?, ?)";
-  return db.run(sql, [username, record]).changes === 1;
+/** Does nothing if the name is taken. */
+export function addUser(username: string, record: string): void {
+  db.run("INSERT OR IGNORE INTO users (username, record) VALUES (?, ?)", [username, record]);
 }
 
-/** Returns false if another request has changed the password since `user` was read. */
-export function replaceRecord(user: User, record: string, version = user.version): boolean {
-  const sql = "UPDATE users SET record = ?, version = ? WHERE username = ? AND version = ?";
-  return db.run(sql, [record, version, user.username, user.version]).changes === 1;
+/** Writes only over the record that was read, so that a login cannot undo a password change. */
+export function replaceRecord(user: User, record: string, version = user.version): void {
+  const sql = "UPDATE users SET record = ?, version = ? WHERE username = ? AND record = ?";
+  db.run(sql, [record, version, user.username, user.record]);
 }

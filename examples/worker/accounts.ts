@@ -1,5 +1,5 @@
 // The accounts, in a Durable Object's SQLite. Clipaha needs one text column: `record`.
-import type { SqlStorage, SqlStorageValue } from "@cloudflare/workers-types";
+import type { SqlStorage } from "@cloudflare/workers-types";
 
 export interface Account {
   username: string;
@@ -19,26 +19,18 @@ export class Accounts {
   }
 
   find(username: string): Account | undefined {
-    return this.#first("SELECT * FROM accounts WHERE username = ?", username);
+    const query = "SELECT * FROM accounts WHERE username = ?";
+    return this.#sql.exec(query, username).toArray()[0] as Account | undefined;
   }
 
-  /** Returns nothing if the name is taken. */
-  add(username: string, record: string): Account | undefined {
-    return this.#first(
-      "INSERT OR IGNORE INTO accounts VALUES (?, ?, 0) RETURNING *",
-      username,
-      record,
-    );
+  /** Does nothing if the name is taken. */
+  add(username: string, record: string): void {
+    this.#sql.exec("INSERT OR IGNORE INTO accounts VALUES (?, ?, 0)", username, record);
   }
 
-  /** Returns nothing if another request has changed the password since `old` was read. */
-  update(old: Account, record: string, version = old.version): Account | undefined {
-    const query =
-      "UPDATE accounts SET record = ?, version = ? WHERE username = ? AND version = ? RETURNING *";
-    return this.#first(query, record, version, old.username, old.version);
-  }
-
-  #first(query: string, ...values: SqlStorageValue[]): Account | undefined {
-    return this.#sql.exec(query, ...values).toArray()[0] as Account | undefined;
+  /** Writes only over the record that was read, so that a login cannot undo a password change. */
+  update(old: Account, record: string, version = old.version): void {
+    const query = "UPDATE accounts SET record = ?, version = ? WHERE username = ? AND record = ?";
+    this.#sql.exec(query, record, version, old.username, old.record);
   }
 }

@@ -2,14 +2,16 @@
 import { ClipahaError, Site } from "clipaha/server";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { deleteCookie, getSignedCookie, setCookie, setSignedCookie } from "hono/cookie";
+import { deleteCookie, getSignedCookie, setSignedCookie } from "hono/cookie";
 import { csrf } from "hono/csrf";
 import type { Account, Accounts } from "./accounts.ts";
-import { homePage, loginPage, passwordPage, registerPage } from "./pages.tsx";
+import { homePage, loginPage, type Outcome, passwordPage, registerPage } from "./pages.tsx";
+import type { Sessions } from "./sessions.ts";
 
 export interface AppBindings {
   accounts: Accounts;
-  /** Signs the session cookie. */
+  sessions: Sessions;
+  /** Signs the cookies. */
   secret: string;
 }
 
@@ -23,72 +25,96 @@ app.use(csrf(), bodyLimit({ maxSize: 64 * 1024 }));
 
 /** Unlike `formData()`, this reads any body without throwing. */
 const readForm = async (c: Context) => new URLSearchParams(await c.req.text());
+const readCookie = async (c: AppContext, name: string) =>
+  (await getSignedCookie(c, c.env.secret, name)) || "";
 
-async function signedInAccount(c: AppContext): Promise<Account | null> {
-  const session = await getSignedCookie(c, c.env.secret, "account");
-  if (!session) return null;
-  const [username, version] = JSON.parse(session) as [string, number];
-  const account = c.env.accounts.find(username);
-  return account?.version === version ? account : null;
+async function signedInAccount(c: AppContext): Promise<Account | undefined> {
+  const session = c.env.sessions.find(await readCookie(c, "session"));
+  const account = session && c.env.accounts.find(session.username);
+  return account?.version === session?.version ? account : undefined;
 }
 
-async function startSession(c: AppContext, { username, version }: Account): Promise<Response> {
-  const session = JSON.stringify([username, version]);
-  await setSignedCookie(c, "account", session, c.env.secret, COOKIE);
-  // The next page reads this cookie once, and tells the extension that the site accepted.
-  setCookie(c, "accepted", "yes", COOKIE);
-  return c.redirect("/", 303);
+/** Every POST ends in a redirect, so that Back and reload never send it again. */
+async function redirect(c: AppContext, path: string, outcome?: Outcome): Promise<Response> {
+  if (outcome) await setSignedCookie(c, "outcome", JSON.stringify(outcome), c.env.secret, COOKIE);
+  return c.redirect(path, 303);
 }
 
-app.get("/", async (c) => {
-  const result = deleteCookie(c, "accepted") ? "accepted" : undefined;
-  return c.html(homePage((await signedInAccount(c))?.username, { result }));
-});
+async function takeOutcome(c: AppContext): Promise<Outcome> {
+  const outcome = await readCookie(c, "outcome");
+  if (outcome) deleteCookie(c, "outcome");
+  return JSON.parse(outcome || "{}") as Outcome;
+}
 
-app.get("/register", (c) => c.html(registerPage(site)));
+async function signIn(c: AppContext, account: Account): Promise<Response> {
+  await setSignedCookie(c, "session", c.env.sessions.start(account), c.env.secret, COOKIE);
+  return redirect(c, "/", { result: "accepted" });
+}
+
+app.get("/", async (c) =>
+  c.html(homePage((await signedInAccount(c))?.username, await takeOutcome(c))),
+);
+
+app.get("/register", async (c) => c.html(registerPage(site, await takeOutcome(c))));
 app.post("/register", async (c) => {
   const fields = await readForm(c);
   const username = site.username(fields.get("username"));
-  return c.env.accounts.add(username, await site.newRecord(fields))
-    ? c.redirect("/login", 303)
-    : c.html(registerPage(site, { error: "That name is taken." }), 409);
+  const names = [username];
+  c.env.accounts.add(username, await site.newRecord(fields, { names }));
+  // This also holds for a second press. If you limit failed logins, count a failure here as one.
+  return (await site.check(fields, c.env.accounts.find(username)?.record, { names }))
+    ? redirect(c, "/login")
+    : redirect(c, "/register", { error: "That name is taken." });
 });
 
-app.get("/login", (c) => c.html(loginPage(site)));
+app.get("/login", async (c) => c.html(loginPage(site, await takeOutcome(c))));
 app.post("/login", async (c) => {
   const fields = await readForm(c);
-  const account = c.env.accounts.find(site.username(fields.get("username")));
+  const fault = site.fault(fields);
+  if (fault) throw fault;
+  const username = site.username(fields.get("username"));
+  const account = c.env.accounts.find(username);
   // An unknown user is checked too, so that the answer takes as long.
-  const record = await site.check(fields, account?.record);
+  const record = await site.check(fields, account?.record, { names: [username] });
   if (!account || !record) {
     const error = `The name or password is wrong. ${site.advice(fields)}`;
-    return c.html(loginPage(site, { error, result: "rejected" }), 401);
+    return redirect(c, "/login", { error, result: "rejected" });
   }
   if (record !== account.record) c.env.accounts.update(account, record);
-  return startSession(c, account);
+  return signIn(c, account);
 });
 
-app.on(["GET", "POST"], "/password", async (c) => {
+app.get("/password", async (c) => {
   const account = await signedInAccount(c);
-  if (!account) return c.redirect("/login", 303);
-  if (c.req.method !== "POST") return c.html(passwordPage(site, account.username));
+  if (!account) return redirect(c, "/login");
+  return c.html(passwordPage(site, account.username, await takeOutcome(c)));
+});
+app.post("/password", async (c) => {
+  const session = c.env.sessions.find(await readCookie(c, "session"));
+  if (!session) return redirect(c, "/login");
   const fields = await readForm(c);
-  if (await site.check(fields, account.record)) {
-    const record = await site.newRecord(fields, "new_hash");
-    const changed = c.env.accounts.update(account, record, account.version + 1);
-    if (changed) return startSession(c, changed);
+  const names = [session.username];
+  const record = await site.newRecord(fields, "new_hash", { names });
+  const account = await signedInAccount(c);
+  if (account && (await site.check(fields, account.record, { names }))) {
+    c.env.accounts.update(account, record, account.version + 1);
   }
-  const error = "The current password is wrong.";
-  return c.html(passwordPage(site, account.username, { error, result: "rejected" }), 401);
+  // A second press comes with the session that the first has ended, and finds the work done.
+  const changed = c.env.accounts.find(session.username);
+  return changed?.version === session.version + 1 &&
+    (await site.check(fields, changed.record, "new_hash", { names }))
+    ? signIn(c, changed)
+    : redirect(c, "/password", { error: "The current password is wrong.", result: "rejected" });
 });
 
-app.post("/logout", (c) => {
-  deleteCookie(c, "account");
-  return c.redirect("/", 303);
+app.post("/logout", async (c) => {
+  c.env.sessions.end(await readCookie(c, "session"));
+  deleteCookie(c, "session");
+  return redirect(c, "/");
 });
 
-app.onError(async (error, c) => {
+app.onError((error, c) => {
   if ("getResponse" in error) return error.getResponse();
   if (!(error instanceof ClipahaError)) throw error;
-  return c.html(homePage((await signedInAccount(c))?.username, { error: error.message }), 400);
+  return redirect(c, c.req.path, { error: error.message });
 });

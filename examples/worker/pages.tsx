@@ -4,9 +4,10 @@ import type { Site } from "clipaha/server";
 import { raw } from "hono/html";
 import type { PropsWithChildren } from "hono/jsx";
 
-interface Outcome {
+/** What the next page says, once. */
+export interface Outcome {
   error?: string;
-  /** How a login or a password change ended, for the extension. */
+  /** How a login or a password change ended, for the page script and the extension. */
   result?: "accepted" | "rejected";
 }
 
@@ -48,8 +49,6 @@ function NewPassword({ site, name }: { site: Site; name: string }) {
     <>
       <Field label="New password" {...site.inputAttributes(name, { new: true })} />
       <Field label="Repeat it" type="password" autocomplete="new-password" />
-      {/* The server uses this field to refuse a page loaded before the level changed. */}
-      <input type="hidden" name={`${name}_level`} value={site.level} />
     </>
   );
 }
@@ -74,18 +73,17 @@ export const homePage = (username: string | undefined, outcome: Outcome) => (
   </Page>
 );
 
-export const loginPage = (site: Site, outcome?: Outcome) => (
+export const loginPage = (site: Site, outcome: Outcome) => (
   <Page title="Sign in" {...outcome}>
     <form method="post" {...site.attributes()}>
       <Username />
       <Field label="Password" {...site.inputAttributes()} />
-      <input type="hidden" name="hash_level" value={site.level} />
       <button>Sign in</button>
     </form>
   </Page>
 );
 
-export const registerPage = (site: Site, outcome?: Outcome) => (
+export const registerPage = (site: Site, outcome: Outcome) => (
   <Page title="Register" {...outcome}>
     <form method="post" {...site.attributes()}>
       <Username />
@@ -95,7 +93,7 @@ export const registerPage = (site: Site, outcome?: Outcome) => (
   </Page>
 );
 
-export const passwordPage = (site: Site, username: string, outcome?: Outcome) => (
+export const passwordPage = (site: Site, username: string, outcome: Outcome) => (
   <Page title="Change your password" {...outcome}>
     <form method="post" {...site.attributes()}>
       <input hidden autocomplete="username" value={username} />

@@ -3,6 +3,7 @@
 import type { DurableObjectState } from "@cloudflare/workers-types";
 import { Accounts } from "./accounts.ts";
 import { app, type AppBindings } from "./app.ts";
+import { Sessions } from "./sessions.ts";
 
 interface Service {
   fetch(request: Request): Promise<Response>;
@@ -18,7 +19,8 @@ export class SiteObject {
   readonly #bindings: AppBindings;
 
   constructor({ storage }: DurableObjectState, { SESSION_SECRET }: WorkerBindings) {
-    this.#bindings = { accounts: new Accounts(storage.sql), secret: SESSION_SECRET };
+    const [accounts, sessions] = [new Accounts(storage.sql), new Sessions(storage.sql)];
+    this.#bindings = { accounts, sessions, secret: SESSION_SECRET };
   }
 
   fetch(request: Request): Response | Promise<Response> {
