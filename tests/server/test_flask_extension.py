@@ -4,14 +4,14 @@ import subprocess
 import sys
 
 import pytest
-from flask import render_template_string, request
+from flask import Flask, render_template_string, request
 from flask_app import DECOY, LEGACY, NO_SCRIPT, OLD_RECORD, PASSWORD, SCRIPT, App
 from hypothesis import given
 from hypothesis import strategies as st
 
 from clipaha import ClipahaError
 from clipaha._internal.server import old_formats
-from clipaha.flask import script_routes
+from clipaha.flask import Clipaha, script_routes
 from clipaha.flask.spake2plus import Spake2Plus
 
 FORM = "{{ clipaha.script() }}<form {{ clipaha.attributes() }}>"
@@ -122,6 +122,17 @@ def test_a_bad_field_is_a_400_with_its_cause(sent, status, answer):
 
     response = app.test_client().post("/register", data={**app.post_of().fields, **sent})
     assert (response.status_code, answer in response.text) == (status, True)
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_sites_own_error_handler_wins(is_first):
+    app = Flask(__name__)
+    clipaha = Clipaha(None if is_first else app, id="example.com")
+    app.register_error_handler(ClipahaError, lambda error: f"Mine: {error.field}")
+    if is_first:
+        clipaha.init_app(app)
+    app.add_url_rule("/", "page", lambda: clipaha.username(""))
+    assert app.test_client().get("/").text == "Mine: username"
 
 
 def refusal(app, fields):

@@ -1,7 +1,6 @@
 """A thin layer over `Site`, which also writes the markup and carries a report to the next page."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
@@ -37,10 +36,6 @@ _REPORTS = {
 
 SampleLoader = Callable[[], Iterable[Stored]]
 _Record = TypeVar("_Record", str, str | None)
-
-
-class BadFields(ClipahaError):
-    """A `ClipahaError` that is answered with a 400 and its message, unless the view catches it."""
 
 
 @dataclass
@@ -104,7 +99,8 @@ class Clipaha:
 
     def init_app(self, app: Flask) -> None:
         app.register_blueprint(script_routes.blueprint, url_prefix=self._url_prefix)
-        app.register_error_handler(BadFields, _answer_bad_fields)
+        # A handler of the site's own wins, whether it is registered before this or after.
+        app.error_handler_spec[None][None].setdefault(ClipahaError, _answer_bad_fields)
         app.extensions["clipaha"] = self
         app.jinja_env.globals["clipaha"] = self
         if self._isolate:
@@ -149,14 +145,12 @@ class Clipaha:
         )
 
     def username(self, name: object) -> str:
-        """`Site.username`, whose error is also a 400."""
-        with _as_bad_request():
-            return self._site.username(name)
+        """`Site.username`. An error that the site does not catch is a 400 with its message."""
+        return self._site.username(name)
 
     def new_record(self, fields: Posted, name: str = "hash", *, names: Names | None = None) -> str:
-        """`Site.new_record`, whose error is also a 400."""
-        with _as_bad_request():
-            return self._noted(self.site.new_record(fields, name, names=names))
+        """`Site.new_record`. An error that the site does not catch is a 400 with its message."""
+        return self._noted(self.site.new_record(fields, name, names=names))
 
     def check(
         self, fields: Posted, record: Stored, name: str = "hash", *, names: Names | None = None
@@ -269,15 +263,7 @@ def _script_tag(writer: str) -> Markup:
     return Markup('<script src="{}" defer></script>').format(url_for("clipaha.script"))
 
 
-@contextmanager
-def _as_bad_request() -> Iterator[None]:
-    try:
-        yield
-    except ClipahaError as error:
-        raise BadFields(error.code, str(error), error.field) from None
-
-
-def _answer_bad_fields(error: BadFields) -> ResponseReturnValue:
+def _answer_bad_fields(error: ClipahaError) -> ResponseReturnValue:
     return current_app.handle_http_exception(BadRequest(str(error)))
 
 
