@@ -4,7 +4,7 @@
 import { createApi, type OnDemandFile } from "./api.ts";
 import { isolatedFrame } from "./argon2/frame.ts";
 
-export type { AttachOptions, CredentialsOptions } from "./form/page-forms.ts";
+export type { AttachOptions, CredentialsOptions, ReportOptions } from "./form/page-forms.ts";
 export type { TextKey, Texts } from "./form/texts.ts";
 export type { HashOptions } from "./hash.ts";
 export { ClipahaError, type ErrorCode, type Level, type TextMode } from "./scheme/index.ts";
@@ -25,11 +25,14 @@ function locate(file: OnDemandFile): string {
   }
 }
 
-const api = createApi({
-  workers: [() => new Worker(new URL("./worker.js", import.meta.url), { type: "module" })],
-  locate,
-  frame: isolatedFrame(),
-});
+const api = createApi(
+  {
+    workers: [() => new Worker(new URL("./worker.js", import.meta.url), { type: "module" })],
+    locate,
+    frame: isolatedFrame(),
+  },
+  () => import("./password-strength.ts"),
+);
 
 /**
  * Resolves to the password's hash, as 64 lower-case hex digits. Rejects with a ClipahaError whose
@@ -44,14 +47,17 @@ export const hash = api.hash;
 export const attach = api.attach;
 
 /**
- * Resolves to the fields that the form submits in place of its passwords: the canonical username,
- * each hash or proof, and any declared plaintext. It takes what is typed or what the extension has
+ * Resolves to the fields that the form submits in place of its passwords: the username, and each
+ * password's credential, hash or proof. It takes what is typed or what the extension has
  * filled, hashes it at most once, and attaches the form if need be. Rejects with a ClipahaError,
  * which the form has shown.
  */
 export const credentials = api.credentials;
 
-/** Tells the extension, if there is one, whether the site accepted the form's last submission. */
+/**
+ * Says whether the site accepted the form's last submission. The extension then offers to save the
+ * account, and the next login sends nothing that only serves to move a user, unless `moved` is false.
+ */
 export const report = api.report;
 
 /** Replaces the texts that the library shows, by key. A text that is not given stays as it was. */

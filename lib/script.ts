@@ -7,8 +7,24 @@ import { serve } from "./argon2/serve.ts";
 /** The build wraps the whole script in a function of this name. */
 declare const wholeScript: () => void;
 
+/** The addresses that `data-files` gives, by file name. */
+function listedFiles(tag?: HTMLScriptElement): Partial<Record<string, string>> {
+  try {
+    const files = JSON.parse(tag?.dataset.files ?? "{}") as Record<string, string>;
+    const absolute = ([file, address]: [string, string]) =>
+      [file, new URL(address, tag?.baseURI).href] as const;
+    return Object.fromEntries(Object.entries(files).map(absolute));
+  } catch (cause) {
+    // Reported and not thrown, since the page's forms must be handled all the same.
+    reportError(new Error("Clipaha's data-files must be a JSON object of addresses.", { cause }));
+    return {};
+  }
+}
+
 /** In a page, calls `main` with the ways to reach this script again. In a worker, serves. */
-export function runScript(main: (host: ScriptHost) => void): void {
+export function runScript(
+  main: (host: ScriptHost & { locate(file: string): string }) => void,
+): void {
   if (typeof document === "undefined") {
     serve(self);
     return;
@@ -29,11 +45,14 @@ export function runScript(main: (host: ScriptHost) => void): void {
     );
     return new Worker(copy);
   };
+  const files = listedFiles(tag);
   // Not `new URL`, which throws on an about: or data: page.
   const locate = (file: string) =>
+    files[file] ??
     (src.startsWith("http") ? src : location.href).replace(/[^/?#]*([?#].*)?$/, file);
   const frame = isolatedFrame(
-    tag?.dataset.frame ?? (isSameOrigin ? locate("clipaha-frame.html") : undefined),
+    tag?.dataset.frame ??
+      (isSameOrigin ? locate("clipaha-frame.html") : files["clipaha-frame.html"]),
   );
   main({ workers: isSameOrigin ? [fromAddress, fromCopy] : [fromCopy], locate, frame });
   // A password that the browser has filled in is submitted without a key press to prepare on.

@@ -20,12 +20,13 @@ export const contentProvider: Provider = {
   hash: async (_form, input, options) => fromExtension(await background.hash(input, options)),
   warm: (_form, level, signal) => background.warm(level, signal),
   filled: (...question) => new Promise((resolve) => resolve(release(...question))),
-  submitted(form, identity, hash) {
-    const newPassword = isNewPassword(form, hash) || undefined;
-    void background.tell({ type: "submitted", ...identity, hash, newPassword });
+  submitted(form, submission) {
+    const newPassword = isNewPassword(form, submission.hash) || undefined;
+    void background.tell({ type: "submitted", ...submission, newPassword });
     watchForResult();
   },
   loadSpake2plus: async () => (await import("../../lib/proof/spake2plus.ts")).spake2plus,
+  loadStrength: () => import("../../lib/password-strength.ts"),
 };
 
 export const attacher = createAttacher(contentProvider);

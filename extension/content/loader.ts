@@ -4,11 +4,12 @@
 import { discoverForms, isOptedIn, optedInForms, whenParsed } from "../../lib/form/discovery.ts";
 import { unclobbered } from "../../lib/form/dom.ts";
 import { replacePasswords } from "../../lib/form/form-data.ts";
+import { settleMark } from "../../lib/form/marks.ts";
 import { SCRIPT_MARKER } from "../../lib/form/markup.ts";
+import { reportAtLoad } from "../../lib/form/result.ts";
 import { showError } from "../../lib/form/status.ts";
 import type { ContentMessage } from "../messages/content.ts";
 import type * as Main from "./main.ts";
-import { verdictAtLoad } from "../../lib/form/result.ts";
 
 /** Chrome may prerender a page before a click, in a frame that the tab may never show. */
 const isPrerendering = () => (unclobbered(document) as { prerendering?: boolean }).prerendering;
@@ -54,9 +55,10 @@ function holdUntilLoaded(event: SubmitEvent): void {
 }
 
 function passOnResult(): void {
-  const accepted = verdictAtLoad();
-  if (accepted === undefined) return;
-  const message: ContentMessage = { type: "result", accepted };
+  const report = reportAtLoad();
+  if (!report) return;
+  settleMark(report);
+  const message: ContentMessage = { type: "result", accepted: report.accepted };
   void chrome.runtime.sendMessage(message);
 }
 

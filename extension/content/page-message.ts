@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { BRIDGE_VERSION, type ToExtension } from "../../lib/form/bridge.ts";
+import { MAX_NAMES } from "../../lib/scheme/index.ts";
 import { Hash, LevelName, parameters, Password, upTo, Username } from "../messages/values.ts";
 
 /** In UTF-16 units. The longest login fits even if JSON escapes every character of it. */
@@ -28,7 +29,15 @@ const MessageSchema = v.pipe(
     }),
     v.object({ type: v.literal("warm"), request, level: LevelName }),
     v.object({ type: v.picklist(["prepared", "ping", "end"]), request }),
-    v.object({ type: v.literal("submitted"), ...identity, hash: Hash }),
+    v.object({
+      type: v.literal("submitted"),
+      ...identity,
+      hash: Hash,
+      spelling: v.optional(Username),
+      aliases: v.optional(
+        v.pipe(v.array(v.object({ username: Username, hash: Hash })), v.maxLength(MAX_NAMES - 1)),
+      ),
+    }),
     v.object({ type: v.literal("result"), accepted: v.boolean() }),
   ]),
 );

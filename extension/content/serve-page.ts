@@ -94,9 +94,11 @@ function take(form: HTMLFormElement, message: ToExtension): boolean {
     case "end":
       end(message.request);
       return true;
-    case "submitted":
-      contentProvider.submitted(form, identityOf(message), message.hash);
+    case "submitted": {
+      const { hash, spelling, aliases } = message;
+      contentProvider.submitted(form, { ...identityOf(message), hash, spelling, aliases });
       return true;
+    }
     case "result":
       reportResult(message.accepted);
       return true;

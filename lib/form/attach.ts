@@ -4,6 +4,8 @@ import { listen, unclobbered } from "./dom.ts";
 import type { Provider } from "./provider.ts";
 import { controlForm, type FormController } from "./submission.ts";
 
+const EVENTS = ["submit", "click", "keydown", "beforeinput", "input", "compositionend"];
+
 export interface Attacher {
   /**
    * Handles the form from now on. A second call is harmless. Throws `invalid-input` if the form has
@@ -25,7 +27,7 @@ export function createAttacher(provider: Provider): Attacher {
     // These listeners must run before the page's, so they capture at the top of the event's path:
     // the window or a shadow root. The one on the form covers its later move to another root.
     for (const target of [window, unclobbered(form).getRootNode(), form]) {
-      for (const type of ["submit", "click", "keydown", "input", "focusout"]) {
+      for (const type of EVENTS) {
         listen(target, type, onEvent, true);
       }
     }

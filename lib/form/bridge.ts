@@ -3,7 +3,7 @@
 import type { CanonicalInput, Level } from "../scheme/index.ts";
 import { fire } from "./dom.ts";
 import type { Fields } from "./form-data.ts";
-import type { HashIdentity } from "./provider.ts";
+import type { HashIdentity, Submission } from "./provider.ts";
 import type { Explanation } from "./status.ts";
 
 export const BRIDGE_VERSION = 1;
@@ -18,7 +18,7 @@ export type BridgeRequest =
 export type ToExtension =
   | (BridgeRequest & { request: number })
   | { type: "ping" | "end"; request: number }
-  | ({ type: "submitted"; hash: string } & HashIdentity)
+  | ({ type: "submitted" } & Submission)
   | { type: "result"; accepted: boolean };
 
 export type BridgeAnswer =

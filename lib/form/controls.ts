@@ -14,16 +14,15 @@ export interface Control {
 
 export type Parts = Pick<Control, "parts">;
 
-/** No form has this id, so a field with it as its `form` attribute belongs to no form. */
-export const NO_FORM = "clipaha-none";
-export const OUT_OF_FORM = `[form=${NO_FORM}]`;
-
 const token = (name: string) => `[autocomplete~=${name} i]`;
 
 export const USERNAME = token("username");
 export const CURRENT_PASSWORD = token("current-password");
 export const NEW_PASSWORD = token("new-password");
 export const ONE_TIME_CODE = token("one-time-code");
+export const ALIAS = "[data-clipaha-alias]";
+/** A name that the account signs in with. */
+const LOGIN_NAME = `${USERNAME},${ALIAS}`;
 /** Matches a password even while a "show password" button has changed the input's type. */
 const MARKED_PASSWORD = `[data-clipaha-name],[data-clipaha-plaintext],${CURRENT_PASSWORD},${NEW_PASSWORD}`;
 
@@ -43,11 +42,15 @@ export function hashName(control: Control): string | undefined {
   return attributeOf(control, "data-clipaha-name");
 }
 
-function isPassword(control: Parts): boolean {
+export function isPassword(control: Parts): boolean {
   return (
     matches(control, MARKED_PASSWORD) ||
     (matches(control, "[type=password i]") && !matches(control, ONE_TIME_CODE))
   );
+}
+
+function isComponent(element: Element): boolean {
+  return !!element.shadowRoot || element.localName.includes("-");
 }
 
 function controlsIn(element: Element, hosts: Element[] = []): Control[] {
@@ -56,7 +59,7 @@ function controlsIn(element: Element, hosts: Element[] = []): Control[] {
     // These take no typing, and beside a password they are its "show password" switch.
     return /^(checkbox|button)$/.test(element.type) ? [] : [control];
   }
-  if (!element.shadowRoot && !element.localName.includes("-")) return [];
+  if (!isComponent(element)) return [];
   const inner = [...(element.shadowRoot?.querySelectorAll("*") ?? [])].flatMap((child) =>
     controlsIn(child, control.parts),
   );
@@ -76,7 +79,7 @@ function addSenders(control: Control, elements: Element[]): void {
   const around = elements.filter((each) => each.localName.includes("-") && each.contains(host));
   const parts = [...around, ...control.parts];
   if (control.input.type === "hidden" || !isPassword({ parts })) return;
-  const copies = (around[0] ?? host).querySelectorAll(`input[type=hidden]:not(${USERNAME})`);
+  const copies = (around[0] ?? host).querySelectorAll(`input[type=hidden]:not(${LOGIN_NAME})`);
   control.parts = [...parts, ...copies];
 }
 
@@ -88,7 +91,7 @@ function isTwin(twin: Control, real: Control): boolean {
     isPassword(real) &&
     (isPassword(twin) ||
       (twin.input.parentNode === real.input.parentNode &&
-        !matches(twin, `[name],${USERNAME},${ONE_TIME_CODE}`))) &&
+        !matches(twin, `[name],${LOGIN_NAME},${ONE_TIME_CODE}`))) &&
     [NEW_PASSWORD, CURRENT_PASSWORD].every((role) => matches(real, role) || !matches(twin, role)) &&
     [undefined, hashName(real)].includes(hashName(twin)) &&
     isDisplayed(twin) !== isDisplayed(real)
@@ -98,9 +101,10 @@ function isTwin(twin: Control, real: Control): boolean {
 /** The form's fields that take typing, in the order of the document. */
 export function controlsOf(form: HTMLFormElement): Control[] {
   const view = unclobbered(form);
+  const elements = [...view.elements];
   // A component is one of the form's elements only if it uses ElementInternals.
-  const elements = [...view.elements, ...view.querySelectorAll(OUT_OF_FORM)];
-  const found = [...new Set([...elements, ...view.querySelectorAll(":not(input)")])]
+  const components = [...view.querySelectorAll("*")].filter(isComponent);
+  const found = [...new Set([...elements, ...components])]
     .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1))
     .flatMap((element) => controlsIn(element));
   const controls: Control[] = [];
@@ -122,32 +126,25 @@ export function usernameControl(form: HTMLFormElement): Control | undefined {
   return controlsOf(form).find((control) => matches(control, USERNAME));
 }
 
+export function aliasControls(form: HTMLFormElement): Control[] {
+  return controlsOf(form).filter((control) => matches(control, ALIAS));
+}
+
+/** The username, and then the aliases. */
+export function nameControls(form: HTMLFormElement): Control[] {
+  return [usernameControl(form) ?? [], aliasControls(form)].flat();
+}
+
 export function passwordControls(form: HTMLFormElement): Control[] {
   return controlsOf(form).filter(isPassword);
 }
 
 /** The fields that a hash depends on. */
 export function credentialControls(form: HTMLFormElement): Control[] {
-  return controlsOf(form).filter((control) => matches(control, USERNAME) || isPassword(control));
+  return controlsOf(form).filter((control) => matches(control, LOGIN_NAME) || isPassword(control));
 }
 
 /** Whether the event happened in one of `controls`. */
 export function happenedIn(controls: Control[], event: Event): boolean {
   return controls.some(({ parts }) => parts.some((part) => event.composedPath().includes(part)));
-}
-
-/**
- * Returns a function that says whether the hash's inputs are still as they are at this call. It
- * compares values, because a script can change them without firing an event.
- */
-export function freshness(form: HTMLFormElement): () => boolean {
-  const watched = credentialControls(form);
-  const { dataset } = unclobbered(form);
-  const read = () =>
-    JSON.stringify([
-      [dataset.clipaha, dataset.clipahaLevel, dataset.clipahaText],
-      watched.map(({ input }) => input.value),
-    ]);
-  const before = read();
-  return () => read() === before;
 }

@@ -39,13 +39,9 @@ export function listen(
 /**
  * Call this while a bubbling event is being captured. It calls back once the page's listeners have
  * all run and before the browser acts, unless one of them calls `stopImmediatePropagation()`.
- * Given `last`, it calls back as the event leaves that target, and wherever it is stopped.
  */
-export function afterListeners(
-  event: Event,
-  callback: () => void,
-  last = event.composedPath().at(-1),
-): void {
+export function afterListeners(event: Event, callback: () => void): void {
+  const last = event.composedPath().at(-1);
   const listening = new AbortController();
   for (const target of event.composedPath()) {
     const onBubble = (bubbling: Event) => {

@@ -1,8 +1,9 @@
-// The work that is done while the user types: starting the workers, touching the memory, and in a
-// pause the hash itself. None of it shows until the form is submitted.
+// The work that is done while the user types: starting the workers, touching the memory, loading
+// the policy, and in a pause the hash itself. None of it shows until the form is submitted.
 import { DEFAULT_LEVEL, isLevel } from "../scheme/index.ts";
+import { matches, NEW_PASSWORD, passwordControls } from "./controls.ts";
 import { unclobbered } from "./dom.ts";
-import { planHashes, type TypedHasher } from "./hashes.ts";
+import { planHashes, type TypedHasher, typedInputs } from "./hashes.ts";
 import { readMarkup } from "./markup.ts";
 import type { Provider } from "./provider.ts";
 
@@ -38,16 +39,20 @@ export function createEarlyWork(
   function warmUp() {
     clearTimeout(idle);
     idle = setTimeout(releaseMemory, IDLE_MS);
-    const level = unclobbered(form).dataset.clipahaLevel ?? DEFAULT_LEVEL;
+    const { clipahaLevel: level = DEFAULT_LEVEL, clipahaFormat } = unclobbered(form).dataset;
     if (warm || !isLevel(level)) return;
     warm = new AbortController();
     addEventListener("pagehide", releaseMemory, { signal: warm.signal });
     provider.warm(form, level, warm.signal);
+    if (clipahaFormat && passwordControls(form).some((each) => matches(each, NEW_PASSWORD))) {
+      // If it does not load, submitting the form will say so.
+      provider.loadStrength().catch(() => undefined);
+    }
   }
 
   async function hashEarly() {
     const plan = planHashes(readMarkup(form));
-    if (plan.typed.length === 0 || !provider.claim(form)) return;
+    if (typedInputs(plan).length === 0 || !provider.claim(form)) return;
     // The hash uses up the warm memory. If a key cancels it, the key after that warms anew.
     await hasher.hash(plan).finally(releaseMemory);
   }

@@ -1,15 +1,7 @@
 // What a form gives to whoever collects its data. The browser and `new FormData` go through the
-// `formdata` event, but libraries also walk the inputs and send each that has a name. So a typed
-// password loses its name, and the fields that replace it are put in the form as inputs.
-import {
-  attributeOf,
-  happenedIn,
-  NO_FORM,
-  OUT_OF_FORM,
-  type Parts,
-  passwordControls,
-  USERNAME,
-} from "./controls.ts";
+// `formdata` event, but libraries also walk the inputs and send each that has a name. So a password
+// input has no name, and the fields that replace it are put in the form as inputs.
+import { attributeOf, type Parts, passwordControls, USERNAME } from "./controls.ts";
 import { afterListeners, unclobbered } from "./dom.ts";
 import { create } from "./status.ts";
 
@@ -33,47 +25,36 @@ export function nameOf(control: Parts): string | undefined {
   return attributeOf(control, WITHHELD_NAME) ?? attributeOf(control, "name");
 }
 
-/**
- * Removes the `name` of each password field that may hold text. While the form has stand-ins (the
- * inputs of `addStandIns`), an empty field loses its name too, so that no validator asks for a
- * password that the extension has filled. Also puts back a field that `lendName` took out.
- */
-export function withholdNames(form: HTMLFormElement): void {
-  const hasStandIns = unclobbered(form).querySelector(`.${STAND_IN}`);
-  for (const { input, parts } of passwordControls(form)) {
-    // A component may keep a copy of the password, out of our sight, after its input is emptied.
-    const isWithheld = hasStandIns ?? (input.value !== "" || parts.length > 1);
+/** Removes the `name` of each password field. Returns the elements of those fields. */
+export function withholdNames(form: HTMLFormElement): Element[] {
+  return passwordControls(form).flatMap(({ input, parts }) => {
     const { id, name } = input;
-    for (const part of parts) {
-      (isWithheld ? withholdName : restoreName)(part);
-      if (part.matches(OUT_OF_FORM)) part.removeAttribute("form");
-    }
-    if (!isWithheld || !name) continue;
+    parts.forEach(withholdName);
+    if (!name) return parts;
     // With the old name as its id, the input is still found by a page's `form.elements.password`.
     // Firefox forgets an id that equals the removed name, unless the id is set afresh.
     input.id = "";
     input.id = id || name;
-  }
+    return parts;
+  });
 }
 
 /**
- * Gives a password field its name back during one of its own events, because form libraries keep
- * their state by name. They listen above the form, so the name returns only once the event has
- * bubbled out of it. Code that collects the form may listen there too, so the field is kept out of
- * `form.elements` meanwhile.
+ * Returns a function that withholds the passwords' names, now and whenever the page renders them
+ * again, for as long as `isOurs`.
  */
-export function lendName(form: HTMLFormElement, event: Event): void {
-  const control = passwordControls(form).find((each) => happenedIn([each], event));
-  if (!control) return;
-  const lend = () => {
-    for (const part of control.parts) {
-      if (part.hasAttribute(WITHHELD_NAME)) part.setAttribute("form", NO_FORM);
-      restoreName(part);
-    }
-  };
-  afterListeners(event, lend, form);
-  afterListeners(event, () => withholdNames(form));
-  setTimeout(withholdNames, 0, form);
+export function nameKeeper(form: HTMLFormElement, isOurs: () => boolean): () => void {
+  const observer = new MutationObserver(keep);
+  const changes = { subtree: true, childList: true, attributeFilter: ["name", "type"] };
+  function keep() {
+    if (!isOurs()) return;
+    // A field may lie outside the form, or in a shadow root.
+    const parents = withholdNames(form).map((part) => part.parentNode ?? part);
+    // This drops the changes just made, so a component that puts its name back starts no loop.
+    observer.disconnect();
+    for (const node of [form, ...parents]) observer.observe(node, changes);
+  }
+  return keep;
 }
 
 /**
@@ -82,7 +63,6 @@ export function lendName(form: HTMLFormElement, event: Event): void {
  */
 export function addStandIns(form: HTMLFormElement, fields: Fields): void {
   const view = unclobbered(form);
-  withholdNames(form);
   for (const [name, value] of Object.entries(fields)) {
     const namesakes = ([...view.elements] as HTMLInputElement[]).filter(
       (element) => element.getAttribute("name") === name,
@@ -98,14 +78,13 @@ export function addStandIns(form: HTMLFormElement, fields: Fields): void {
     standIn.style.setProperty("display", "none", "important");
     view.append(standIn);
   }
-  withholdNames(form);
 }
 
 export function removeStandIns(form: HTMLFormElement): void {
   const view = unclobbered(form);
   for (const standIn of view.querySelectorAll(`.${STAND_IN}`)) standIn.remove();
-  [...view.elements].forEach(restoreName);
-  withholdNames(form);
+  const passwords = withholdNames(form);
+  for (const element of view.elements) if (!passwords.includes(element)) restoreName(element);
 }
 
 export function setFields(data: FormData, fields: Fields): void {

@@ -1,7 +1,5 @@
-// The hashes that a form needs, typed or filled by the extension, and the fields that they become.
+// The hashes that a form needs, and the hashing of what is typed.
 import type { HashResult } from "../hash.ts";
-import { challenge } from "../proof/challenge.ts";
-import type { NamedHash } from "../proof/proof.ts";
 import {
   type CanonicalInput,
   canonicalId,
@@ -9,118 +7,89 @@ import {
   canonicalUsername,
   ClipahaError,
   invalidInput,
+  MAX_NAMES,
+  type Purpose,
 } from "../scheme/index.ts";
-import { type Fields, setFields } from "./form-data.ts";
+import { typedText } from "./addresses.ts";
+import { hasMark, markOf } from "./marks.ts";
 import type { Markup, PasswordField } from "./markup.ts";
-import { fromExtension, type HashIdentity, type Provider } from "./provider.ts";
+import type { HashIdentity, Provider } from "./provider.ts";
 
-interface Hashes {
-  identity: HashIdentity;
-  current?: NamedHash;
-  next?: NamedHash;
-  /** Every hash by its field's name, those at previous levels too. */
-  fields: Fields;
+export interface Hashed extends HashIdentity {
+  hash: string;
 }
 
-/** What a form asks to have hashed, each under its field's name. */
-export interface HashPlan {
+/**
+ * What a form asks to have hashed, for its current and its new password. The username's hash at the
+ * form's level comes first. `password` is "" where the input is empty.
+ */
+export interface HashPlan extends Record<Purpose, CanonicalInput[]> {
   identity: HashIdentity;
-  typed: [name: string, input: CanonicalInput][];
-  /** The password inputs that are empty. */
-  empty: [name: string, identity: HashIdentity][];
+  /** The user's mark, if the form moves users. */
+  mark?: string;
+  /** The browser has that mark, so the current password needs no plaintext or previous level. */
+  hasMoved: boolean;
 }
 
 /** The hashes of what is typed, and the engine that computed the last. */
-export interface TypedHashes extends Omit<HashResult, "hash"> {
-  fields: Fields;
+export type TypedHashes = Omit<HashResult, "hash"> & Record<Purpose, Hashed[]>;
+
+/** The canonical names that the form's aliases add to the canonical `username`. */
+export function aliasesOf({ aliases, text }: Markup, username: string): string[] {
+  const names = new Set([username]);
+  for (const { input } of aliases) {
+    try {
+      names.add(canonicalUsername(typedText(input), text));
+    } catch {
+      // It is empty, or no name that anybody could sign in with. Servers pass over those too.
+    }
+  }
+  return [...names].slice(1, MAX_NAMES);
 }
 
 /** Checks all of the form's text, before any hash starts. Throws `invalid-input`. */
-export function planHashes(markup: Markup): HashPlan {
-  const { level, text, username, current, next } = markup;
+export function planHashes(markup: Markup, isNewFilled = false): HashPlan {
+  const { level, text, previousLevels, current, next } = markup;
   const id = canonicalId(markup.id);
-  if (!username) throw invalidInput("username", 'needs an input with autocomplete="username"');
-  const identity = { id, username: canonicalUsername(username.input.value, text), level, text };
+  if (!markup.username) {
+    throw invalidInput("username", 'needs an input with autocomplete="username"');
+  }
+  const username = canonicalUsername(typedText(markup.username.input), text);
+  const identity = { id, username, level, text };
   if (markup.repeats.some(({ input }) => input.value !== next?.input.value)) {
     const options = { field: "password", key: "passwords-differ" };
     throw new ClipahaError("invalid-input", "The new passwords differ.", options);
   }
 
-  const plan: HashPlan = { identity, typed: [], empty: [] };
-  function add(field: PasswordField | undefined, at = level) {
-    if (!field) return;
-    const name = at === level ? field.name : `${field.name}_${at}`;
+  const movesUsers = markup.format && current && (!!current.plaintext || previousLevels.length > 0);
+  const mark = movesUsers ? markOf(identity) : undefined;
+  const hasMoved = !!mark && hasMark(mark);
+  const lower = hasMoved ? [] : previousLevels.map((level) => ({ ...identity, level }));
+  const aliases = aliasesOf(markup, username).map((username) => ({ ...identity, username }));
+  const hasNew = isNewFilled || !!next?.input.value;
+
+  function inputs(field: PasswordField | undefined, further: HashIdentity[]): CanonicalInput[] {
+    if (!field) return [];
     const password = field.input.value && canonicalPassword(field.input.value, text);
-    if (password) plan.typed.push([name, { ...identity, level: at, password }]);
-    else plan.empty.push([name, { ...identity, level: at }]);
+    return [identity, ...further].map((each) => ({ ...each, password }));
   }
-  for (const at of [level, ...markup.previousLevels]) add(current, at);
-  add(next);
-  return plan;
+  return {
+    identity,
+    mark,
+    hasMoved,
+    // The aliases go with the password that the account will have.
+    current: inputs(current, hasNew ? lower : [...lower, ...aliases]),
+    new: inputs(next, aliases),
+  };
 }
 
-/**
- * Resolves to the hashes that the extension has filled for the empty inputs. Rejects if there is
- * none for a password that the form needs, or if they may not go to `action`.
- */
-export async function filledHashes(
-  form: HTMLFormElement,
-  { current, next }: Markup,
-  { empty }: HashPlan,
-  action: string,
-  provider: Provider,
-): Promise<Fields> {
-  const fields: Fields = {};
-  for (const [name, identity] of empty) {
-    const hash = await provider.filled(form, identity, action, name === next?.name);
-    if (hash) fields[name] = hash;
-    // Only the form's main password is required. A saved account has no hashes at previous levels,
-    // and needs none. A new password beside a current one is optional, as in "leave it empty to
-    // keep the current one".
-    else if (name === (current ?? next)?.name) throw invalidInput("password", "is empty");
-  }
-  return fields;
-}
-
-export function namedHash(fields: Fields, field?: PasswordField): NamedHash | undefined {
-  const hash = field && fields[field.name];
-  return hash ? { name: field.name, hash } : undefined;
-}
-
-/**
- * Resolves to what the form submits in place of what was typed: the canonical username, and either
- * a proof or the hashes with any plaintext asked for. Rejects as the proof does.
- */
-export async function submittedFields(
-  form: HTMLFormElement,
-  markup: Markup,
-  { identity, current, next, fields: hashes }: Hashes,
-  provider: Provider,
-  signal: AbortSignal,
-): Promise<Fields> {
-  const fields: Fields = {};
-  if (markup.username?.name) fields[markup.username.name] = identity.username;
-  if (!markup.proof) {
-    for (const field of [markup.current, markup.next]) {
-      if (field?.plaintext && field.input.value) fields[field.plaintext] = field.input.value;
-    }
-    return { ...fields, ...hashes };
-  }
-  const { name, endpoint } = markup.proof;
-  const prove = name === "challenge" ? challenge : await provider.loadSpake2plus();
-  const others = new FormData(form);
-  setFields(others, fields);
-  const proof = await prove({
-    id: identity.id,
-    username: identity.username,
-    endpoint,
-    current,
-    next,
-    fields: others,
-    signal,
-    fetch: (...request) => fetch(...request),
-  });
-  return { ...fields, ...proof };
+/** The part of a plan that is typed. */
+export function typedInputs(plan: HashPlan): [Purpose, CanonicalInput][] {
+  return (["current", "new"] as const).flatMap((purpose) =>
+    plan[purpose].flatMap((input): [Purpose, CanonicalInput][] =>
+      input.password ? [[purpose, input]] : [],
+    ),
+  );
 }
 
 /** Hashes what is typed in one form, and does so once for as long as the text stays the same. */
@@ -141,7 +110,7 @@ export class TypedHasher {
    * asks for an early hash, before the form is submitted.
    */
   async hash(plan: HashPlan, onProgress?: (fraction: number) => void): Promise<TypedHashes> {
-    const key = JSON.stringify(plan.typed);
+    const key = JSON.stringify(typedInputs(plan));
     if (this.#run?.key !== key) this.drop();
     const isTakenOver = !!this.#run;
     this.#onProgress = onProgress;
@@ -171,17 +140,20 @@ export class TypedHasher {
     this.#fraction = 0;
   }
 
-  async #compute({ typed }: HashPlan, signal: AbortSignal, early: boolean): Promise<TypedHashes> {
-    const fields: Fields = {};
-    let result = fromExtension("");
-    for (const [index, [name, input]] of typed.entries()) {
+  async #compute(plan: HashPlan, signal: AbortSignal, early: boolean): Promise<TypedHashes> {
+    const typed = typedInputs(plan);
+    const hashes: TypedHashes = { engine: "extension", threads: 0, current: [], new: [] };
+    for (const [index, [purpose, input]] of typed.entries()) {
       const onProgress = (fraction: number) => {
         this.#fraction = (index + fraction) / typed.length;
         this.#onProgress?.(this.#fraction);
       };
-      result = await this.#provider.hash(this.#form, input, { signal, onProgress, early });
-      fields[name] = result.hash;
+      const options = { signal, onProgress, early };
+      const { hash, engine, threads } = await this.#provider.hash(this.#form, input, options);
+      const { id, username, level, text } = input;
+      hashes[purpose].push({ id, username, level, text, hash });
+      Object.assign(hashes, { engine, threads });
     }
-    return { ...result, fields };
+    return hashes;
   }
 }

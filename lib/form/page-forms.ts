@@ -1,13 +1,15 @@
 // The form functions of a page's script.
 import type { Hasher } from "../hash.ts";
-import type { Proof } from "../proof/proof.ts";
 import { createAttacher } from "./attach.ts";
 import { sendToExtension } from "./bridge.ts";
-import { discoverForms, isOptedIn } from "./discovery.ts";
+import { discoverForms, isOptedIn, whenParsed } from "./discovery.ts";
 import { unclobbered } from "./dom.ts";
 import type { Fields } from "./form-data.ts";
+import { settleMark } from "./marks.ts";
 import { SCRIPT_MARKER } from "./markup.ts";
 import { pageProvider } from "./page-provider.ts";
+import type { Provider } from "./provider.ts";
+import { reportAtLoad } from "./result.ts";
 import { translate } from "./texts.ts";
 
 export interface AttachOptions {
@@ -20,13 +22,18 @@ export interface CredentialsOptions {
   signal?: AbortSignal;
 }
 
+export interface ReportOptions {
+  /** False if the user's record has yet to move to the site's level. True unless given. */
+  moved?: boolean;
+}
+
 /** lib/index.ts documents the public ones. */
 export interface PageForms {
   attach: (form: HTMLFormElement, options?: AttachOptions) => void;
   credentials: (form: HTMLFormElement, options?: CredentialsOptions) => Promise<Fields>;
-  report: (form: HTMLFormElement, accepted: boolean) => void;
+  report: (form: HTMLFormElement, accepted: boolean, options?: ReportOptions) => void;
   translate: typeof translate;
-  /** Attaches the document's opted-in forms, now and as they come. */
+  /** Attaches the document's opted-in forms, now and as they come, and reads its report. */
   watch: (document: Document) => void;
 }
 
@@ -35,10 +42,9 @@ const OWNER = Symbol.for("clipaha");
 type OwnedForm = HTMLFormElement & { [OWNER]?: Partial<PageForms> };
 
 /** Touches no DOM until one of the returned functions is called. */
-export function createPageForms(options: {
-  hasher: Hasher;
-  loadSpake2plus: () => Promise<Proof>;
-}): PageForms {
+export function createPageForms(
+  options: { hasher: Hasher } & Pick<Provider, "loadSpake2plus" | "loadStrength">,
+): PageForms {
   const { attach, onEvent } = createAttacher({
     ...pageProvider(options.hasher),
     ...options,
@@ -79,7 +85,8 @@ export function createPageForms(options: {
       const owner = claim(form) ? undefined : (form as OwnedForm)[OWNER];
       return owner?.credentials?.(form, { signal }) ?? attach(form).credentials(signal);
     },
-    report(form, accepted) {
+    report(form, accepted, { moved } = {}) {
+      settleMark({ accepted, moved });
       sendToExtension(form, { type: "result", accepted });
     },
     translate,
@@ -87,6 +94,10 @@ export function createPageForms(options: {
       addEventListener("submit", onEvent, true);
       wrapSubmit();
       discoverForms(document, attach);
+      whenParsed(document, () => {
+        const report = reportAtLoad();
+        if (report) settleMark(report);
+      });
     },
   };
   return forms;

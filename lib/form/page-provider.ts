@@ -51,7 +51,7 @@ function hashIn(answer?: Done): string | undefined {
   return /^[\da-f]{64}$/.exec(answer?.hash ?? "")?.[0];
 }
 
-export function pageProvider(hasher: Hasher): Omit<Provider, "claim" | "loadSpake2plus"> {
+export function pageProvider(hasher: Hasher): Omit<Provider, "claim" | `load${string}`> {
   return {
     prepared: async (form) => (await ask(form, { type: "prepared" }))?.fields,
     async hash(form, input, options) {
@@ -73,7 +73,6 @@ export function pageProvider(hasher: Hasher): Omit<Provider, "claim" | "loadSpak
     },
     filled: (form, identity, action, isNew) =>
       ask(form, { type: isNew ? "filled-new" : "filled", ...identity, action }).then(hashIn),
-    submitted: (form, identity, hash) =>
-      sendToExtension(form, { type: "submitted", ...identity, hash }),
+    submitted: (form, submission) => sendToExtension(form, { type: "submitted", ...submission }),
   };
 }

@@ -3,9 +3,19 @@ import type { HashResult } from "../hash.ts";
 import type { Proof } from "../proof/proof.ts";
 import type { CanonicalInput, Level } from "../scheme/index.ts";
 import type { Fields } from "./form-data.ts";
+import type { StrengthModule } from "./policy.ts";
 
 /** All that a hash depends on but the password. The username is canonical. */
 export type HashIdentity = Omit<CanonicalInput, "password">;
+
+/** A form that is being sent. If the site accepts it, `hash` signs in from now on. */
+export interface Submission extends HashIdentity {
+  hash: string;
+  /** The username as it is posted, if the form posts it as typed. */
+  spelling?: string;
+  /** The same password's hashes under the account's other names, which are canonical. */
+  aliases?: { username: string; hash: string }[];
+}
 
 export interface FormHashOptions extends Pick<RunOptions, "signal" | "onProgress"> {
   /** The form has not been submitted, so the hash must leave no trace in the extension. */
@@ -33,9 +43,9 @@ export interface Provider {
     action: string,
     isNew?: boolean,
   ): Promise<string | undefined>;
-  /** Says that the form is being sent. If the site accepts, `hash` signs in from now on. */
-  submitted(form: HTMLFormElement, identity: HashIdentity, hash: string): void;
-  loadSpake2plus(): Promise<Proof>;
+  submitted(form: HTMLFormElement, submission: Submission): void;
+  loadSpake2plus: () => Promise<Proof>;
+  loadStrength: () => Promise<StrengthModule>;
 }
 
 export function fromExtension(hash: string): HashResult {

@@ -53,18 +53,18 @@ export function clearMessage(form: HTMLFormElement): void {
   unclobbered(form).querySelector(".clipaha-error,.clipaha-cancelled")?.remove();
 }
 
-export type Explanation = Pick<ClipahaError, "code" | "message" | "field" | "key">;
+export type Explanation = Pick<ClipahaError, "code" | "message" | "field" | "key" | "value">;
 
 /**
  * Returns what the user may be shown of an error. Any error but a `ClipahaError` gets a generic
  * message, since its own might quote a secret.
  */
 export function explainError(error: unknown): Explanation {
-  const { code, message, field, key }: Explanation =
+  const { code, message, field, key, value }: Explanation =
     error instanceof ClipahaError
       ? error
       : { code: "failed", message: "Nothing was sent, because something went wrong. Try again." };
-  return { code, message: translated(key ?? code, message, field), field, key };
+  return { code, message: translated(key ?? code, message, value ?? field), field, key, value };
 }
 
 /** Fires `clipaha:error` and shows the message, unless a listener takes that on. */

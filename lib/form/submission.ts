@@ -1,10 +1,12 @@
 // One form's submissions. Whatever sets one off (a click, a submit event, form.submit() or
 // credentials()) waits until the form's fields are prepared, and then goes ahead as it would have.
 import { ClipahaError } from "../scheme/index.ts";
+import { followAddresses, typedAddresses, typedText } from "./addresses.ts";
 import {
+  ALIAS,
   credentialControls,
-  freshness,
   happenedIn,
+  matches,
   passwordControls,
   usernameControl,
 } from "./controls.ts";
@@ -12,7 +14,6 @@ import { isOptedIn } from "./discovery.ts";
 import {
   defaultButton,
   effectiveAction,
-  fire,
   isSubmitButton,
   type Submitter,
   unclobbered,
@@ -21,15 +22,16 @@ import { createEarlyWork, type EarlyWork } from "./early.ts";
 import {
   addStandIns,
   type Fields,
-  lendName,
+  nameKeeper,
   nameOf,
   removeStandIns,
   replacePasswords,
-  withholdNames,
 } from "./form-data.ts";
-import { filledHashes, namedHash, planHashes, submittedFields, TypedHasher } from "./hashes.ts";
+import { planHashes, TypedHasher } from "./hashes.ts";
+import { forgetSpentMark, spendMark } from "./marks.ts";
 import { type Markup, readMarkup } from "./markup.ts";
 import { requirePost, requirePostButton } from "./post-only.ts";
+import { prepareFields, usernameField } from "./prepare.ts";
 import type { Provider } from "./provider.ts";
 import { clearMessage, explainError, type ProgressBar, showError, showProgress } from "./status.ts";
 
@@ -48,7 +50,7 @@ interface SubmitAttempt {
   guardMethod?: (event: SubmitEvent) => void;
   /** The page's submit handlers are running, and may empty the inputs before the data is read. */
   isLeaving?: boolean;
-  /** The fields hold a proof, which is good for one request, and have been sent. */
+  /** The fields were good for one request, as a proof is, and have been sent. */
   isSpent?: boolean;
 }
 
@@ -67,11 +69,28 @@ function cancelled(): ClipahaError {
   return new ClipahaError("aborted", "Cancelled. Nothing was sent.");
 }
 
+/**
+ * Returns a function that says whether the hash's inputs are still as they are at this call. It
+ * compares values, because a script can change them without firing an event.
+ */
+function freshness(form: HTMLFormElement): () => boolean {
+  const watched = credentialControls(form);
+  const { dataset } = unclobbered(form);
+  const read = () =>
+    JSON.stringify([
+      [dataset.clipaha, dataset.clipahaLevel, dataset.clipahaText, dataset.clipahaFormat],
+      watched.map(({ input }) => typedText(input)),
+    ]);
+  const before = read();
+  return () => read() === before;
+}
+
 export function controlForm(form: HTMLFormElement, provider: Provider): FormController {
   const view = unclobbered(form);
   const hasher = new TypedHasher(form, provider);
   const early = createEarlyWork(form, provider, hasher);
   const ours = () => isOptedIn(form) && provider.claim(form);
+  const withholdNames = nameKeeper(form, ours);
   let attempt: SubmitAttempt | undefined;
   let lastEvent: Event | undefined;
   let isClicking = false;
@@ -90,6 +109,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
   function cancel() {
     early.stopWaiting();
     hasher.drop();
+    forgetSpentMark();
     end(attempt?.progress && cancelled());
   }
 
@@ -97,33 +117,14 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     return !attempt?.isSpent && attempt?.isFresh(submitter) ? attempt.fields : undefined;
   }
 
-  /** Hashes, and proves the hash where the markup asks. */
-  async function compute({ markup, controller, progress }: SubmitAttempt, action: string) {
-    const started = performance.now();
-    const plan = planHashes(markup);
-    const filled = await filledHashes(form, markup, plan, action, provider);
-    controller.signal.throwIfAborted();
-    const { engine, threads, fields: typed } = await hasher.hash(plan, progress?.set);
-    controller.signal.throwIfAborted();
-    early.releaseMemory();
-    fire(form, "hashed", {
-      engine,
-      threads,
-      milliseconds: Math.round(performance.now() - started),
-    });
-
-    const all = { ...filled, ...typed };
-    const [current, next] = [markup.current, markup.next].map((field) => namedHash(all, field));
-    const hashes = { identity: plan.identity, current, next, fields: all };
-    const fields = await submittedFields(form, markup, hashes, provider, controller.signal);
-    return { fields, identity: plan.identity, kept: next ?? current };
-  }
-
   async function prepare(own: SubmitAttempt, submitter: Submitter): Promise<Fields> {
     const { signal } = own.controller;
     const action = effectiveAction(form, submitter);
     const handedOver = await provider.prepared?.(form);
-    const made = handedOver ? undefined : await compute(own, action);
+    const onProgress = (fraction: number) => own.progress?.set(fraction);
+    const job = { form, markup: own.markup, provider, hasher, action, signal, onProgress };
+    const made = handedOver ? undefined : await prepareFields(job);
+    early.releaseMemory();
     // A browser ignores requestSubmit() until the task of the first submit event is over.
     await new Promise((resolve) => setTimeout(resolve));
     signal.throwIfAborted();
@@ -144,7 +145,10 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     if (submitter?.name && !canClick(submitter)) own.fields[submitter.name] = submitter.value;
     own.guardMethod = requirePost(form, signal, end);
     addStandIns(form, own.fields);
-    if (made?.kept) provider.submitted(form, made.identity, made.kept.hash);
+    if (made) {
+      spendMark(made.mark, () => (own.isSpent = true));
+      provider.submitted(form, made.submission);
+    }
     return fields;
   }
 
@@ -230,7 +234,9 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
    * does not wait if the form is incomplete, since that handler may complete or validate it.
    */
   function clickMustWait(button: NonNullable<Submitter>): boolean {
-    const isComplete = credentialControls(form).every(({ input }) => input.value);
+    const isComplete = credentialControls(form).every(
+      (control) => control.input.value || matches(control, ALIAS),
+    );
     return (
       button === defaultButton(form) &&
       (isComplete || isFilled) &&
@@ -247,7 +253,8 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     // Each press starts afresh, so that it gets a new proof and the extension's latest fill.
     if (isPress && !attempt?.progress) end();
     if (!ours()) return;
-    withholdNames(form);
+    withholdNames();
+    followAddresses(form, event, !!isPress);
 
     let waits = false;
     if (event.type === "submit") {
@@ -270,25 +277,23 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     nativeSubmit();
   }
 
-  /** The fields of the attempt that is running or ready, or else of a new one. */
+  /** The username, and the fields of the attempt that is running or ready, or else of a new one. */
   async function currentFields(): Promise<Fields> {
     let own = attempt;
+    let username: Fields = {};
     try {
       if (!own?.progress && !readyFields()) own = start(null);
-      if (!own) return usernameField();
+      const markup = own?.markup ?? readMarkup(form);
+      if (markup.username) {
+        username = usernameField(markup, planHashes(markup).identity.username, "username");
+      }
     } catch (error) {
       end(error);
       throw error;
     }
-    const fields = await own.outcome;
-    own.isSpent = !!own.markup.proof;
-    return { ...fields };
-  }
-
-  function usernameField(): Fields {
-    const markup = readMarkup(form);
-    const name = markup.username?.name;
-    return name ? { [name]: planHashes(markup).identity.username } : {};
+    const fields = await own?.outcome;
+    if (own) own.isSpent ||= !!own.markup.proof;
+    return { ...username, ...fields };
   }
 
   async function credentials(signal?: AbortSignal): Promise<Fields> {
@@ -315,7 +320,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
       const name = username && nameOf(username);
       fields = name ? { [name]: username.input.value } : {};
     }
-    replacePasswords(form, event, fields);
+    replacePasswords(form, event, attempt?.fields ?? { ...fields, ...typedAddresses(form) });
   }
 
   function onInput(event: Event) {
@@ -323,9 +328,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     if (happenedIn(credentialControls(form), event)) {
       isFilled = false;
       cancel();
-      if (!ours()) return;
-      lendName(form, event);
-      early.edited(event.isTrusted);
+      if (ours()) early.edited(event.isTrusted);
     } else if (event.isTrusted && !attempt?.progress) {
       // Another field, such as a one-time code, may be edited while the hash runs. Once the fields
       // are ready an edit ends the attempt, because a proof may have sent the old value already.
@@ -335,9 +338,9 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
 
   // A router may have copied this form from one that held stand-ins, which are stale now.
   if (ours()) removeStandIns(form);
+  withholdNames();
   view.addEventListener("formdata", onFormData, true);
   view.addEventListener("input", onInput, true);
-  view.addEventListener("focusout", (event) => ours() && lendName(form, event), true);
   view.addEventListener("reset", () => !attempt?.isLeaving && cancel(), true);
   view.addEventListener("clipaha:filled", () => {
     cancel();

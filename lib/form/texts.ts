@@ -1,7 +1,7 @@
 // Translation. Each English text stands where it is used, beside its key, so that the texts of a
 // file that is loaded on demand add nothing to clipaha.js.
 
-/** docs/forms.md says when each is shown. `form-unsupported` may hold the placeholder `{field}`. */
+/** docs/forms.md says when each is shown. Some hold one placeholder, such as `{field}`. */
 export type TextKey =
   | "progress"
   | "cancel"
@@ -16,6 +16,11 @@ export type TextKey =
   | "password-invalid"
   | "password-wrong"
   | "passwords-differ"
+  | "password-short"
+  | "password-pattern"
+  | "password-weak"
+  | "fill-refused"
+  | "address-spelling"
   | "form-unsupported"
   | "form-changed"
   | "form-expired"
@@ -38,7 +43,9 @@ export function translate(texts: Partial<Texts>): void {
   Object.assign(translations, texts);
 }
 
-export function translated(key: string, english: string, field = ""): string {
+export function translated(key: string, english: string, value = ""): string {
   const text = translations[key];
-  return typeof text === "string" ? text.split("{field}").join(field) : english;
+  return typeof text === "string"
+    ? text.replace(/{(field|length|address)}/g, () => value)
+    : english;
 }

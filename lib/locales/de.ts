@@ -18,6 +18,14 @@ const texts: Texts = {
   "password-invalid": "Das Passwort ist zu lang oder enthält ein unzulässiges Zeichen.",
   "password-wrong": "Benutzername oder Passwort ist falsch.",
   "passwords-differ": "Die neuen Passwörter stimmen nicht überein.",
+  "password-short": "Das neue Passwort braucht mindestens {length} Zeichen.",
+  "password-pattern": "Das neue Passwort hat nicht die Form, die diese Website verlangt.",
+  "password-weak":
+    "Das neue Passwort ist zu leicht zu erraten. Fügen Sie einige unzusammenhängende Wörter hinzu.",
+  "fill-refused":
+    "Dieses Formular hat das von Clipaha eingesetzte Passwort nicht angenommen. Geben Sie es stattdessen ein.",
+  "address-spelling":
+    "Falls die Website diese Adresse nicht kennt, versuchen Sie ihre andere Schreibweise: {address}",
   "form-unsupported":
     "Es wurde nichts gesendet, weil dieses Formular etwas enthält, das nicht unterstützt wird: {field}.",
   "form-changed":

@@ -18,6 +18,13 @@ const texts: Texts = {
   "password-invalid": "La contraseña es demasiado larga o contiene un carácter no permitido.",
   "password-wrong": "El nombre de usuario o la contraseña son incorrectos.",
   "passwords-differ": "Las contraseñas nuevas no coinciden.",
+  "password-short": "La contraseña nueva necesita al menos {length} caracteres.",
+  "password-pattern": "La contraseña nueva no tiene el formato que pide este sitio.",
+  "password-weak":
+    "La contraseña nueva es demasiado fácil de adivinar. Añada algunas palabras sin relación entre sí.",
+  "fill-refused":
+    "Este formulario no aceptó la contraseña que rellenó Clipaha. Escríbala en su lugar.",
+  "address-spelling": "Si el sitio no conoce esta dirección, pruebe con su otra grafía: {address}",
   "form-unsupported":
     "No se ha enviado nada porque este formulario contiene algo no admitido: {field}.",
   "form-changed": "No se ha enviado nada porque el formulario ha cambiado. Inténtalo de nuevo.",

@@ -18,6 +18,14 @@ const texts: Texts = {
   "password-invalid": "Le mot de passe est trop long ou contient un caractère non autorisé.",
   "password-wrong": "Le nom d’utilisateur ou le mot de passe est incorrect.",
   "passwords-differ": "Les nouveaux mots de passe sont différents.",
+  "password-short": "Le nouveau mot de passe doit compter au moins {length} caractères.",
+  "password-pattern": "Le nouveau mot de passe n’a pas la forme que ce site demande.",
+  "password-weak":
+    "Le nouveau mot de passe est trop facile à deviner. Ajoutez quelques mots sans rapport entre eux.",
+  "fill-refused":
+    "Ce formulaire n’a pas accepté le mot de passe rempli par Clipaha. Saisissez-le vous-même.",
+  "address-spelling":
+    "Si le site ne connaît pas cette adresse, essayez son autre graphie : {address}",
   "form-unsupported":
     "Rien n’a été envoyé, car ce formulaire contient un élément non pris en charge : {field}.",
   "form-changed": "Rien n’a été envoyé, car le formulaire a changé. Réessayez.",

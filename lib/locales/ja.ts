@@ -17,6 +17,12 @@ const texts: Texts = {
   "password-invalid": "パスワードが長すぎるか、使用できない文字が含まれています。",
   "password-wrong": "ユーザー名またはパスワードが違います。",
   "passwords-differ": "新しいパスワードが一致しません。",
+  "password-short": "新しいパスワードは{length}文字以上にしてください。",
+  "password-pattern": "新しいパスワードが、このサイトの求める形式になっていません。",
+  "password-weak": "新しいパスワードは簡単に推測されます。関連のない単語をいくつか加えてください。",
+  "fill-refused":
+    "このフォームは Clipaha が入力したパスワードを受け付けませんでした。手で入力してください。",
+  "address-spelling": "サイトがこのアドレスを認識しない場合は、別の表記をお試しください: {address}",
   "form-unsupported": "このフォームに未対応の項目（{field}）があるため、何も送信されていません。",
   "form-changed": "フォームが変更されたため、何も送信されていません。もう一度お試しください。",
   "form-expired":

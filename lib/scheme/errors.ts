@@ -16,16 +16,19 @@ export class ClipahaError extends Error {
   readonly field?: string;
   /** The key under which `translate` replaces the message. Without one, that key is the code. */
   readonly key?: string;
+  /** What stands for the placeholder of that text, if not the field. */
+  readonly value?: string;
 
   constructor(
     code: ErrorCode,
     message: string,
-    options: { field?: string; key?: string; cause?: unknown } = {},
+    options: { field?: string; key?: string; value?: string; cause?: unknown } = {},
   ) {
     super(message, options);
     this.code = code;
     this.field = options.field;
     this.key = options.key;
+    this.value = options.value;
   }
 
   /** Each bundle has its own copy of this class, and errors pass from one bundle to another. */

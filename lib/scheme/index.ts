@@ -3,6 +3,7 @@ export {
   type CredentialParts,
   MAX_CREDENTIAL_LENGTH,
   MAX_NAMES,
+  nameDigest,
   type Purpose,
   writeCredential,
 } from "./credential.ts";

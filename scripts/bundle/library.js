@@ -28,6 +28,16 @@ const encloseArgon2Browser = {
       : null,
 };
 
+/**
+ * The modules in dist/lib/ import the policy from its one built file, which a bundler splits off.
+ * @type {Plugin}
+ */
+const sharePolicy = {
+  name: "share-policy",
+  resolveDynamicImport: (specifier) =>
+    specifier === "./password-strength.ts" ? { id: "../clipaha-policy.js", external: true } : null,
+};
+
 /** @type {Plugin} */
 const copyFrameHtml = {
   name: "static-frame-html",
@@ -47,7 +57,7 @@ function bundle(input, ...output) {
     input,
     output,
     external: /^node:/,
-    plugins: [nodeResolve(), encloseArgon2Browser, esbuild({ target: "es2022" })],
+    plugins: [sharePolicy, nodeResolve(), encloseArgon2Browser, esbuild({ target: "es2022" })],
   };
 }
 
@@ -119,6 +129,7 @@ export default [
   ...fallbackBundles(["dist"]),
   bundle("lib/argon2/webgpu/index.ts", { file: "dist/clipaha-webgpu.js", plugins: [minify()] }),
   bundle("lib/proof/spake2plus.ts", { file: "dist/clipaha-spake2plus.js", plugins: [minify()] }),
+  bundle("lib/password-strength.ts", { file: "dist/clipaha-policy.js", plugins: [minify()] }),
   ...readdirSync("lib/locales").map(localeBundle),
   // Not minified: bundlers need the comments that tell them to leave an import alone.
   bundle("lib/index.ts", { file: "dist/lib/index.js" }),

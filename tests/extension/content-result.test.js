@@ -1,5 +1,5 @@
 import { jest } from "@jest/globals";
-import { verdictAtLoad } from "../../lib/form/result.ts";
+import { reportAtLoad } from "../../lib/form/result.ts";
 
 afterEach(() => {
   jest.restoreAllMocks();
@@ -13,6 +13,6 @@ test.each([
   ["back_forward", "rejected", undefined],
 ])("a page that comes by %s and says %s reports %s", (type, content, expected) => {
   jest.spyOn(performance, "getEntriesByType").mockReturnValue([{ type }]);
-  globalThis.document = Object.create({ querySelectorAll: () => [{ content }] });
-  expect(verdictAtLoad()).toBe(expected);
+  globalThis.document = Object.create({ querySelectorAll: () => [{ content, dataset: {} }] });
+  expect(reportAtLoad()?.accepted).toBe(expected);
 });
