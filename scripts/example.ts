@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { ROOT, run, StepFailed, whenChanged } from "./shell.js";
 
 /** The extras of the Python package that an example needs. */
-const EXTRAS: Record<string, string> = { django: "[django]" };
+const EXTRAS: Record<string, string> = { django: "[django]", flask: "[flask]" };
 
 const names = readdirSync(join(ROOT, "examples"), { withFileTypes: true })
   .filter((entry) => entry.isDirectory())
