@@ -46,8 +46,8 @@ def leaky(data: str) -> Flask:
     """Gives the same answers, but skips the work that is pointless for an unknown user."""
     check_code, enqueue = authentication.check_code, links.enqueue
 
-    def check_known(db: Connection, user: users.User, code: str) -> authentication.Code:
-        return authentication.Code(False) if user is users.NOBODY else check_code(db, user, code)
+    def check_known(user: users.User, code: str) -> authentication.Code:
+        return authentication.Code(False) if user is users.NOBODY else check_code(user, code)
 
     def enqueue_known(
         db: Connection, purpose: links.Purpose, username: str, *rest: Any, **named: Any

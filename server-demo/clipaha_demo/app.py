@@ -1,25 +1,26 @@
 """Wires the Flask application together."""
 
-from flask import Flask, request
+from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from clipaha.flask import Clipaha
-from clipaha_demo import csrf, errors, headers, known_browsers, levels, repeats, visitor
-from clipaha_demo.site import DemoSite, site
-from clipaha_demo.storage import sessions, users
+from clipaha_demo import csrf, errors, headers, known_browsers, levels, moving, repeats
+from clipaha_demo.site import DemoSite
+from clipaha_demo.storage import sessions
 from clipaha_demo.views import (
     account,
     address,
     login,
     machines,
     mailbox,
+    names,
     password,
     register,
     spake2plus,
     totp,
 )
 
-#: Room for two passwords of 4,096 bytes and a username of 1,024, all percent-encoded.
+#: Room for two credentials and three names at their limits, all percent-encoded.
 MAX_REQUEST_BYTES = 64 * 1024
 
 
@@ -50,31 +51,22 @@ def create_app(site: DemoSite) -> Flask:
     app.after_request(headers.secure)
     app.after_request(known_browsers.remember)
 
-    proves = site.identity.proof == "spake2plus"
     clipaha = Clipaha(
         app,
         id=site.identity.id,
         level=site.identity.level,
-        check_passwords=settings.plaintext,
+        check_passwords=settings.check_passwords,
         isolate=settings.isolate,
-        spake2plus_endpoint="spake2plus.exchange" if proves else None,
     )
-    clipaha.sample_loader(_records_to_expect)
+    if site.identity.proof == "spake2plus":
+        spake2plus.init_app(app, clipaha, site.key)
+    else:
+        clipaha.sample_loader(moving.records_to_expect)
 
-    for view in (account, address, levels, login, machines, password, register, repeats, totp):
+    views = (account, address, levels, login, machines, names, password, register, repeats, totp)
+    for view in views:
         app.register_blueprint(view.blueprint)
     app.register_blueprint(machines.api)
-    if proves:
-        app.register_blueprint(spake2plus.blueprint)
     if site.mailbox:
         app.register_blueprint(mailbox.blueprint)
     return app
-
-
-def _records_to_expect() -> list[str]:
-    """Only a login can be anyone's. Other forms ask for no more than their own user needs."""
-    if request.blueprint != "login":
-        signed_in = visitor.current()
-        return [signed_in.user.record] if signed_in else []
-    with site.db.connect() as db:
-        return users.sample_records(db, with_legacy=site.settings.plaintext)

@@ -1,22 +1,27 @@
 """The one path by which a password, and a second factor, are accepted."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from flask import request
+from flask import request, session
 from sqlalchemy import Connection
 
-from clipaha.flask import ClipahaField
+from clipaha.flask import ClipahaField, current_clipaha
 from clipaha_demo import known_browsers, second_factor, visitor
 from clipaha_demo.site import site
-from clipaha_demo.storage import database, exchanges, recovery_codes, sealing, users
+from clipaha_demo.storage import database, recovery_codes, sealing, users
 from clipaha_demo.storage.users import User
 from clipaha_demo.throttle import Attempt, network
+from clipaha_demo.visitor import AWAITS_CODE
+
+#: How long a right password waits for its one-time code.
+CODE_WAIT_SECONDS = 300
 
 
 class Refused(Exception):
-    """A name, password or code was wrong. Which one is deliberately not said."""
+    """A name, password or code was wrong, or has changed since it was checked."""
 
 
 @dataclass(frozen=True)
@@ -28,13 +33,110 @@ class Code:
     recovery_code: str | None = field(default=None, repr=False)
 
 
-def check_code(db: Connection, user: User, code: str) -> Code:
+@dataclass(frozen=True)
+class Login:
+    """A password, and perhaps a code, that were right when they were checked."""
+
+    user: User
+    #: The record to keep, which is a new one if the user moves.
+    record: str = field(repr=False)
+    code: Code = Code(passed=True)
+
+    @contextmanager
+    def transaction(self, *, only_signs_in: bool = False) -> Iterator[Connection]:
+        """Yields a transaction in which the user's credentials are still those that were checked.
+
+        Using up the code, storing the record and the caller's own changes commit together or not at
+        all. Only then is the password reported accepted. Raises `Refused`.
+        """
+        user, changed = self.user, self.record != self.user.record
+        with site.db.begin() as db:
+            if only_signs_in and not changed and user.totp_secret is None:
+                # All that a power cut could lose is the session.
+                database.commit_without_flush(db)
+            if not (users.hold(db, user) and _use_up(db, user, self.code)):
+                raise Refused
+            if changed:
+                users.replace_record(db, user, self.record)
+            yield db
+            stored = users.find_by_id(db, user.id).record
+        _report_accepted(stored)
+
+    def await_code(self) -> None:
+        """Keeps the login in the cookie, sealed, for `authenticate_code`. It opens nothing yet."""
+        user = self.user
+        moves_to = self.record if self.record != user.record else None
+        state = [user.id, user.version, moves_to, site.now() + CODE_WAIT_SECONDS]
+        session[AWAITS_CODE] = site.key.seal(AWAITS_CODE, json.dumps(state))
+        _report_accepted(user.record)
+
+
+def authenticate(name: str, password: ClipahaField, code: str | None = None) -> Login:
+    """With no `code` it checks the password alone. Raises `Refused` or `Throttled`."""
+    attempt = guess_at(name)
+    # A SPAKE2+ exchange was counted at its first message, which buys exactly one guess.
+    if site.identity.proof == "none":
+        site.throttle.count(attempt)
+    with site.db.connect() as db:
+        user = users.find(db, name)
+    record = password.verify(user.record, names=user.names)
+    verdict = Code(passed=True) if code is None else check_code(user, code)
+    if record is None:
+        current_clipaha().report(False)
+    if record is None or not verdict.passed:
+        raise Refused
+    site.throttle.forgive(attempt)
+    return Login(user, record, verdict)
+
+
+def reauthenticate(password: ClipahaField, code: str | None = None) -> Login:
+    """`authenticate` for the signed-in user, who must be as the session found them."""
+    user = visitor.signed_in().user
+    login = authenticate(user.username, password, code)
+    if (login.user.id, login.user.version) != (user.id, user.version):
+        raise Refused
+    return login
+
+
+def awaiting_code() -> Login | None:
+    """Returns the login that `await_code` kept, unless it is too old or the credentials changed."""
+    state = site.key.unseal(AWAITS_CODE, session[AWAITS_CODE]) if AWAITS_CODE in session else None
+    if state is None:
+        return None
+    id, version, moves_to, expires = json.loads(state)
+    with site.db.connect() as db:
+        user = users.find_by_id(db, id)
+    if user.version != version or expires <= site.now():
+        return None
+    return Login(user, moves_to or user.record, Code(passed=False))
+
+
+def authenticate_code(waiting: Login, code: str) -> Login:
+    """Completes a login that was `awaiting_code`. Raises `Refused` or `Throttled`."""
+    attempt = guess_at(waiting.user.username)
+    site.throttle.count(attempt)
+    verdict = check_code(waiting.user, code)
+    if not verdict.passed:
+        raise Refused
+    site.throttle.forgive(attempt)
+    return Login(waiting.user, waiting.record, verdict)
+
+
+def guess_at(name: str) -> Attempt:
+    """Returns what the throttle counts a password or a code for `name` as."""
+    if mark := known_browsers.mark_for(name):
+        return Attempt("known", name, mark)
+    return Attempt("password", name, network(request.remote_addr))
+
+
+def check_code(user: User, code: str) -> Code:
     """Does the same work for a user with a second factor, one without, and `NOBODY`."""
     typed = second_factor.canonical_code(code)
     if not typed:
         return Code(passed=user.totp_secret is None)
     step = second_factor.fresh_step(_totp_key(user), typed, user.totp_step, site.now())
-    recovers = recovery_codes.exists(db, user.id, typed)
+    with site.db.connect() as db:
+        recovers = recovery_codes.exists(db, user.id, typed)
     passed = (user.totp_secret is None) | (step is not None) | recovers
     return Code(passed, step, typed if recovers else None)
 
@@ -46,72 +148,15 @@ def _totp_key(user: User) -> str | None:
     return secret if user.totp_secret else None
 
 
-def guess_at(name: str) -> Attempt:
-    """Returns what the throttle counts a password or a code for `name` as."""
-    if mark := known_browsers.mark_for(name):
-        return Attempt("known", name, mark)
-    return Attempt("password", name, network(request.remote_addr))
-
-
-@dataclass(frozen=True)
-class Login:
-    """A password and a code that were right when they were checked."""
-
-    user: User
-    #: The record to keep, which is a new one if the user moves.
-    record: str = field(repr=False)
-    code: Code
-
-    @contextmanager
-    def transaction(self, *, only_signs_in: bool = False) -> Iterator[Connection]:
-        """Yields a transaction in which the user's credentials are still those that were checked.
-
-        Using up the code, moving the user and the caller's own changes commit together or not at
-        all. Raises `Refused`.
-        """
-        user, moves = self.user, self.record != self.user.record
-        with site.db.begin() as db:
-            if only_signs_in and not moves and user.totp_secret is None:
-                # All that a power cut could lose is the session.
-                database.commit_without_flush(db)
-            if not (users.hold(db, user) and _use_up(db, user, self.code)):
-                raise Refused
-            if moves:
-                users.upgrade(db, user, self.record)
-            yield db
-
-
-def authenticate(name: str, password: ClipahaField, code: str | None = None) -> Login:
-    """With no `code` it checks the password alone. Raises `Refused` or `Throttled`."""
-    check = _check_proof if site.identity.proof == "spake2plus" else _check_hash
-    user, record = check(name, password)
-    with site.db.connect() as db:
-        verdict = Code(passed=True) if code is None else check_code(db, user, code)
-    if record is None or not verdict.passed:
-        raise Refused
-    site.throttle.forgive(guess_at(name))
-    return Login(user, record, verdict)
-
-
-def _check_hash(name: str, password: ClipahaField) -> tuple[User, str | None]:
-    site.throttle.count(guess_at(name))
-    with site.db.connect() as db:
-        user = users.find(db, name)
-    return user, password.verify(user.record)
-
-
-def _check_proof(name: str, password: ClipahaField) -> tuple[User, str | None]:
-    # Throttled at the exchange's first message, which buys exactly one guess.
-    with site.db.begin() as db:
-        exchange = exchanges.take(db, visitor.browser(), name, site.now())
-        user = users.find(db, name)
-    return user, user.record if exchange and exchange.proves(user, password.proof) else None
-
-
 def _use_up(db: Connection, user: User, code: Code) -> bool:
-    """False if a simultaneous request used the code first."""
+    """False for a code that has not passed, or that a simultaneous request used first."""
     if code.totp_step is not None:
         return users.advance_totp(db, user, code.totp_step)
     if code.recovery_code is not None:
         return recovery_codes.remove(db, user.id, code.recovery_code)
-    return True
+    return code.passed
+
+
+def _report_accepted(stored: str) -> None:
+    clipaha = current_clipaha()
+    clipaha.report(True, moved=clipaha.site.has_moved(stored))

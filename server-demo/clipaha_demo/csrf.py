@@ -7,15 +7,17 @@ planted that cookie has tokens for it, but none that names the victim as its use
 import hashlib
 import secrets
 
-from flask import Flask, request, session
+from flask import Flask, request
 from itsdangerous import BadSignature, Signer
 
 from clipaha_demo import visitor
+from clipaha_demo.reports import is_from_this_site
 from clipaha_demo.site import site
 
 _SIGNED_OUT = "0"
 #: These do the same whoever is signed in, so they take any token of this browser's.
 _PUBLIC = {
+    "login.code",
     "login.login",
     "login.without_script",
     "password.confirm_reset",
@@ -55,8 +57,7 @@ def _check() -> None:
     if request.method != "POST" or request.endpoint in (None, "api.login"):
         return
     token = submitted_token()
-    from_elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-    if from_elsewhere or "browser" not in session:
+    if not is_from_this_site():
         raise StaleForm
     try:
         user = _signer(visitor.browser()).unsign(token).decode().partition(".")[0]

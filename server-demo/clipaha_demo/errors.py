@@ -13,6 +13,7 @@ from werkzeug.exceptions import BadHost, HTTPException, RequestEntityTooLarge
 from clipaha._internal.scheme.errors import ClipahaError, invalid_input
 from clipaha_demo.csrf import StaleForm
 from clipaha_demo.navigation import form_url, is_browser_post, see
+from clipaha_demo.reports import report_refusal
 from clipaha_demo.site import site
 from clipaha_demo.throttle import Throttled
 
@@ -44,6 +45,8 @@ def _require_utf8_query() -> None:
 def _answer(status: int, title: str, message: str) -> Response:
     if request.blueprint in _JSON_BLUEPRINTS:
         return make_response(jsonify(error=message), status)
+    if status < 500:
+        report_refusal()
     if is_browser_post():
         # The cookie cannot carry this: it may be blocked, or withheld from a forged request.
         return see("error", about=_serializer().dumps([status, title, message, form_url()]))

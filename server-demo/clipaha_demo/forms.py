@@ -12,16 +12,19 @@ from wtforms import Field, StringField, ValidationError
 from wtforms.form import BaseForm
 from wtforms.validators import Length
 
-from clipaha import canonical_username
-from clipaha.flask import ClipahaField, UsernameField
+from clipaha._internal.scheme.credential import is_credential
+from clipaha._internal.scheme.text import canonical_username
+from clipaha.flask import ClipahaField, UsernameField, current_clipaha
 from clipaha_demo.navigation import form_url, is_browser_post, see_url
+from clipaha_demo.reports import report_refusal
+from clipaha_demo.storage.users import User
 
 MAX_CODE_LENGTH = 64
 # A refused form travels in the cookie, which browsers drop past 4,096 bytes.
 _KEPT_FIELDS = ("username", "address", "secret", "name")
 _MAX_KEPT_BYTES = 320
 _MAX_ERROR_LENGTH = 200
-WRONG_PASSWORD = "The password is wrong. Check it and try again."
+WRONG_CODE = "The code is wrong, or has been used. Try the next one."
 
 
 class Form(FlaskForm):
@@ -49,6 +52,10 @@ class Form(FlaskForm):
         return request.method == "POST" and bool(self.validate())
 
 
+class PasswordForm(Form):
+    hash = ClipahaField("Password")
+
+
 class NewPasswordForm(Form):
     """What a mailed link asks for."""
 
@@ -66,8 +73,8 @@ def e_mail_address(form: BaseForm, field: Field) -> None:
         raise ValidationError(f"The {field.name} must not contain =?.")
 
 
-def address_field(label: str = "E-mail address") -> UsernameField:
-    return UsernameField(label, [e_mail_address])
+def address_field() -> UsernameField:
+    return UsernameField("E-mail address", [e_mail_address])
 
 
 def code_field(label: str) -> StringField:
@@ -81,10 +88,27 @@ def valid(field: Field) -> str:
     return field.data
 
 
-def require_salted_with(username: str) -> None:
-    """Refuses a hash made for another name: storing it would lock the user out."""
-    if canonical_username(request.form.get("username", username)) != username:
+def wrong_password() -> str:
+    return current_clipaha().refusal("The password is wrong. Check it and try again.")
+
+
+def missing_names(user: User) -> list[str]:
+    return current_clipaha().missing_names(user.record, user.names)
+
+
+def names_to_hash(user: User) -> list[str]:
+    """Returns the user's names, first one under which the present password can be checked."""
+    return sorted(user.names, key=missing_names(user).__contains__)
+
+
+def new_record(password: ClipahaField, names: list[str]) -> str:
+    """Refuses a password that was hashed for other names: storing it would lock the user out."""
+    if is_credential(request.form.get(password.name)):
+        return password.new_record(names)
+    # A bare hash or a proof is for one name, which only the form can tell.
+    if canonical_username(request.form.get("username", names[0])) != names[0]:
         abort(400, "This form was made for another account. Open it again.")
+    return password.new_record(names[:1])
 
 
 def page(template: str, form: Form, refusal: str = "", **values: object) -> ResponseReturnValue:
@@ -92,6 +116,7 @@ def page(template: str, form: Form, refusal: str = "", **values: object) -> Resp
 
     A browser is sent back to the form instead, which then says what was wrong.
     """
+    report_refusal()
     if is_browser_post():
         kept = {field.name: _kept_state(field) for field in form}
         session["refused"] = [request.path, refusal, kept]

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, render_template
 
-from clipaha import LEVELS
+from clipaha._internal.scheme.hashing import LEVELS
 
 blueprint = Blueprint("levels", __name__)
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from clipaha import LEVELS
+from clipaha._internal.scheme.hashing import LEVELS
 from clipaha_demo.settings import Settings
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -38,7 +38,8 @@ def settings_options(command: _Command) -> _Command:
         _option("--level", "Cost of the hash. New data: medium.", type=click.Choice(list(LEVELS))),
         _option("--raise-level", "Confirm that --level is higher on purpose.", is_flag=True),
         _option("--proof", "For life. New data: none.", type=click.Choice(["none", "spake2plus"])),
-        _option("--plaintext/--no-plaintext", "See passwords, to check or move.", default=True),
+        _option("--plaintext/--no-plaintext", "See passwords, to move users.", default=True),
+        _option("--check-passwords", "See new passwords, to judge them here too.", is_flag=True),
         _option("--throttle/--no-throttle", "Limit failed logins and mail.", default=True),
         _option("--isolate/--no-isolate", "Send COOP and COEP, for threads.", default=True),
         _option("--database", "A postgresql:// URL, in place of SQLite."),

@@ -16,6 +16,7 @@ class Settings:
     level: str | None = None
     proof: str | None = None
     raise_level: bool = False
+    #: Whether a login asks for the password while old records remain.
     plaintext: bool = True
     throttle: bool = True
     isolate: bool = True
@@ -26,6 +27,7 @@ class Settings:
     #: The site's public origin. Without one, this is a demo on loopback.
     url: str | None = None
     proxies: int = 0
+    check_passwords: bool = False
     #: None means `secret.key` in `data`.
     key_file: Path | None = None
 

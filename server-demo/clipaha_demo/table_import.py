@@ -8,9 +8,9 @@ from pathlib import Path
 from sqlalchemy import Engine
 from sqlalchemy.exc import IntegrityError
 
-from clipaha import LEVELS
 from clipaha._cli.tables.csv_export import iter_rows
 from clipaha._cli.tables.survey import TableAccount, TableSurvey, first_problems
+from clipaha._internal.scheme.hashing import LEVELS
 from clipaha._internal.server import old_formats
 from clipaha._internal.server.records import is_above, spake2plus_bytes
 from clipaha_demo.settings import Settings, SetupError

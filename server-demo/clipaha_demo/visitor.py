@@ -11,6 +11,7 @@ from flask import abort, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
+from clipaha_demo.reports import report_refusal
 from clipaha_demo.site import site
 from clipaha_demo.storage import sessions
 from clipaha_demo.storage.users import User
@@ -18,6 +19,8 @@ from clipaha_demo.storage.users import User
 _Arguments = ParamSpec("_Arguments")
 
 _TOKEN = "token"
+#: In the cookie between a right password and its one-time code.
+AWAITS_CODE = "awaits_code"
 
 
 @dataclass(frozen=True)
@@ -53,17 +56,16 @@ def signed_in() -> Visitor:
 
 
 def sign_in(visitor: Visitor) -> None:
-    clear_cookie()
+    sign_out()
     session.permanent = True
-    session["uses_code"] = visitor.user.totp_secret is not None
     session[_TOKEN] = visitor.token
     g.visitor = visitor
 
 
-def clear_cookie() -> None:
-    """Keeps what belongs to the browser. Open forms and mailed links need its secret."""
-    for name in session.keys() - {"browser", "uses_code", "_permanent"}:
-        del session[name]
+def sign_out() -> None:
+    """Keeps the browser's secret, which open forms and mailed links need."""
+    session.pop(_TOKEN, None)
+    session.pop(AWAITS_CODE, None)
     g.visitor = None
 
 
@@ -88,6 +90,7 @@ def login_required(
     @wraps(view)
     def guarded(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> ResponseReturnValue:
         if current() is None:
+            report_refusal()
             here = urlsplit(request.url)._replace(scheme="", netloc="").geturl()
             return redirect(f"{url_for('login.login')}?{urlencode({'next': here})}")
         return view(*args, **kwargs)

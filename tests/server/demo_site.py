@@ -17,11 +17,14 @@ import pyotp
 from jinja2 import MemcachedBytecodeCache
 from sqlalchemy import text
 
-from clipaha import make_record
+from clipaha._internal.scheme.credential import write_credential
+from clipaha._internal.scheme.text import canonical_username
+from clipaha._internal.server.records import make_record
 from clipaha_demo.app import create_app
 from clipaha_demo.site import open_site
 from clipaha_demo.storage import users
 from clipaha_demo.storage.database import SQLITE_FILE
+from clipaha_demo.storage.identity import Identity
 
 FIXTURES = Path(__file__).parent.parent / "fixtures/server"
 LEGACY = json.loads((FIXTURES / "legacy-records.json").read_text())
@@ -58,8 +61,8 @@ def csrf_token(page):
 
 def result(page):
     """What the page tells the extension, or None."""
-    match = re.search(r'<meta name="clipaha-result" content="(\w+)">', page.text)
-    return match and match[1]
+    match = re.search(r'<meta name="clipaha-result" content="(\w+)"(.*?)>', page.text)
+    return match and match[1] + {"": "", ' data-moved="false"': ", not moved"}[match[2]]
 
 
 def visible(response, name):
@@ -159,14 +162,22 @@ class Browser:
 
     def follow(self, response):
         """The page that a POST redirects to."""
-        assert response.status_code == 303
+        assert response.status_code in (302, 303)
         return self.get(response.location, follow_redirects=True)
 
-    def login(self, name=ANN, hash=HASH, **fields):
-        return self.post("/login", username=name, hash=hash, **fields)
+    def credential(self, name=ANN, hash=HASH, purpose="current", **optional):
+        """What the page posts. `optional` is `previous`, `aliases` and `plaintext`."""
+        site = self.demo.site.identity if self.demo else Identity("localhost", "medium", "none")
+        made_for = {"id": site.id, "level": site.level, "username": canonical_username(name)}
+        return write_credential(**made_for, text="standard", purpose=purpose, hash=hash, **optional)
 
-    def register(self, name=ANN, hash=HASH, **fields):
-        return self.post("/register", username=name, hash=hash, **fields)
+    def login(self, name=ANN, hash=HASH, *, previous=(), plaintext=None, **fields):
+        sent = self.credential(name, hash, previous=previous, plaintext=plaintext)
+        return self.post("/login", username=name, hash=sent, **fields)
+
+    def register(self, name=ANN, hash=HASH, *, plaintext=None, **fields):
+        sent = self.credential(name, hash, "new", plaintext=plaintext)
+        return self.post("/register", username=name, hash=sent, **fields)
 
     def api_login(self, token, name=ANN):
         return self.client.post("/api/login", json={"username": name, "token": token})

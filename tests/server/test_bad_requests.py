@@ -5,6 +5,8 @@ from demo_site import ANN, HASH, WRONG_HASH
 from werkzeug.test import create_environ, run_wsgi_app
 
 FORM = "application/x-www-form-urlencoded"
+#: Normalising these would take a third of a second.
+MARKS = "\u0344" * 2048 + "\u0f73" * 2048
 
 
 @pytest.mark.parametrize(
@@ -62,10 +64,15 @@ def test_a_body_of_bad_utf8_is_a_400_that_says_so(demo):
 @pytest.mark.parametrize(
     ("path", "fields", "named"),
     [
-        ("/login", {"username": ANN}, "The hash is missing"),
+        ("/login", {"username": ANN}, "The password was not sent"),
         ("/login", {"hash": HASH}, "The username is missing"),
         ("/login", {"username": ANN, "hash": "z" * 64}, "The hash must be 64 hex"),
         ("/login", {"username": ANN, "hash": HASH, "code": "1" * 65}, "The code is longer"),
+        ("/login", {"username": ANN, "hash": "clipaha2:current"}, "The hash is damaged"),
+        ("/login", {"username": MARKS, "hash": HASH}, "combining marks"),
+        ("/register", {"username": MARKS, "hash": HASH}, "combining marks"),
+        ("/reset", {"username": MARKS}, "combining marks"),
+        ("/address", {"address": MARKS, "hash": HASH}, "combining marks"),
         ("/password", {"hash": HASH, "new_hash": "1"}, "The new_hash must be"),
         ("/address", {"hash": HASH, "address": "x"}, "The address is not"),
         ("/address", {"hash": HASH}, "The address is missing"),

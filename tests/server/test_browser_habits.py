@@ -70,7 +70,7 @@ def test_a_refusal_is_shown_once_after_the_redirect(demo):
     person = demo.person()
     page = person.follow(person.post("/login?next=/levels", username=ANN, hash=WRONG_HASH))
     assert (page.request.full_path, result(page)) == ("/login?next=/levels", "rejected")
-    assert "password or code is wrong" in page.text
+    assert "address or password is wrong" in page.text
     assert f'value="{ANN}"' in page.text
     assert "is wrong" not in person.get("/login").text
 
@@ -91,9 +91,9 @@ def test_known_and_unknown_names_are_redirected_alike(demo):
     ("path", "fields", "message"),
     [
         ("/login", {"username": " ", "hash": HASH}, "The e-mail address is empty"),
-        ("/login", {"username": ANN}, "The password is missing"),
+        ("/login", {"username": ANN}, "The password was not sent"),
         ("/register", {"username": "ann", "hash": HASH}, "The e-mail address is not valid"),
-        ("/password", {"hash": HASH}, "The new password is missing"),
+        ("/password", {"hash": HASH, "new_hash": "1"}, "The new password must be"),
         ("/address", {"hash": HASH, "address": "x"}, "The new e-mail address is not valid"),
     ],
 )
@@ -288,27 +288,8 @@ def test_the_browser_that_registered_is_known_after_it_signs_in_and_out(demo):
     assert browser.login(BOB).status_code == 303
 
 
-def test_every_new_password_form_takes_a_hash_with_no_plaintext(demo, person):
-    """The extension sends none, though the markup asks for one."""
-    assert "data-clipaha-plaintext" in person.get("/password").text
-    assert person.register(BOB).location == "/sent"
-    for path, fields in (("/password", {"new_hash": HASH}), (None, {})):
-        response = person.post(path or demo.reset_link(), hash=HASH, **fields)
-        assert result(person.follow(response)) == "accepted"
-
-
-def test_the_code_field_is_open_only_in_a_browser_that_has_needed_it(demo):
-    browser, other = demo.signed_in(), demo.browser()
-    assert "<details>" in browser.get("/login").text
-    browser.turn_on_totp()
-    browser.post("/logout")
-    assert "<details open>" in browser.get("/login").text
-    assert "<details>" in other.login().text
-    assert "<details open>" in other.login(code="000000").text
-
-
 def test_a_user_who_cannot_move_by_autofill_is_told_to_type(demo):
     demo.add_user(record=LEGACY["records"][0]["record"])
     person = demo.person()
     for name in (ANN, BOB):
-        assert "type your password by hand" in person.follow(person.login(name)).text
+        assert "type it by hand" in person.follow(person.login(name)).text

@@ -2,7 +2,7 @@ import pytest
 from demo_site import ANN, BOB, HASH, NEW_HASH, WRONG_HASH, result, visible
 from sqlalchemy import event
 
-from clipaha import verifier
+from clipaha._internal.scheme.hashing import verifier
 from clipaha_demo.storage.database import delete_expired
 
 
@@ -10,7 +10,10 @@ def test_a_login_is_reported_once(demo):
     demo.add_user()
     browser = demo.browser()
     assert result(browser.login(hash=WRONG_HASH)) == "rejected"
-    assert browser.login("ANN@example.com ", HASH.upper()).location == "/account"
+    assert (
+        browser.post("/login", username="ANN@example.com ", hash=HASH.upper()).location
+        == "/account"
+    )
     assert [result(browser.get("/account")) for _ in range(2)] == ["accepted", None]
 
 
@@ -26,6 +29,7 @@ def test_the_stored_verifier_is_no_password(demo):
         ({"hash": "0" * 64}, 401),
         ({"hash": WRONG_HASH, "code": "123456"}, 401),
         ({"hash": "abc"}, 400),
+        ({"hash": "clipaha2:"}, 400),
         ({}, 400),
     ],
 )
@@ -99,20 +103,19 @@ def test_a_password_change_ends_every_other_session(demo):
 
 
 @pytest.mark.parametrize(
-    ("fields", "status", "report"),
+    ("fields", "status"),
     [
-        ({"hash": WRONG_HASH, "new_hash": NEW_HASH}, 401, "rejected"),
-        ({"new_hash": NEW_HASH}, 400, None),
-        ({"hash": HASH}, 400, None),
-        ({"hash": HASH, "new_hash": NEW_HASH, "new_hash_plaintext": "12345678"}, 400, None),
-        ({"hash": HASH, "new_hash": NEW_HASH, "username": BOB}, 400, None),
+        ({"hash": WRONG_HASH, "new_hash": NEW_HASH}, 401),
+        ({"new_hash": NEW_HASH}, 400),
+        ({"hash": HASH}, 400),
+        ({"hash": HASH, "new_hash": NEW_HASH, "username": BOB}, 400),
     ],
 )
-def test_a_refused_password_change_changes_nothing(demo, fields, status, report):
+def test_a_refused_password_change_changes_nothing(demo, fields, status):
     browser = demo.signed_in()
     before = demo.user()
     response = browser.post("/password", **fields)
-    assert (response.status_code, result(response)) == (status, report)
+    assert (response.status_code, result(response)) == (status, "rejected")
     assert demo.user() == before
 
 

@@ -8,10 +8,11 @@ from click.testing import CliRunner
 from demo_site import ANN, BOB, HASH, LEGACY, NEW_HASH, WRONG_HASH
 from sqlalchemy import text
 
-from clipaha import ClipahaError, make_record
+from clipaha import ClipahaError, verify
 from clipaha._cli.main import main
 from clipaha._cli.tables.csv_export import Row, iter_rows
 from clipaha._internal.server import old_formats
+from clipaha._internal.server.records import make_record
 from clipaha_demo import __main__ as demo_cli
 from clipaha_demo.storage import sessions
 
@@ -36,12 +37,12 @@ def test_a_legacy_record_verifies_once_and_becomes_a_verifier(demo, item):
     demo.add_user(record=item["record"])
     browser = demo.browser()
     assert demo.user().kind == item["format"]
-    assert 'data-clipaha-plaintext="hash_plaintext"' in browser.get("/login").text
-    assert browser.login(hash_plaintext=PASSWORD + "x").status_code == 401
-    assert browser.login(hash_plaintext=PASSWORD).status_code == 303
-    assert demo.user().record == make_record(HASH, "low")
+    assert "data-clipaha-plaintext" in browser.get("/login").text
+    assert browser.login(plaintext=PASSWORD + "x").status_code == 401
+    assert browser.login(plaintext=PASSWORD).status_code == 303
+    assert demo.user().kind == "low" and verify(HASH, demo.user().record)
     assert "data-clipaha-plaintext" not in browser.get("/login").text
-    assert browser.login(hash=WRONG_HASH, hash_plaintext=PASSWORD).status_code == 401
+    assert browser.login(hash=WRONG_HASH, plaintext=PASSWORD).status_code == 401
     assert browser.login().status_code == 303
 
 
@@ -72,7 +73,7 @@ def test_without_plaintext_a_legacy_user_moves_by_reset(open_demo):
     demo.add_user(record=PBKDF2)
     browser = demo.browser()
     assert "data-clipaha-plaintext" not in browser.get("/login").text
-    assert browser.login(hash_plaintext=PASSWORD).status_code == 401
+    assert browser.login(plaintext=PASSWORD).status_code == 401
     browser.post(demo.reset_link(), hash=HASH)
     assert browser.login().status_code == 303
 
@@ -84,12 +85,12 @@ def test_raising_the_level_locks_nobody_out(demo):
     browser = demo.browser()
     assert 'data-clipaha-previous-levels="low"' in browser.get("/login").text
     assert "previous-levels" not in browser.get("/register").text
-    assert browser.login(hash=NEW_HASH, hash_low=WRONG_HASH).status_code == 401
+    assert browser.login(hash=NEW_HASH, previous={"low": WRONG_HASH}).status_code == 401
     assert demo.user().kind == "low"
     for name in (ANN, BOB):
-        assert browser.login(name, NEW_HASH, hash_low=HASH).status_code == 303
-        assert demo.user(name).record == make_record(NEW_HASH, "high")
-    assert browser.login(hash=WRONG_HASH, hash_low=HASH).status_code == 401
+        assert browser.login(name, NEW_HASH, previous={"low": HASH}).status_code == 303
+        assert demo.user(name).kind == "high" and verify(NEW_HASH, demo.user(name).record)
+    assert browser.login(hash=WRONG_HASH, previous={"low": HASH}).status_code == 401
     assert "previous-levels" not in browser.get("/login").text
     assert earlier.copy().is_signed_in()
 
@@ -100,12 +101,12 @@ def test_a_registration_from_before_the_raise_still_works(demo):
     demo.restart(level="medium", raise_level=True)
     browser = browser.copy()
     browser.get(demo.link())
-    assert browser.login(hash=NEW_HASH, hash_low=HASH).status_code == 303
+    assert browser.login(hash=NEW_HASH, previous={"low": HASH}).status_code == 303
 
 
 @pytest.mark.parametrize(
     ("record", "proof"),
-    [(PBKDF2, {"hash_plaintext": PASSWORD}), (make_record(HASH, "low"), {"hash_low": HASH})],
+    [(PBKDF2, {"plaintext": PASSWORD}), (make_record(HASH, "low"), {"previous": {"low": HASH}})],
     ids=["format", "level"],
 )
 def test_an_upgrade_waits_for_the_second_factor(open_demo, record, proof):
@@ -117,14 +118,14 @@ def test_an_upgrade_waits_for_the_second_factor(open_demo, record, proof):
     assert demo.browser().login(hash=NEW_HASH, **proof).status_code == 401
     assert demo.user().record == record
     assert demo.browser().login(hash=NEW_HASH, code=code(1), **proof).status_code == 303
-    assert demo.user().record == make_record(NEW_HASH, "medium")
+    assert demo.user().kind == "medium" and verify(NEW_HASH, demo.user().record)
 
 
 def test_an_upgrade_commits_with_its_login_or_not_at_all(demo, monkeypatch):
     demo.add_user(record=PBKDF2)
     monkeypatch.delattr(sessions, "create")
     with pytest.raises(AttributeError):
-        demo.browser().login(hash_plaintext=PASSWORD)
+        demo.browser().login(plaintext=PASSWORD)
     assert demo.user().record == PBKDF2
 
 
@@ -133,8 +134,8 @@ def test_import_and_status(demo, tmp_path):
     table = write_table(tmp_path, rows, "utf-8-sig")
     assert demo_command(demo, "import", table).output == "Imported 3 users.\n"
     assert "2 of 3 users are still to move to low." in demo_command(demo, "status").output
-    assert demo.browser().login(hash_plaintext=PASSWORD).status_code == 303
-    assert demo.browser().login("sso", hash_plaintext=PASSWORD).status_code == 401
+    assert demo.browser().login(plaintext=PASSWORD).status_code == 303
+    assert demo.browser().login("sso", plaintext=PASSWORD).status_code == 401
     status = " ".join(demo_command(demo, "status").output.split())
     assert status == "1 django-pbkdf2 1 low 1 none 1 of 3 users are still to move to low."
 

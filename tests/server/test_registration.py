@@ -2,8 +2,6 @@ import pytest
 from demo_site import ANN, BOB, HASH, NEW_HASH, WRONG_HASH, result, visible
 from sqlalchemy import event
 
-from clipaha import verifier
-
 
 def test_an_account_works_only_once_confirmed(demo):
     browser = demo.browser()
@@ -12,7 +10,7 @@ def test_an_account_works_only_once_confirmed(demo):
     assert browser.login().status_code == 401
     assert browser.get(demo.link()).status_code == 303
     assert browser.login().status_code == 303
-    assert demo.user().record == f"clipaha1$low${verifier(HASH)}"
+    assert demo.user().record.startswith("clipaha2$low$")
 
 
 def test_registering_anothers_address_first_gains_nothing(demo):
@@ -84,36 +82,43 @@ def test_known_and_new_addresses_get_the_same_answer_from_the_same_sql(demo, pat
         ("basketball", "most common"),
         ("Christopher", "most common"),
         ("z" * 30, "most common"),
-        ("xy" * 2049, "longer than 4096 bytes"),
+        ("\u0344" * 2000, "combining marks"),
     ],
     ids=lambda value: value[:12],
 )
-def test_the_policy_refuses(demo, password, fault):
-    response = demo.browser().register(hash_plaintext=password)
+def test_a_site_that_asks_for_new_passwords_judges_them(open_demo, password, fault):
+    demo = open_demo(check_passwords=True)
+    response = demo.browser().register(plaintext=password)
     assert response.status_code == 400
     assert fault in response.text
     assert password not in response.text
     assert demo.rows("links") == []
 
 
-def test_the_plaintext_and_the_hash_are_never_stored_or_logged(demo, caplog):
+def test_the_plaintext_and_the_hash_are_never_stored_or_logged(open_demo, caplog):
+    demo = open_demo(check_passwords=True)
     caplog.set_level(0)
     browser = demo.browser()
-    assert 'data-clipaha-plaintext="hash_plaintext"' in browser.get("/register").text
-    browser.register(hash_plaintext="a marker password")
+    assert "data-clipaha-plaintext" in browser.get("/register").text
+    browser.register(plaintext="a marker password")
     link = demo.link()
     kept = demo.stored_bytes()
     browser.get(link)
     kept += demo.stored_bytes() + caplog.text.encode()
-    assert verifier(HASH).encode() in kept
-    for secret in (b"a marker", HASH.encode(), bytes.fromhex(HASH), link.split("=")[1].encode()):
+    assert demo.user().record.encode() in kept
+    for secret in (
+        b"a marker",
+        b"a marker".hex().encode(),
+        HASH.encode(),
+        bytes.fromhex(HASH),
+        link.split("=")[1].encode(),
+    ):
         assert secret not in kept
 
 
-def test_a_setting_keeps_passwords_from_the_server(open_demo):
-    demo = open_demo(plaintext=False)
+def test_by_default_no_form_asks_for_a_password(demo):
     browser = demo.signed_in(BOB)
-    for path in ("/register", "/login", "/password"):
+    for path in ("/register", "/login", "/password", "/address", "/totp", demo.reset_link(BOB)):
         assert "data-clipaha-plaintext" not in browser.get(path).text
     assert browser.register().status_code == 303
 
@@ -139,6 +144,11 @@ def test_unusual_addresses_get_their_mail(demo, name):
 def test_a_hash_salted_with_another_name_is_not_stored(demo):
     demo.browser().register()
     assert demo.browser().post(demo.link(), username=BOB, hash=HASH).status_code == 400
+    for made in ({"name": BOB, "purpose": "new"}, {"purpose": "current"}):
+        assert (
+            demo.browser().post(demo.link(), hash=demo.browser().credential(**made)).status_code
+            == 400
+        )
     assert demo.rows("users") == []
 
 

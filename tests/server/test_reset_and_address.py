@@ -8,7 +8,6 @@ def test_a_reset_sets_the_password_once_and_ends_every_session(demo):
     link = demo.reset_link()
     assert old.is_signed_in()
     assert f'value="{ANN}"' in browser.get(link).text
-    assert browser.post(link, hash=NEW_HASH, hash_plaintext="password").status_code == 400
     assert browser.post(link, hash=NEW_HASH, username=BOB).status_code == 400
     assert browser.post(link, hash=NEW_HASH).status_code == 303
     assert result(browser.get("/login")) == "accepted"
@@ -36,7 +35,7 @@ def test_a_link_serves_one_purpose(demo):
         assert browser.post(link.replace("/reset/confirm", path), hash=NEW_HASH).status_code == 400
 
 
-def test_an_account_moves_to_a_new_address_with_a_new_hash(demo):
+def test_with_a_bare_hash_a_new_address_takes_a_new_password(demo):
     browser, other = demo.signed_in(), demo.signed_in()
     old_reset = demo.reset_link()
     assert browser.post("/address", address=NEW, hash=WRONG_HASH).status_code == 401

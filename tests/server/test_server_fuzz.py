@@ -5,20 +5,27 @@ from demo_site import ANN, HASH, LEGACY, Demo
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clipaha import ClipahaError, canonical_username
+from clipaha import ClipahaError
 from clipaha._cli.tables.csv_export import iter_rows
 from clipaha._cli.tables.survey import TableSurvey
+from clipaha._internal.scheme.credential import id_digest, name_digest
+from clipaha._internal.scheme.text import canonical_username
 from clipaha._internal.server import old_formats
 from clipaha_demo.settings import Settings
 
 FIELDS = ["username", "address", "code", "secret", "name", "digest", "share", "proof"] + [
-    name + suffix
-    for name in ("hash", "new_hash")
-    for suffix in ("", "_low", "_level", "_plaintext", "_proof", "_record")
+    name + suffix for name in ("hash", "new_hash") for suffix in ("", "_level", "_proof", "_record")
 ]
 VALUES = st.one_of(
     st.text(max_size=40),
     st.text(max_size=9).map("{}@example.com".format),
+    st.sampled_from(["current", "new"]).flatmap(
+        lambda purpose: st.from_regex(
+            rf"clipaha2:{purpose}:standard:{id_digest('localhost')}:medium:{name_digest(ANN)}:1{{64}}"
+            r"(:low=2{64})?(:alias=3{16}\.4{64})?(:plaintext=[0-9a-f]{0,6})?.?",
+            fullmatch=True,
+        )
+    ),
     st.sampled_from([32, 65, 97])
     .flatmap(lambda n: st.binary(min_size=n, max_size=n))
     .map(bytes.hex),

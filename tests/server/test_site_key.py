@@ -26,7 +26,7 @@ COOKIE_KEY = re.search("'([0-9a-f]{64})'", (FIXTURES / "site-v2.sql").read_text(
 def signs_in_with_a_code(demo):
     demo.time += 60
     code = pyotp.TOTP(KNOWN["totp_secret"]).at(demo.time)
-    return demo.browser().login(ANN, NEW_HASH, hash_low=HASH, code=code).status_code == 303
+    return demo.browser().login(ANN, NEW_HASH, previous={"low": HASH}, code=code).status_code == 303
 
 
 def test_the_database_holds_no_key(demo):

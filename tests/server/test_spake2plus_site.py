@@ -144,16 +144,27 @@ def test_it_throttles_at_the_first_message(demo, name):
     assert statuses == [200] * 10 + [429]
 
 
-def test_the_servers_confirmation_waits_for_the_code(demo):
+def test_a_proof_does_not_stand_in_for_the_code(demo):
     browser = signed_in(demo)
     code, _ = browser.turn_on_totp(hash_proof=Prover(browser).proof)
-    assert Prover(demo.browser()).confirm().status_code == 401
     assert Prover(demo.browser()).submit().status_code == 401
     prover = Prover(demo.browser())
     assert prover.confirm(code=code(1)).json == {"confirmation": prover.expected}
     assert prover.submit(code=code(1)).status_code == 303
-    assert Prover(demo.browser()).confirm(code=code(1)).status_code == 401
-    assert Prover(browser).confirm().status_code == 200
+    assert Prover(demo.browser()).submit(code=code(1)).status_code == 401
+    demo.time += 30
+    person = demo.person()
+    assert Prover(person).submit().location == "/login/code"
+    assert person.post("/login/code", code=code(1)).location == "/account"
+
+
+def test_a_new_address_takes_a_new_record(demo):
+    browser = signed_in(demo)
+    assert "data-clipaha-alias" not in browser.get("/address").text
+    assert Prover(browser).submit("/address", address=BOB).location == "/sent"
+    fields = {"username": BOB, "hash_record": record(NEW_HASH).hex()}
+    assert browser.post(demo.link(BOB), **fields).location == "/account"
+    assert Prover(demo.browser(), BOB, NEW_HASH).submit().location == "/account"
 
 
 def test_no_route_takes_a_raw_hash(demo):

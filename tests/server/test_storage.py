@@ -12,7 +12,8 @@ from click.testing import CliRunner
 from demo_site import ANN, BOB, HASH, KNOWN, LEGACY, NEW_HASH, at_once, fake_hash, restore
 from sqlalchemy import create_engine, event, inspect
 
-from clipaha import make_record
+from clipaha import verify
+from clipaha._internal.server.records import make_record
 from clipaha_demo import __main__ as demo_cli
 from clipaha_demo import authentication
 from clipaha_demo.settings import Settings, SetupError
@@ -37,12 +38,12 @@ def test_data_of_each_release_still_opens(open_demo, tmp_path, version):
     demo = open_demo(data=tmp_path, level=None)
     demo.time += 60
     assert (demo.site.identity.id, demo.site.identity.level) == ("example.com", "medium")
-    ann = partial(demo.browser().login, ANN, NEW_HASH, hash_low=HASH)
+    ann = partial(demo.browser().login, ANN, NEW_HASH, previous={"low": HASH})
     assert ann().status_code == 401
     assert ann(code=pyotp.TOTP(KNOWN["totp_secret"]).at(demo.time)).status_code == 303
     assert ann(code=KNOWN["recovery_code"]).status_code == 303
     assert demo.browser().api_login(KNOWN["machine_token"]).status_code == 200
-    assert demo.browser().login(BOB, hash_plaintext=LEGACY["password"]).status_code == 303
+    assert demo.browser().login(BOB, plaintext=LEGACY["password"]).status_code == 303
     with demo.site.db.connect() as db:
         assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
 
@@ -51,7 +52,7 @@ def test_the_second_schema_keeps_an_address_and_hides_an_unfinished_import(open_
     restore(tmp_path, "v2")
     demo = open_demo(data=tmp_path, level=None)
     assert 'value="cy"' in demo.browser().get(demo.reset_link("cy@example.com")).text
-    assert demo.browser().login("dee", hash_plaintext=LEGACY["password"]).status_code == 401
+    assert demo.browser().login("dee", plaintext=LEGACY["password"]).status_code == 401
 
 
 def test_deleting_a_token_or_a_user_scans_no_table_after_the_migration(open_demo, tmp_path):
@@ -202,7 +203,7 @@ def test_registrations_at_once_leave_one_whole_record(open_demo, database):
         confirmations.append(partial(browser.get, demo.link()))
     assert statuses(*confirmations) == [303] * 4
     assert len(demo.rows("users")) == 1
-    assert demo.user().record in [make_record(hash, "low") for hash in HASHES]
+    assert [verify(hash, demo.user().record) for hash in HASHES].count(True) == 1
 
 
 def test_of_password_changes_at_once_one_wins_and_is_told_so(open_demo, database):
@@ -227,7 +228,7 @@ def test_codes_and_links_used_at_once_work_once(open_demo, database):
 
 def test_an_exchange_is_taken_once(open_demo, database):
     engine = open_demo(database=database).site.db
-    exchange = exchanges.Exchange(1, 1, HASH, None, 2**40)
+    exchange = exchanges.Exchange(HASH, None, 2**40)
     with engine.begin() as db:
         exchanges.put(db, "browser", ANN, exchange)
 

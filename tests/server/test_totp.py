@@ -1,7 +1,7 @@
 import base64
 
 import pytest
-from demo_site import ANN, BOB, HASH, NEW_HASH, WRONG_HASH, find, visible
+from demo_site import ANN, BOB, HASH, NEW_HASH, WRONG_HASH, find, result, visible
 
 from clipaha_demo.second_factor import fresh_step
 
@@ -87,3 +87,50 @@ def test_a_password_reset_does_not_beat_it(demo):
     assert not thief.is_signed_in()
     assert thief.login(hash=NEW_HASH).status_code == 401
     assert thief.login(hash=NEW_HASH, code=code(1)).status_code == 303
+
+
+def at_the_code_page(demo, target="/login"):
+    person = demo.person()
+    return person, person.follow(person.post(target, username=ANN, hash=person.credential()))
+
+
+def test_a_new_browser_is_asked_for_the_code_and_never_told_that_its_password_failed(demo):
+    code, _ = demo.signed_in().turn_on_totp()
+    person, page = at_the_code_page(demo, "/login?next=/levels")
+    assert (page.request.path, result(page)) == ("/login/code", "accepted")
+    assert not person.is_signed_in()
+    for wrong in ("000000", "", "-"):
+        page = person.follow(person.post(page.request.url, code=wrong))
+        assert ("The code is wrong" in page.text, result(page)) == (True, None)
+    assert person.post(page.request.url, code=code(1)).location == "/levels"
+    assert person.is_signed_in()
+
+
+@pytest.mark.parametrize("meanwhile", ["five minutes", "a reset", "no password"])
+def test_the_code_page_signs_in_only_after_a_password_that_still_holds(demo, meanwhile):
+    code, _ = demo.signed_in().turn_on_totp()
+    person, _ = at_the_code_page(demo)
+    if meanwhile == "five minutes":
+        demo.time += 300
+    elif meanwhile == "a reset":
+        demo.browser().post(demo.reset_link(), hash=NEW_HASH)
+    else:
+        person = demo.person()
+        person.login(hash=WRONG_HASH)
+    assert person.post("/login/code", code=code(1)).location == "/login"
+    assert not person.is_signed_in()
+
+
+def test_guesses_at_the_code_page_are_throttled_though_the_password_is_given_again(demo):
+    code, _ = demo.signed_in().turn_on_totp()
+    for _ in range(10):
+        person, _ = at_the_code_page(demo)
+        person.post("/login/code", code="000000")
+    assert person.follow(person.post("/login/code", code=code(1))).status_code == 429
+
+
+def test_a_wrong_code_when_turning_it_off_does_not_blame_the_password(demo):
+    browser = demo.signed_in()
+    browser.turn_on_totp()
+    browser.get("/account")
+    assert result(browser.post("/totp", hash=HASH, code="000000")) is None

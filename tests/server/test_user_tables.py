@@ -20,9 +20,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import Engine, event
 
-from clipaha import make_record
 from clipaha._cli.main import main
 from clipaha._cli.tables.csv_export import iter_rows
+from clipaha._internal.server.records import make_record
 from clipaha_demo import __main__ as demo_cli
 from clipaha_demo.storage import database as storage
 from clipaha_demo.storage import users
@@ -122,23 +122,6 @@ def test_a_footer_becomes_no_account(demo, table, footer, advice):
         assert (result.exit_code, advice in result.output) == (1, True)
         assert re.findall(r"(?:^Line|cells on line) (\d)", result.output, re.M) == ["5"]
     assert demo.rows("users") == []
-
-
-def test_a_user_with_a_name_and_an_address_signs_in_by_one_and_resets_by_the_other(demo, table):
-    run_import(demo, table(f"username,email,password\nAnn,Ann@Example.com,{PBKDF2}\nbob,,!\n"))
-    browser = demo.browser()
-    assert browser.login("ann", hash_plaintext=PASSWORD).status_code == 303
-    browser.register(ANN)
-    assert demo.mail(ANN)[0] == "You already have an account"
-    link = demo.reset_link(ANN)
-    assert 'value="ann"' in browser.get(link).text
-    assert browser.post(link, username="ann", hash=NEW_HASH).status_code == 303
-    assert browser.login("ann", NEW_HASH).status_code == 303
-
-    browser.post("/address", address=BOB, hash=NEW_HASH)
-    browser.post(demo.link(BOB), hash=HASH)
-    browser.post("/reset", username=ANN)
-    assert demo.mail(ANN)[0] == "You have no account here"
 
 
 @pytest.mark.parametrize(
@@ -256,12 +239,12 @@ def test_logins_go_on_during_an_import_whose_users_appear_at_once(
 
     def look():
         seen.extend([demo.browser().login().status_code, len(demo.rows("users")) < 2501])
-        seen.append(demo.browser().login("user0", hash_plaintext=PASSWORD).status_code)
+        seen.append(demo.browser().login("user0", plaintext=PASSWORD).status_code)
 
     between_batches(demo, look)
     assert run_import(demo, table(many(2500))).exit_code == 0
     assert seen == [303, True, 401]
-    assert demo.browser().login("user0", hash_plaintext=PASSWORD).status_code == 303
+    assert demo.browser().login("user0", plaintext=PASSWORD).status_code == 303
 
 
 @pytest.mark.parametrize("name", ["user0", "user999"], ids=["already added", "still to add"])

@@ -22,8 +22,8 @@ export const GUARDS = [
     claim: "S2",
     file: "server-demo/clipaha_demo/authentication.py",
     remove: {
-      "    return user, password.verify(user.record)":
-        "    if user is users.NOBODY:\n        raise Refused\n    return user, password.verify(user.record)",
+      "    record = password.verify(":
+        "    if user is users.NOBODY:\n        raise Refused\n    record = password.verify(",
     },
     test: [
       "tests/server/test_login.py",
@@ -384,7 +384,7 @@ export const GUARDS = [
   {
     claim: "D1",
     file: "server-demo/clipaha_demo/authentication.py",
-    remove: { "site.throttle.count(guess_at(name))": "pass" },
+    remove: { "        site.throttle.count(attempt)": "        pass" },
     test: [
       "tests/server/test_throttle.py",
       "test_guesses_are_throttled_alike_for_known_and_unknown_names",
@@ -435,7 +435,7 @@ export const GUARDS = [
   {
     claim: "D6",
     file: "server-demo/clipaha_demo/views/machines.py",
-    remove: { "authenticate(user.username, form.hash).transaction()": "site.db.begin()" },
+    remove: { "reauthenticate(form.hash).transaction()": "site.db.begin()" },
     test: [
       "tests/server/test_machines.py",
       "test_a_stolen_session_makes_no_token_without_the_password",

@@ -4,27 +4,18 @@ from dataclasses import asdict, dataclass, field
 
 from sqlalchemy import Connection, delete, insert
 
-from clipaha import verify
 from clipaha_demo.storage.tables import digest, exchanges
-from clipaha_demo.storage.users import NOBODY, User
 
 LIFETIME_SECONDS = 60
 
 
 @dataclass(frozen=True)
 class Exchange:
-    user_id: int
-    user_version: int
-    #: The SHA-256 of the confirmation that the right password gives.
+    #: A digest of the record, and of the proof that the right password gives.
     client_verifier: str = field(repr=False)
     #: None once it has been sent.
     server_confirmation: str | None = field(repr=False)
     expires: int
-
-    def proves(self, user: User, confirmation: str) -> bool:
-        """False too if the user's credentials changed after the first message."""
-        unchanged = (self.user_id, self.user_version) == (user.id, user.version)
-        return verify(confirmation, self.client_verifier) & unchanged & (user is not NOBODY)
 
 
 def put(db: Connection, browser: str, username: str, exchange: Exchange) -> None:

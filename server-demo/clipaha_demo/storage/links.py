@@ -24,7 +24,7 @@ class Link:
     origin: str
     user_id: int | None
     user_version: int | None
-    #: The password chosen at registration, and the digest of the browser that chose it.
+    #: The record that the link will store, and the digest of the browser that registered.
     record: str | None = field(repr=False)
     browser: str | None = field(repr=False)
 

@@ -57,7 +57,7 @@ users = Table(
     # Sealed under the site's key.
     Column("totp_secret", Text),
     Column("totp_step", BigInteger, nullable=False),
-    # Where the mail of an imported user goes, if that is not their username.
+    # An imported user's second name, to which their mail goes.
     Column("address", Text),
     Column("import_id", BigInteger),
 )
@@ -136,8 +136,6 @@ exchanges = Table(
     "exchanges",
     metadata,
     Column("key", Text, primary_key=True),
-    Column("user_id", Integer, nullable=False),
-    Column("user_version", Integer, nullable=False),
     Column("client_verifier", Text, nullable=False),
     Column("server_confirmation", Text),
     Column("expires", BigInteger, nullable=False),

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
 
-from clipaha import LEVELS
 from clipaha._cli.tables.survey import NO_PASSWORD, TableAccount, record_kind
+from clipaha._internal.scheme.hashing import LEVELS
 from clipaha._internal.server import old_formats
 from clipaha_demo.storage import imports, tables
 from clipaha_demo.storage.tables import users
@@ -28,11 +28,22 @@ class User:
 
     @property
     def names(self) -> list[str]:
-        return [self.username]
+        """What the user can sign in as, the main name first."""
+        return [self.username, self.address] if self.address else [self.username]
+
+    @property
+    def is_legacy(self) -> bool:
+        return self.kind in old_formats.FORMATS
+
+    def at_address(self, address: str) -> "User":
+        """Returns the user after a change of address. A username stays, unless mail went there."""
+        if address == self.username or (self.address is None and "@" in self.username):
+            return replace(self, username=address, address=None)
+        return replace(self, address=address)
 
 
 class AddressTaken(Exception):
-    """The name is where an imported user's mail goes, which no constraint can tell."""
+    """The name is another user's username or address, which no one constraint can tell."""
 
 
 #: Stands in for an unknown user, so that the same checks run. No password matches it.
@@ -41,33 +52,32 @@ NOBODY = User(0, "", "", NO_PASSWORD, 0, None, 0)
 _NEW = {"version": 1, "totp_step": 0}
 USER_COLUMNS = users.c[tuple(User.__annotations__)]
 _VISIBLE = ~exists().where(tables.imports.c.id == users.c.import_id)
-_SAMPLES = {
-    with_legacy: select(
-        *(
-            select(users.c.record).where(users.c.kind == kind).limit(1).scalar_subquery()
-            for kind in (*LEVELS, *(old_formats.FORMATS if with_legacy else ()))
-        )
+_KINDS = (*LEVELS, *old_formats.FORMATS)
+_SAMPLES = select(
+    *(
+        select(users.c.record).where(users.c.kind == kind).limit(1).scalar_subquery()
+        for kind in _KINDS
     )
-    for with_legacy in (False, True)
-}
+)
 
 
-def find(db: Connection, username: str) -> User:
-    """Returns the user of a canonical name, or `NOBODY`."""
-    row = db.execute(select(*USER_COLUMNS).where(users.c.username == username, _VISIBLE)).first()
-    return User(*row) if row else NOBODY
+def find(db: Connection, name: str) -> User:
+    """Returns the user who signs in with a canonical username or address, or `NOBODY`."""
+    return _first(db, _is_named(name))
+
+
+def find_by_id(db: Connection, id: int) -> User:
+    return _first(db, users.c.id == id)
 
 
 def find_by_address(db: Connection, address: str) -> User:
     """Returns the user whose mail goes to a canonical address, or `NOBODY`."""
     by_name = (users.c.username == address) & users.c.address.is_(None)
-    query = select(*USER_COLUMNS).where(by_name | (users.c.address == address), _VISIBLE)
-    row = db.execute(query.order_by(users.c.id)).first()
-    return User(*row) if row else NOBODY
+    return _first(db, by_name | (users.c.address == address))
 
 
 def add(db: Connection, username: str, record: str) -> None:
-    """Raises `IntegrityError` if the name is taken, and `AddressTaken`."""
+    """Raises `AddressTaken`, or in a race for the name `IntegrityError`."""
     _clear_name(db, username, NOBODY)
     db.execute(insert(users), {"username": username, **_NEW, **_record_columns(record)})
 
@@ -86,17 +96,19 @@ def hold(db: Connection, user: User) -> bool:
     return _update(db, user, users.c.version == user.version, version=user.version)
 
 
-def upgrade(db: Connection, user: User, record: str) -> None:
-    """Stores a better record of the same password, which ends no session."""
-    _update(db, user, **_record_columns(record))
+def replace_record(db: Connection, user: User, record: str) -> None:
+    """Stores a better record of the same password, if the one that was read is still there."""
+    _update(db, user, users.c.record == user.record, **_record_columns(record))
 
 
-def set_password(db: Connection, user: User, record: str, username: str | None = None) -> None:
-    """A new `username` comes with its record, because the name is in the salt. Raises as `add`."""
-    if username:
-        _clear_name(db, username, user)
-        _update(db, user, username=username, address=None)
+def set_password(db: Connection, user: User, record: str) -> None:
     _update(db, user, version=user.version + 1, **_record_columns(record))
+
+
+def set_names(db: Connection, user: User) -> None:
+    """Stores the names that `user` has, which need a record of their own. Raises as `add`."""
+    _clear_name(db, user.names[-1], user)
+    _update(db, user, username=user.username, address=user.address)
 
 
 def set_totp(db: Connection, user: User, sealed: str | None, step: int = 0) -> None:
@@ -108,16 +120,24 @@ def advance_totp(db: Connection, user: User, step: int) -> bool:
     return _update(db, user, users.c.totp_step < step, totp_step=step)
 
 
-def sample_records(db: Connection, *, with_legacy: bool) -> list[str]:
+def sample_records(db: Connection) -> dict[str, str]:
     """Returns one record of each kind in use, at the cost of one index look-up each.
 
     The users of an unfinished import count too, because passing over them would take a scan.
     """
-    return [record for record in db.execute(_SAMPLES[with_legacy]).one() if record]
+    samples = zip(_KINDS, db.execute(_SAMPLES).one(), strict=True)
+    return {kind: record for kind, record in samples if record}
+
+
+def spread_of(db: Connection, kinds: Iterable[str]) -> list[tuple[str, str]]:
+    """Returns the kind and record of up to a thousand users of `kinds`, from all over the table."""
+    query = select(users.c.kind, users.c.record).where(users.c.kind.in_(kinds))
+    rows = db.execute(query.order_by(users.c.id % 997, users.c.id).limit(1000))
+    return [(kind, record) for kind, record in rows]
 
 
 def any_legacy(db: Connection) -> bool:
-    return any(map(old_formats.identify, sample_records(db, with_legacy=True)))
+    return any(kind in old_formats.FORMATS for kind in sample_records(db))
 
 
 def count_kinds(db: Connection) -> Counter[str]:
@@ -125,9 +145,18 @@ def count_kinds(db: Connection) -> Counter[str]:
     return Counter(dict(rows.all()))
 
 
-def _clear_name(db: Connection, username: str, user: User) -> None:
-    imports.give_way_to(db, username)
-    if db.scalar(select(exists().where(users.c.address == username, users.c.id != user.id))):
+def _is_named(name: str) -> ColumnElement[bool]:
+    return (users.c.username == name) | (users.c.address == name)
+
+
+def _first(db: Connection, condition: ColumnElement[bool]) -> User:
+    row = db.execute(select(*USER_COLUMNS).where(condition, _VISIBLE).order_by(users.c.id)).first()
+    return User(*row) if row else NOBODY
+
+
+def _clear_name(db: Connection, name: str, user: User) -> None:
+    imports.give_way_to(db, name)
+    if db.scalar(select(exists().where(_is_named(name), users.c.id != user.id))):
         raise AddressTaken
 
 

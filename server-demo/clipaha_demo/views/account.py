@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from flask import Blueprint, render_template
 
 from clipaha_demo import visitor
+from clipaha_demo.forms import missing_names
 from clipaha_demo.site import site
 from clipaha_demo.storage import machine_tokens, recovery_codes
 
@@ -28,7 +29,8 @@ def account() -> str:
     with site.db.connect() as db:
         tokens = machine_tokens.of_user(db, signed_in.user)
         codes = recovery_codes.remaining(db, signed_in.user.id)
-    return render_template("account.html", visitor=signed_in, tokens=tokens, recovery_codes=codes)
+    values = {"tokens": tokens, "recovery_codes": codes, "missing": missing_names(signed_in.user)}
+    return render_template("account.html", visitor=signed_in, **values)
 
 
 @blueprint.app_template_filter()

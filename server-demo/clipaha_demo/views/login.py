@@ -2,28 +2,39 @@
 
 from functools import partial
 
-from flask import Blueprint, flash, request, session
+from flask import Blueprint, flash, request
 from flask.typing import ResponseReturnValue
 
-from clipaha.flask import ClipahaField, UsernameField
-from clipaha.flask.extension import current_clipaha
+from clipaha.flask import ClipahaField, UsernameField, current_clipaha
 from clipaha_demo import visitor
-from clipaha_demo.authentication import Refused, authenticate
-from clipaha_demo.forms import Form, code_field, page, valid
-from clipaha_demo.navigation import see, see_url, url_after_login
+from clipaha_demo.authentication import (
+    Login,
+    Refused,
+    authenticate,
+    authenticate_code,
+    awaiting_code,
+)
+from clipaha_demo.forms import WRONG_CODE, Form, code_field, missing_names, page, valid
+from clipaha_demo.navigation import is_browser_post, see, see_url, url_after_login
 from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
-from clipaha_demo.storage import sessions
+from clipaha_demo.storage import sessions, users
 
 blueprint = Blueprint("login", __name__)
 
-REFUSAL = "The e-mail address, password or code is wrong. Check them and try again."
+_WRONG = "The e-mail address or password is wrong. Check them and try again."
+_WRONG_WITH_CODE = "The e-mail address, password or code is wrong. Check them and try again."
 
 
 class LoginForm(Form):
     # Any name will do here, because an adopted table may hold names that are not addresses.
     username = UsernameField("E-mail address")
     hash = ClipahaField("Password")
+    #: For programs. A person is asked on the next page, so that autofill never has to guess.
+    code = code_field("One-time code")
+
+
+class CodeForm(Form):
     code = code_field("One-time code")
 
 
@@ -39,29 +50,57 @@ def without_script() -> ResponseReturnValue:
 
 def _login(template: str) -> ResponseReturnValue:
     # A password works twice, but a second press would find a one-time code used up.
-    view = partial(_check_and_sign_in, template)
+    view = partial(_check_password, template)
     return repeatable(view)() if request.form.get("code") else view()
 
 
-def _check_and_sign_in(template: str) -> ResponseReturnValue:
+def _check_password(template: str) -> ResponseReturnValue:
     form = LoginForm()
     if not form.submitted():
         return page(template, form)
-    earlier = visitor.current()
+    code = None if is_browser_post() and not form.code.data else valid(form.code)
     try:
-        login = authenticate(valid(form.username), form.hash, valid(form.code))
-        with login.transaction(only_signs_in=True) as db:
-            token = sessions.create(db, login.user, site.now())
-            if earlier:
-                sessions.end(db, earlier.token)
+        login = authenticate(valid(form.username), form.hash, code)
+        if code is None and login.user.totp_secret is not None:
+            login.await_code()
+            return _see_next("login.code")
+        return _sign_in(login)
     except Refused:
         current_clipaha().report(False)
-        if form.code.data:
-            session["uses_code"] = True
-        return page(template, form, f"{REFUSAL} {current_clipaha().advice()}".strip())
-    visitor.sign_in(visitor.Visitor(login.user, token))
-    current_clipaha().report(True)
-    return see_url(url_after_login())
+        refusal = current_clipaha().refusal(_WRONG if code is None else _WRONG_WITH_CODE)
+        return page(template, form, refusal)
+
+
+@blueprint.route("/login/code", methods=["GET", "POST"])
+@repeatable
+def code() -> ResponseReturnValue:
+    waiting = awaiting_code()
+    if waiting is None:
+        flash("This sign-in has ended. Enter your password again.")
+        return _see_next("login.login")
+    form = CodeForm()
+    if not form.submitted():
+        return page("code.html", form)
+    try:
+        return _sign_in(authenticate_code(waiting, valid(form.code)))
+    except Refused:
+        return page("code.html", form, WRONG_CODE)
+
+
+def _sign_in(login: Login) -> ResponseReturnValue:
+    earlier = visitor.current()
+    with login.transaction(only_signs_in=True) as db:
+        token = sessions.create(db, login.user, site.now())
+        if earlier:
+            sessions.end(db, earlier.token)
+        user = users.find_by_id(db, login.user.id)
+    visitor.sign_in(visitor.Visitor(user, token))
+    return _see_next("names.cover") if missing_names(user) else see_url(url_after_login())
+
+
+def _see_next(endpoint: str) -> ResponseReturnValue:
+    """Leads to a further step, which hands `?next=` on."""
+    return see(endpoint, **{name: request.args[name] for name in request.args.keys() & {"next"}})
 
 
 @blueprint.post("/logout")
@@ -69,6 +108,6 @@ def logout() -> ResponseReturnValue:
     if signed_in := visitor.current():
         with site.db.begin() as db:
             sessions.end(db, signed_in.token)
-    visitor.clear_cookie()
+    visitor.sign_out()
     flash("You are signed out.")
     return see("login.login")

@@ -6,13 +6,13 @@ from sqlalchemy.exc import IntegrityError
 from wtforms import Field, StringField, ValidationError
 from wtforms.form import BaseForm
 
-from clipaha import canonical_username
 from clipaha._internal.scheme.errors import invalid_input
 from clipaha._internal.scheme.hashing import parse_hex
+from clipaha._internal.scheme.text import canonical_username
 from clipaha.flask import ClipahaField
 from clipaha_demo import visitor
-from clipaha_demo.authentication import Refused, authenticate
-from clipaha_demo.forms import WRONG_PASSWORD, Form, page, valid
+from clipaha_demo.authentication import Refused, reauthenticate
+from clipaha_demo.forms import Form, names_to_hash, page, valid, wrong_password
 from clipaha_demo.navigation import see
 from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
@@ -43,14 +43,14 @@ def create() -> ResponseReturnValue:
     form = TokenForm()
     user = visitor.signed_in().user
     if not form.submitted():
-        return page("new_token.html", form, username=user.username)
+        return page("new_token.html", form, names=names_to_hash(user)[:1])
     try:
-        with authenticate(user.username, form.hash).transaction() as db:
+        with reauthenticate(form.hash).transaction() as db:
             if len(machine_tokens.of_user(db, user)) >= machine_tokens.MAX_PER_USER:
                 abort(400, f"An account can have {machine_tokens.MAX_PER_USER} tokens. Revoke one.")
             token = machine_tokens.create(db, user, valid(form.name), site.now())
     except Refused:
-        return page("new_token.html", form, WRONG_PASSWORD, username=user.username)
+        return page("new_token.html", form, wrong_password(), names=names_to_hash(user)[:1])
     return render_template("token.html", name=form.name.data, token=token)
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 from flask import Blueprint, Request, abort, render_template, request
 
-from clipaha import canonical_username
+from clipaha._internal.scheme.text import canonical_username
 from clipaha_demo.site import site
 
 blueprint = Blueprint("mailbox", __name__)

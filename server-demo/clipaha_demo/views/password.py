@@ -3,18 +3,18 @@
 from flask import Blueprint, flash
 from flask.typing import ResponseReturnValue
 
-from clipaha.flask import ClipahaField
-from clipaha.flask.extension import current_clipaha
+from clipaha.flask import ClipahaField, current_clipaha
 from clipaha_demo import visitor
-from clipaha_demo.authentication import Refused, authenticate
+from clipaha_demo.authentication import Refused, reauthenticate
 from clipaha_demo.forms import (
-    WRONG_PASSWORD,
     Form,
     NewPasswordForm,
     address_field,
+    names_to_hash,
+    new_record,
     page,
-    require_salted_with,
     valid,
+    wrong_password,
 )
 from clipaha_demo.navigation import see
 from clipaha_demo.repeats import repeatable
@@ -39,20 +39,18 @@ class ResetForm(Form):
 @visitor.person_required
 def change() -> ResponseReturnValue:
     form = ChangeForm()
-    username = visitor.signed_in().user.username
+    user = visitor.signed_in().user
+    names = names_to_hash(user)
     if not form.submitted():
-        return page("password.html", form, username=username)
-    require_salted_with(username)
+        return page("password.html", form, names=names)
+    record = new_record(form.new_hash, names)
     try:
-        login = authenticate(username, form.hash)
-        with login.transaction() as db:
-            users.set_password(db, login.user, valid(form.new_hash))
-            renewed = visitor.only_session(db, login.user)
+        with reauthenticate(form.hash).transaction() as db:
+            users.set_password(db, user, record)
+            renewed = visitor.only_session(db, user)
     except Refused:
-        current_clipaha().report(False)
-        return page("password.html", form, WRONG_PASSWORD, username=username)
+        return page("password.html", form, wrong_password(), names=names)
     visitor.sign_in(renewed)
-    current_clipaha().report(True)
     flash("Your password is changed, and your other sessions have ended.")
     return see("account.account")
 
@@ -79,15 +77,15 @@ def confirm_reset() -> ResponseReturnValue:
         mail_links.refuse_link()
     form = NewPasswordForm()
     if not form.submitted():
-        return page("reset_confirm.html", form, username=user.username)
-    require_salted_with(user.username)
+        return page("reset_confirm.html", form, names=user.names)
+    record = new_record(form.hash, user.names)
     for name in user.names:
         site.throttle.lift(name, has_second_factor=user.totp_secret is not None)
     # It signs nobody in and leaves TOTP on, so a stolen mailbox does not beat the second factor.
     with site.db.begin() as db:
         if not (users.hold(db, user) and links.use(db, link)):
             mail_links.refuse_link()
-        users.set_password(db, user, valid(form.hash))
+        users.set_password(db, user, record)
         sessions.end_all(db, user)
         machine_tokens.revoke_all(db, user)
     current_clipaha().report(True)

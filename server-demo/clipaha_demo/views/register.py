@@ -4,19 +4,19 @@ from flask import Blueprint, flash, request, session
 from flask.typing import ResponseReturnValue
 from sqlalchemy.exc import IntegrityError
 
-from clipaha.flask import ClipahaField
-from clipaha.flask.extension import current_clipaha
+from clipaha.flask import ClipahaField, current_clipaha
 from clipaha_demo import visitor
 from clipaha_demo.forms import (
     Form,
     NewPasswordForm,
     address_field,
+    new_record,
     page,
-    require_salted_with,
     valid,
 )
 from clipaha_demo.navigation import see
 from clipaha_demo.repeats import repeatable
+from clipaha_demo.reports import report_refusal
 from clipaha_demo.site import site
 from clipaha_demo.storage import links, users
 from clipaha_demo.views import mail_links
@@ -62,15 +62,15 @@ def confirm() -> ResponseReturnValue:
     if record is None:
         form = NewPasswordForm()
         if not form.submitted():
-            return page("confirm.html", form, username=link.username)
-        require_salted_with(link.username)
-        record = valid(form.hash)
+            return page("confirm.html", form, names=[link.username])
+        record = new_record(form.hash, [link.username])
     try:
         with site.db.begin() as db:
             if not links.use(db, link):
                 mail_links.refuse_link()
             users.add(db, link.username, record)
     except (IntegrityError, users.AddressTaken):
+        report_refusal()
         flash("This address was confirmed earlier, and keeps the password it had then.")
     else:
         if request.method == "POST":

@@ -4,15 +4,15 @@ import base64
 
 import pyotp
 import segno
-from flask import Blueprint, flash, render_template, request, session
+from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 from wtforms import HiddenField
 from wtforms.validators import Regexp
 
 from clipaha.flask import ClipahaField
 from clipaha_demo import second_factor, visitor
-from clipaha_demo.authentication import Refused, authenticate
-from clipaha_demo.forms import WRONG_PASSWORD, Form, code_field, page, valid
+from clipaha_demo.authentication import Refused, reauthenticate
+from clipaha_demo.forms import Form, code_field, names_to_hash, page, valid, wrong_password
 from clipaha_demo.navigation import see
 from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
@@ -57,17 +57,13 @@ def _turn_on(user: User) -> ResponseReturnValue:
         return _enrolment_page(form, user)
     codes = second_factor.new_recovery_codes()
     try:
-        # Asking for a code refuses this if another tab has turned TOTP on meanwhile.
-        login = authenticate(user.username, form.hash, code="")
-        user = login.user
-        with login.transaction() as db:
+        with reauthenticate(form.hash).transaction() as db:
             users.set_totp(db, user, sealing.seal_totp(site.key, user.id, valid(form.secret)), step)
             recovery_codes.replace_all(db, user.id, map(second_factor.canonical_code, codes))
             renewed = visitor.only_session(db, user)
     except Refused:
-        return _enrolment_page(form, user, WRONG_PASSWORD)
+        return _enrolment_page(form, user, wrong_password())
     visitor.sign_in(renewed)
-    session["uses_code"] = True
     return render_template("recovery_codes.html", codes=codes)
 
 
@@ -84,21 +80,19 @@ def _enrolment_page(form: TurnOnForm, user: User, refusal: str = "") -> Response
     label = user.username[:100]
     uri = pyotp.TOTP(valid(form.secret)).provisioning_uri(label, issuer_name=site.identity.id)
     qr = segno.make(uri, error="L").svg_data_uri(scale=4, light="white")
-    return page("totp_on.html", form, refusal, username=user.username, qr=qr)
+    return page("totp_on.html", form, refusal, names=names_to_hash(user)[:1], qr=qr)
 
 
 def _turn_off(user: User) -> ResponseReturnValue:
     form = TurnOffForm()
     if not form.submitted():
-        return page("totp_off.html", form, username=user.username)
+        return page("totp_off.html", form, names=names_to_hash(user)[:1])
     try:
-        login = authenticate(user.username, form.hash, valid(form.code))
-        with login.transaction() as db:
-            users.set_totp(db, login.user, None)
+        with reauthenticate(form.hash, valid(form.code)).transaction() as db:
+            users.set_totp(db, user, None)
             recovery_codes.replace_all(db, user.id)
     except Refused:
         refusal = "The password or code is wrong, or the code has been used. Try again."
-        return page("totp_off.html", form, refusal, username=user.username)
-    session["uses_code"] = False
+        return page("totp_off.html", form, refusal, names=names_to_hash(user)[:1])
     flash("One-time codes are off.")
     return see("account.account")

@@ -12,6 +12,9 @@ down_revision = "2"
 
 def upgrade() -> None:
     op.drop_column("identity", "secret_key")
+    # An exchange's verifier now stands for its user's record.
+    op.drop_column("exchanges", "user_id")
+    op.drop_column("exchanges", "user_version")
     op.add_column("identity", Column("key_check", Text))
     op.create_table(
         "attempts",
