@@ -44,7 +44,8 @@ export interface Knowledge {
   /** Every origin with a pairing or an account, and every account, under any id. */
   origins?: string[];
   accounts?: AccountSummary[];
-  unchecked: "locked" | "empty" | null;
+  /** The vault is locked or unreadable. */
+  locked: boolean;
 }
 
 export type Decision =
@@ -63,13 +64,14 @@ export function decide(request: ReleaseRequest, live: LiveForm, known: Knowledge
 
   const accounts = (known.accounts ?? []).filter((account) => account.username === username);
   if (current === "account") {
-    if (known.unchecked === "locked") return refuse("locked");
+    if (known.locked) return refuse("locked");
     const fits = accounts.some((each) => belongsTo(each, target) && each.level === target.level);
     if (!fits) return refuse("no-account");
   }
   if (newPassword || current === "typed" || current === "manager") {
-    const access = privateAccess(target.origin, target.id, known, live.frame.pairedId);
+    const access = formAccess(live, known);
     if (access.kind === "refused") return refuse(access.reason);
+    if (access.kind === "locked") return refuse("locked");
     if (access.kind === "pairing") return refuse("pairing-needed");
   }
 
@@ -206,6 +208,8 @@ function claim(origin: string, id: string): Claim {
 
   const { protocol, hostname, port } = new URL(origin);
   if (hostname === host) {
+    // Browsers never look this name up, so nobody on the network can answer for it.
+    if (host === "localhost") return { kind: "allowed" };
     if (protocol !== "https:") return { kind: "pairing", reason: "plain-http" };
     return port ? { kind: "pairing", reason: "other-port" } : { kind: "allowed" };
   }
@@ -216,6 +220,18 @@ function claim(origin: string, id: string): Claim {
 }
 
 const hasClaim = (origin: string, id: string) => claim(origin, id).kind !== "refused";
+
+/**
+ * Whether a form may have the hash of a password that its page has not seen. Only the vault knows
+ * whether plain HTTP or a previous level is a step down, so either waits until it is unlocked.
+ */
+export function formAccess({ frame, form }: LiveForm, known: Knowledge): Access {
+  const access = privateAccess(frame.origin, form.id, known, frame.pairedId);
+  if (access.kind === "refused" || !known.locked) return access;
+  const isPlain = !isHttps(frame.origin) && claim(frame.origin, form.id).kind !== "allowed";
+  const asksLower = form.fillable && targetOf(frame, form).previousLevels.length > 0;
+  return isPlain || asksLower ? { kind: "locked" } : access;
+}
 
 /**
  * Whether `origin` may have the hash, under `id`, of a password that it has not seen. `pairedId`
@@ -238,7 +254,7 @@ export function privateAccess(
     return { kind: "refused", reason: "https-only" };
   }
   if (pairedId === id || known.paired.includes(origin)) return { kind: "allowed" };
-  return { ...byName, knownAt, unchecked: known.unchecked };
+  return { ...byName, knownAt, locked: known.locked };
 }
 
 /**

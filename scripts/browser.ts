@@ -9,6 +9,8 @@ export type BrowserName = "chromium" | "firefox";
 export interface BrowserOptions {
   /** True for the built extension, or the folder of another. */
   extension?: boolean | string;
+  /** Shows the extension's icon in Chromium's toolbar. Firefox does that by itself. */
+  pinned?: boolean;
   /** A folder that outlives the browser, to start it again on the same data. */
   profile?: string;
   headless?: boolean;
@@ -26,8 +28,17 @@ function particulars(name: BrowserName, { args = [], prefs }: BrowserOptions): L
   return { pipe: true, enableExtensions: true, args: [...asRoot, ...args] };
 }
 
+/** Does what the switch "Pin to toolbar" on Chromium's page of extensions does. */
+async function pin(browser: Browser, extensionId: string): Promise<void> {
+  const page = await browser.newPage();
+  await page.goto("chrome://extensions");
+  const change = JSON.stringify({ extensionId, pinnedToToolbar: true });
+  await page.evaluate(`chrome.developerPrivate.updateExtensionConfiguration(${change})`);
+  await page.close();
+}
+
 export async function openBrowser(name: BrowserName, options: BrowserOptions): Promise<Browser> {
-  const { extension, profile, headless = true, env } = options;
+  const { extension, pinned, profile, headless = true, env } = options;
   const executablePath = findProgram(name);
   if (!executablePath) throw new Error(`${name} is not installed`);
   const browser = await puppeteer.launch({
@@ -42,7 +53,8 @@ export async function openBrowser(name: BrowserName, options: BrowserOptions): P
   if (extension) {
     const built = join(ROOT, "dist", name === "chromium" ? "chrome" : "firefox");
     try {
-      await browser.installExtension(extension === true ? built : extension);
+      const id = await browser.installExtension(extension === true ? built : extension);
+      if (pinned && name === "chromium") await pin(browser, id);
     } catch (error) {
       await browser.close();
       throw error;

@@ -15,7 +15,7 @@ const hasDisplay =
 async function browse(url: string): Promise<Browser> {
   const name = (["chromium", "firefox"] as const).find(findProgram);
   if (!name) throw new Error("neither Chromium nor Firefox was found");
-  const browser = await openBrowser(name, { extension: true, headless: false });
+  const browser = await openBrowser(name, { extension: true, pinned: true, headless: false });
   const [page = await browser.newPage()] = await browser.pages();
   await page.goto(url);
   // The extension's first-run page opens in front.

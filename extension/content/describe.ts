@@ -11,6 +11,7 @@ import { readMarkup } from "../../lib/form/markup.ts";
 import { MAX_BYTES } from "../../lib/scheme/index.ts";
 import { staysWithin } from "../decision.ts";
 import type { FormDescription } from "../messages/content.ts";
+import { nameKind } from "./name-kind.ts";
 
 /** A random token that tells this document from the next one in the same frame. */
 export const DOCUMENT = crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -50,6 +51,7 @@ export function describe(form: HTMLFormElement, index: number): FormDescription 
       proof: proof?.name,
       username: username?.input.value.slice(0, MAX_BYTES.username) ?? "",
       fixedUsername: flag(username && isFixed(username)),
+      nameKind: username && nameKind(username.input),
       fillable: !!username && !!current && matches(current, CURRENT_PASSWORD),
       newPassword: flag(username && next),
       usernameOnly: flag(

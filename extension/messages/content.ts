@@ -64,6 +64,10 @@ export type HashEvent =
   | { type: "done"; hash: string }
   | { type: "error"; code: ErrorCode; message: string; field?: string };
 
+const NameKindSchema = v.picklist(["username", "email", "username-or-email", "phone"]);
+/** What a form calls its username. */
+export type NameKind = v.InferOutput<typeof NameKindSchema>;
+
 /** The frame's form that last had the focus, or else its first. */
 export const FormDescriptionSchema = v.object({
   document: DocumentToken,
@@ -76,6 +80,7 @@ export const FormDescriptionSchema = v.object({
   username: Username,
   /** The user cannot edit the username: its input is read-only, disabled or hidden. */
   fixedUsername: Flag,
+  nameKind: v.optional(NameKindSchema),
   /** It has a username and a `current-password` input. */
   fillable: v.boolean(),
   /** It has a username and a `new-password` input. */

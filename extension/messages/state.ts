@@ -8,6 +8,7 @@ import type {
   VaultListing,
   VaultStatus,
 } from "../vault/index.ts";
+import type { NameKind } from "./content.ts";
 import type { ChosenEntry, ManagerQuestion } from "./manager.ts";
 import type { Target } from "./target.ts";
 
@@ -32,12 +33,17 @@ export interface PairingQuestion {
   reason: PairingReason;
   /** The other origins at which the id is known. If there are any, the popup warns of them. */
   knownAt: string[];
-  /** Why the vault could not tell where the id is known, or null if it could. */
-  unchecked: "locked" | "empty" | null;
+  /** The vault could not tell where the id is known. */
+  locked: boolean;
 }
 
 /** Whether the page may have a private sign-in, typed or from a password manager. */
-export type Access = { kind: "allowed" } | PairingQuestion | { kind: "refused"; reason: Refusal };
+export type Access =
+  | { kind: "allowed" }
+  | PairingQuestion
+  /** Only an open vault can tell. */
+  | { kind: "locked" }
+  | { kind: "refused"; reason: Refusal };
 
 export interface AccountChoice {
   username: string;
@@ -62,6 +68,7 @@ export interface FormState {
   username: string;
   /** The form serves only `username`, so no other is offered or accepted. */
   fixedUsername: boolean;
+  nameKind: NameKind;
   /** Why the extension can fill nothing into this form. */
   obstacle: "no-current-password" | "cross-origin-action" | null;
   access: Access;

@@ -138,8 +138,9 @@ function Popup({ state, loadFailure }: Followed<PopupState>) {
     waiting?.abort();
   }
 
+  const submitsAtOnce = state?.settings.submitAtOnce ?? true;
   return (
-    <PopupContext value={{ guard, report, fillForm }}>
+    <PopupContext value={{ guard, submitsAtOnce, report, fillForm }}>
       <header>
         <Logo size={20} />
         <h1>{t("extensionName")}</h1>

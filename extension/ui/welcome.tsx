@@ -6,6 +6,7 @@ import { sendStoppable } from "./common/checked-form.tsx";
 import { Hint, Logo, Note, type WithChildren } from "./common/elements.tsx";
 import { type Followed, followState } from "./common/follow-state.ts";
 import { NewPassphraseForm } from "./common/passphrase-forms.tsx";
+import { PinAdvice } from "./common/pin-advice.tsx";
 import { ShortcutKeys } from "./common/shortcut-keys.tsx";
 import { labelPage, type MessageKey, t } from "./common/wording.tsx";
 
@@ -44,6 +45,7 @@ function WelcomePage({ state }: Followed<OptionsState>) {
         <h1>{t("welcomeTitle")}</h1>
         <p>{t("welcomeLead")}</p>
       </div>
+      <PinAdvice />
       <ol class="steps">
         <Step title="stepType" text="stepTypeText" />
         <Step title="stepSave" text="stepSaveText" />

@@ -24,6 +24,7 @@ function manifestFor(browser) {
   if (browser === "chrome") {
     delete manifest.browser_specific_settings;
     delete manifest.background.scripts;
+    delete manifest.action.default_area;
   } else {
     delete manifest.key;
     delete manifest.minimum_chrome_version;

@@ -127,14 +127,14 @@ describeBrowsers("the options page", (name) => {
     await welcome.waitForText("too short");
     expect((await state()).vault.state).toBe("session");
     await typeNew(welcome, PASSPHRASE);
-    await welcome.waitForText("The vault has a passphrase");
+    await welcome.waitForText("Your passphrase is set");
     expect((await state()).vault.state).toBe("open");
   });
 
   test("sets and changes the passphrase, locks, unlocks, and resets after saying what is lost", async () => {
     await ui.click("Set a passphrase");
     await typeNew(ui, PASSPHRASE);
-    await ui.waitForText("The vault is unlocked");
+    await ui.waitForText("Clipaha is unlocked");
     await ui.click("Change passphrase");
     await ui.fill("Current passphrase", PASSPHRASE);
     await typeNew(ui, "a second passphrase");
@@ -145,10 +145,10 @@ describeBrowsers("the options page", (name) => {
     await ui.press("Enter");
     await ui.waitForText("That passphrase is wrong");
     await ui.press(..."a second passphrase", "Enter");
-    await ui.waitForText("The vault is unlocked");
+    await ui.waitForText("Clipaha is unlocked");
 
     await ui.click("Lock now");
-    await ui.waitForText("The vault is locked");
+    await ui.waitForText("Clipaha is locked");
     await ui.click("Reset");
     await ui.waitForText("You lose every saved account");
     await ui.press("Enter");
@@ -243,7 +243,7 @@ describeBrowsers("the options page", (name) => {
     await ui.click("Remove passkey");
     await ui.waitForText("no longer unlocks");
     await ui.click("Lock now");
-    await ui.waitForText("The vault is locked");
+    await ui.waitForText("Clipaha is locked");
     expect(await ui.text()).not.toContain("Use passkey");
     await unplug();
   });
@@ -286,9 +286,9 @@ describeBrowsers("the options page", (name) => {
     await Promise.all([tab.close(), site.close()]);
     await page.bringToFront();
 
-    await ui.click(`Unpair ${site.url("", "a.test")}`);
+    await ui.click(`Stop trusting ${site.url("", "a.test")}`);
     await ui.click("Ask again at https://b.test");
-    await ui.waitForText("No pairings");
+    await ui.waitForText("No trusted addresses");
     await ui.waitForText("No sites");
     expect((await state()).listing).toMatchObject({ pairings: [], never: [] });
   });

@@ -50,9 +50,9 @@ for (const [manager, title, programs] of MANAGERS) {
         }
         const destination = `document.querySelector("select")?.selectedOptions[0].text`;
         await popup.waitFor(`${destination} === "A new entry in ${title}"`);
-        await popup.fill("Username", ANN);
+        await popup.fill("E-mail address", ANN);
         const first = await site.generate(popup);
-        await site.submit(popup, "Set password");
+        await site.submit(popup, "Fill in and send");
         expect(await held()).toEqual([[ANN, first]]);
         await site.answer("Yes");
         await site.confirmAddress(ANN);

@@ -20,10 +20,10 @@ describeBrowsers("a generated password", (name) => {
 
   test("registers, signs in, changes and signs in again, and the site sees no password", async () => {
     let popup = await site.openPopupAt("/register");
-    await popup.fill("Username", ANN);
+    await popup.fill("E-mail address", ANN);
     const first = await site.generate(popup);
     await popup.click("I wrote it down");
-    await site.submit(popup, "Set password");
+    await site.submit(popup, "Fill in and send");
     await site.answer("Save");
     await site.confirmAddress(ANN);
     expect(await site.signInByShortcut()).toBe(ANN);

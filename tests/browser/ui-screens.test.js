@@ -64,6 +64,10 @@ describeWith([name], "the interface, with a scripted background", () => {
       expect({ colour, violations }).toEqual({ colour: text, violations: [] });
     }
     expect(await overflows()).toBe(false);
+    if (SCREENS[screen].page === "options") return;
+    // Our own terms stay on the line of details.
+    await page.evaluate(() => document.querySelector(".facts")?.remove());
+    expect(await ui.text()).not.toMatch(/\b(id|level|vault)\b/i);
   });
 
   test.each(["de", "es", "fr", "ja"])(
@@ -142,7 +146,7 @@ describeWith([name], "the interface, with a scripted background", () => {
 
     test.each([
       ["save question", "Save this account?"],
-      ["pairing", "Pair this address with this id?"],
+      ["pairing", "Do you trust this address?"],
       ["first use of an entry", "Use this entry here?"],
       ["locked", "Passphrase"],
       ["locked Bitwarden", "Master password"],
@@ -174,12 +178,48 @@ describeWith([name], "the interface, with a scripted background", () => {
       expect(await stage.sent("autofill")).toMatchObject([{ username: "user987" }]);
     });
 
+    test("takes Enter in the search: it chooses the only match, or moves to the first", async () => {
+      await stage.show(SCREENS["many accounts"]);
+      await ui.fill("Search accounts", "nobody");
+      await ui.press("Enter");
+      expect(await focused()).toBe("Search accounts");
+      await ui.fill("Search accounts", "user98");
+      await ui.press("Enter");
+      expect([await focused(), await stage.sent("autofill")]).toEqual(["user98", []]);
+      await ui.fill("Search accounts", "user987");
+      await ui.press("Enter");
+      expect(await stage.sent("autofill")).toMatchObject([{ username: "user987" }]);
+    });
+
+    test.each([
+      [{ nameKind: "email" }, true, "E-mail address", "Sign in"],
+      [{ nameKind: "phone" }, false, "Phone number", "Fill in the form"],
+      [{ purpose: "new-password", nameKind: "email" }, true, "E-mail address", "Fill in and send"],
+      [{ purpose: "new-password", fixedUsername: true }, true, "Username", "Set password"],
+      [{ purpose: "change" }, true, "Username", "Change password"],
+      [{ purpose: "change" }, false, "Username", "Fill in the form"],
+    ])("for the form %j, sent at once: %s, says %s and %s", async (...row) => {
+      const [changes, submitAtOnce, label, button] = row;
+      await stage.show({
+        ...popup({ form: form(changes), settings: { submitAtOnce } }),
+        shows: label,
+      });
+      const textOf = (selector) => page.$eval(selector, ({ innerText }) => innerText);
+      expect([await textOf("label"), await textOf(".primary")]).toEqual([label, button]);
+    });
+
+    test("takes no password for a page that only an open vault can check", async () => {
+      await stage.show(SCREENS["locked, on plain HTTP"]);
+      const names = await page.$$eval("input", (inputs) => inputs.map(({ name }) => name));
+      expect(names).toEqual(["passphrase"]);
+    });
+
     test("keeps what is typed, and the focus, when its state changes", async () => {
       await stage.show(popup({ form: form() }));
       await ui.fill("Username", "ann");
       await ui.fill("Password", "half");
       await stage.change(popup({ form: form({ username: "page" }), vault: { state: "locked" } }));
-      await ui.waitForText("vault is locked");
+      await ui.waitForText("Clipaha is locked");
       await ui.press("!", "Enter");
       expect(await stage.sent("private-sign-in")).toMatchObject([
         { username: "ann", password: "half!" },
@@ -266,18 +306,18 @@ describeWith([name], "the interface, with a scripted background", () => {
 
     test("asks to unlock before it asks to pair, which stays within reach", async () => {
       await stage.show(SCREENS["locked, and not known to be paired"]);
-      expect(await ui.text()).not.toContain("Pair this address");
+      expect(await ui.text()).not.toContain("Do you trust");
       await ui.click("Type a password");
-      await ui.waitForText("Pair this address");
+      await ui.waitForText("Do you trust");
     });
 
     test("shows one question at a time, and each stays within reach", async () => {
       const { form } = SCREENS.pairing.replies["popup-state"].value;
-      const questions = async () => (await ui.text()).match(/^\w+ this .*\?$/gm);
+      const questions = async () => (await ui.text()).match(/^[\w ]+ this .*\?$/gm);
       await stage.show({ ...popup({ form, lastLogin: login() }), shows: "Save this" });
       expect(await questions()).toEqual(["Save this account?"]);
       await ui.click("Use this page's form first");
-      expect(await questions()).toEqual(["Pair this address with this id?"]);
+      expect(await questions()).toEqual(["Do you trust this address?"]);
       await ui.click("Answer the question about ann");
       expect(await questions()).toEqual(["Save this account?"]);
     });
@@ -388,7 +428,7 @@ describeWith([name], "the interface, with a scripted background", () => {
         () => document.activeElement.closest(".field").querySelector(".error").innerText,
       );
 
-    async function submitted(label = "Set password") {
+    async function submitted(label = "Fill in and send") {
       await ui.click(label);
       await ui.waitFor("stage.closed");
       return (await stage.sent("new-password")).at(-1);
@@ -431,7 +471,7 @@ describeWith([name], "the interface, with a scripted background", () => {
       await ui.click("I wrote it down");
       await ui.click("Use characters");
       await ui.waitForText("Use words");
-      await ui.click("Set password");
+      await ui.click("Fill in and send");
       await ui.waitForText("Keep this password first");
       expect(await stage.sent("new-password")).toEqual([]);
 
@@ -448,7 +488,7 @@ describeWith([name], "the interface, with a scripted background", () => {
       await ui.press("ArrowDown");
       const refusal = fails("host-version", { detail: "Update clipaha-host." });
       await stage.change({ replies: { "new-password": refusal } });
-      await ui.click("Set password");
+      await ui.click("Fill in and send");
       await ui.waitForText("Update clipaha-host.");
       await stage.change({ replies: { "new-password": ok() } });
       expect(await submitted()).toMatchObject({ newPassword, saveIn: { manager: "pass" } });
@@ -458,7 +498,7 @@ describeWith([name], "the interface, with a scripted background", () => {
       const loose = { manager: "pass", key: "a", title: "Other site", username: "ann@example.com" };
       const screen = popup({ form: { ...change, purpose: "new-password" } }, withManagers([loose]));
       await stage.show({ ...screen, press: ["Generate"], shows: "Type my own" });
-      expect((await submitted()).saveIn).toEqual({ manager: "keepassxc" });
+      expect((await submitted("Set password")).saveIn).toEqual({ manager: "keepassxc" });
     });
 
     test("that the site has rejected is deleted when the user says so", async () => {
@@ -490,6 +530,18 @@ describeWith([name], "the interface, with a scripted background", () => {
       const press = [...steps, ["New password", STRONG], ["Repeat", STRONG]];
       await stage.show({ ...screen, press, shows: "Strong" });
       expect(await submitted("Change password")).toMatchObject(expected);
+    });
+
+    test("shows the whole name of the entry that a menu has chosen", async () => {
+      const title = "Internet/Mail and calendars/mail.example.com/ann@example.com (work)";
+      const screen = popup({ form: change }, withManagers([{ ...entries[0], title }]));
+      await stage.show({ ...screen, shows: "holds both passwords" });
+      const shown = await page.$eval(".wrapping-select bdi", (text) => ({
+        text: text.innerText,
+        isCut: text.scrollWidth > text.clientWidth || text.scrollHeight > text.clientHeight,
+      }));
+      expect(shown).toEqual({ text: expect.stringContaining(title), isCut: false });
+      expect(await overflows()).toBe(false);
     });
 
     test("keeps its menus as they were if a manager answers after the user has begun", async () => {
@@ -547,7 +599,7 @@ describeWith([name], "the interface, with a scripted background", () => {
       await stage.show({ ...SCREENS["options, managers just allowed"], stopClock: true });
       await stage.change(SCREENS.options);
       await stage.runClock();
-      await ui.waitForText("clipaha-host 0.1.0");
+      await ui.waitForText("clipaha-host 1.0.0");
       expect(await stage.sent("host-status")).toHaveLength(2);
     });
 
@@ -575,7 +627,7 @@ describeWith([name], "the interface, with a scripted background", () => {
         ...options({ vault: { state: "session" } }, { "set-passphrase": "never", job: ok() }),
         press: ["Set a passphrase", ...fields, "Set passphrase", "Cancel"],
       });
-      await ui.waitForText("The vault has a passphrase");
+      await ui.waitForText("Your passphrase is set");
     });
 
     test("hides the accounts when the vault's time runs out, though no notice comes", async () => {
@@ -583,7 +635,7 @@ describeWith([name], "the interface, with a scripted background", () => {
       await stage.show({ ...options({ vault }), stopClock: true, press: ["Delete ann"] });
       await stage.change({ ...options({ vault: LOCKED, listing: null }), silently: true });
       await stage.runClock();
-      await ui.waitForText("The vault is locked");
+      await ui.waitForText("Clipaha is locked");
       expect(await ui.text()).not.toContain("ann@example.com");
     });
 

@@ -80,7 +80,7 @@ describeBrowsers("the popup", (name) => {
       await visit();
       popup = await openPopup(page);
       await popup.click("Lock now");
-      await popup.waitForText("The vault is locked");
+      await popup.waitForText("Clipaha is locked");
       expect(await popup.text()).not.toContain(ANN);
 
       await typeIn(BOB);
@@ -218,9 +218,8 @@ describeBrowsers("the popup", (name) => {
       });
       const popup = await openPopup(page);
       await popup.waitForText("This connection is not encrypted");
-      expect(await popup.text()).toContain("The vault is empty");
-      await popup.click("Pair");
-      await popup.fill("Username", " Ann@Example.com");
+      await popup.click("Trust this address");
+      await popup.fill("E-mail address", " Ann@Example.com");
       await popup.fill("Password", PASSWORD);
       await popup.press("Enter");
       expect(await signedIn()).toBe(ANN);
@@ -234,14 +233,14 @@ describeBrowsers("the popup", (name) => {
       await visit("/login", `login.${HOST}`);
       await (
         await openPopup(page)
-      ).waitForText(`You already know this id at ${demo.url("", HOST)}`);
+      ).waitForText(`You already know this site or device at ${demo.url("", HOST)}`);
     });
 
     test("says why a site that claims another's id gets none", async () => {
       await visit("/login", "look-alike.test");
       const popup = await openPopup(page);
-      await popup.waitForText(`claims the id ${HOST}, which is not its own`);
-      expect(await popup.text()).not.toMatch(/Pair|Password/);
+      await popup.waitForText(`says that it is ${HOST}, but it is another site`);
+      expect(await popup.text()).not.toMatch(/Trust|Password/);
     });
   });
 
@@ -254,10 +253,10 @@ describeBrowsers("the popup", (name) => {
     await visit();
     await pressShortcut(page);
     const popup = await waitForPopup(page);
-    await popup.waitForText("The site raised its level from low");
+    await popup.waitForText("now protects passwords more strongly");
     await popup.click(ANN);
     expect(await page.$eval(FIELDS.username, (input) => input.value)).toBe("");
-    await popup.click("Pair");
+    await popup.click("Trust this address");
     await popup.fill("Password", PASSWORD);
     await popup.press("Enter");
     expect(await signedIn()).toBe(ANN);

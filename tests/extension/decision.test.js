@@ -12,7 +12,7 @@ import {
 } from "../../extension/decision.ts";
 
 const DEVICE = `device:${"0123456789abcdef".repeat(2)}`;
-const NOTHING = { paired: [], saved: [], unchecked: null };
+const NOTHING = { paired: [], saved: [], locked: false };
 const verdict = (access) => [access.kind, access.reason].join(" ").trim();
 
 // The native host's tests read the same table.
@@ -53,7 +53,11 @@ describe("private sign-in, by the names alone", () => {
     ["https://example.com:8443", "example.com", "pairing other-port"],
     ["http://example.com", "example.com", "pairing plain-http"],
     ["http://example.com:443", "example.com", "pairing plain-http"],
-    ["http://localhost:8080", "localhost", "pairing plain-http"],
+    ["http://localhost:8080", "localhost", "allowed"],
+    ["https://localhost:8443", "localhost/app", "allowed"],
+    ["http://localhost:8080", DEVICE, "pairing device"],
+    ["http://localhost:8080", "example.com", "refused foreign-id"],
+    ["http://localhost.evil.test", "localhost", "refused foreign-id"],
     ["http://nas:5000", "nas", "pairing plain-http"],
     ["http://[::1]:8080", "[::1]", "pairing plain-http"],
     ["https://login.example.com", "example.com", "pairing subdomain"],
@@ -112,8 +116,8 @@ describe("private sign-in, with what the vault knows", () => {
     expect(privateAccess("http://10.0.0.2", DEVICE, { ...NOTHING, ...known })).toMatchObject({
       knownAt: ["http://10.0.0.1"],
     });
-    const locked = privateAccess("http://10.0.0.2", DEVICE, { ...NOTHING, unchecked: "locked" });
-    expect(locked).toMatchObject({ knownAt: [], unchecked: "locked" });
+    const locked = privateAccess("http://10.0.0.2", DEVICE, { ...NOTHING, locked: true });
+    expect(locked).toMatchObject({ knownAt: [], locked: true });
   });
 });
 

@@ -13,7 +13,6 @@ const PASSWORD = {
   ...{ kind: "password", username: "ann", password: "pw", previousLevels: ["medium", "low"] },
   ...{ pending: false, ticket: null },
 };
-const DAY = 24 * 3_600_000;
 
 let world;
 
@@ -53,6 +52,45 @@ test.each(["a.test/x", DEVICE])("a host known over HTTPS is refused on HTTP as %
   await world.vault.saveAccount({ ...ANN, origin: ORIGIN, level: "low" });
   await world.visit("http://a.test", { id });
   expect((await world.choose({ type: "pair" })).error).toEqual({ code: "https-only" });
+});
+
+describe("a locked vault", () => {
+  const TYPED = { type: "private-sign-in", username: "ann", password: "pw" };
+  const FROM_ENTRY = { type: "manager-sign-in", entry: ENTRY };
+  const NEW = { type: "new-password", username: "ann", newPassword: "new", generated: false };
+  const RAISED = { level: "medium", previousLevels: ["low"] };
+  const REGISTRATION = { fillable: false, newPassword: true };
+
+  beforeEach(async () => {
+    await world.vault.saveAccount({ ...ANN, origin: ORIGIN, level: "medium" });
+    await world.vault.setPassphrase(PASSPHRASE);
+    await world.vault.lock();
+  });
+
+  test.each([
+    ["http://a.test", {}, { type: "pair" }],
+    ["http://a.test", {}, TYPED],
+    ["http://a.test", { id: DEVICE }, FROM_ENTRY],
+    ["http://a.test", REGISTRATION, NEW],
+    ["http://unknown.test", { id: "unknown.test" }, TYPED],
+    [ORIGIN, RAISED, TYPED],
+    [ORIGIN, RAISED, FROM_ENTRY],
+  ])("lets no guard lapse at %s with %j: %j", async (origin, form, request) => {
+    const page = await world.visit(origin, form);
+    expect((await world.state()).form.access).toEqual({ kind: "locked" });
+    expect((await world.choose(request)).error).toEqual({ code: "locked" });
+    expect([page.fills, world.engine.runs]).toEqual([[], []]);
+  });
+
+  test.each([
+    [ORIGIN, {}, TYPED],
+    [ORIGIN, { ...RAISED, ...REGISTRATION }, NEW],
+    ["http://localhost:8000", { id: "localhost" }, TYPED],
+  ])("does not hold up %s with %j, which no guard concerns", async (origin, form, request) => {
+    const page = await world.visit(origin, form);
+    await world.choose(request);
+    expect(page.fills).toHaveLength(1);
+  });
 });
 
 describe.each([

@@ -319,7 +319,7 @@ describe("pairing", () => {
     expect(await form()).toMatchObject({
       accounts: [],
       insecure: true,
-      access: { kind: "pairing", reason: "device", knownAt: ["http://10.0.0.1"], unchecked: null },
+      access: { kind: "pairing", reason: "device", knownAt: ["http://10.0.0.1"], locked: false },
     });
   });
 
@@ -333,20 +333,20 @@ describe("pairing", () => {
   });
 
   test.each([
-    ["empty", { incognito: true }, () => undefined],
-    ["locked", {}, () => world.vault.setPassphrase(PASSPHRASE).then(() => world.vault.lock())],
+    [false, { incognito: true }, () => undefined],
+    [true, {}, () => world.vault.setPassphrase(PASSPHRASE).then(() => world.vault.lock())],
   ])(
-    "with a vault that is %s and %j, it lasts for the document and the id",
-    async (unchecked, options, prepare) => {
+    "with a vault that is locked (%s) and %j, it lasts for the document and the id",
+    async (locked, options, prepare) => {
       await prepare();
-      const page = await world.visit("http://a.test", options);
-      expect((await form()).access).toMatchObject({ kind: "pairing", unchecked });
+      const page = await world.visit("https://a.test:8443", options);
+      expect((await form()).access).toMatchObject({ kind: "pairing", locked });
       await world.ui({ type: "pair", target: (await form()).target });
       await page.say({ type: "form-found", document: page.form.document });
       expect(await signIn("private-sign-in")).toEqual(OK);
       page.form.id = DEVICE;
       expect((await form()).access.kind).toBe("pairing");
-      await world.visit("http://a.test", options);
+      await world.visit("https://a.test:8443", options);
       expect((await form()).access.kind).toBe("pairing");
     },
   );

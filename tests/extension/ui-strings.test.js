@@ -17,7 +17,7 @@ function sources(folder) {
 const captures = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
 
 const messages = JSON.parse(read("extension/_locales/en/messages.json"));
-const code = sources("extension") + sources("lib/scheme");
+const code = sources("extension") + sources("lib/scheme") + read("lib/password-strength.ts");
 const inManifest = captures(read("manifest.json"), /__MSG_(\w+)__/g);
 
 test("every key that the manifest, the content script and the toolbar use exists", () => {
@@ -48,6 +48,14 @@ test("a message with values tells translators what they are", () => {
     ([, entry]) => /\$\d/.test(entry.message) && !entry.description,
   );
   expect(bare).toEqual([]);
+});
+
+test("no refusal, question or error speaks of an id, a level or the vault", () => {
+  const shownInPopup = /^(error|invalid|refused|confirm|level|unreadable|rejected|pairing)_/;
+  const jargon = Object.entries(messages).filter(
+    ([key, { message }]) => shownInPopup.test(key) && /\b(id|level|vault)\b/i.test(message),
+  );
+  expect(jargon).toEqual([]);
 });
 
 test("the pages hold no words of their own", () => {

@@ -38,6 +38,7 @@ export function form({
   return {
     purpose: "sign-in",
     fixedUsername: false,
+    nameKind: "username",
     target,
     framed: false,
     insecure: false,
@@ -126,7 +127,7 @@ const pairing = (reason, more) => ({
   kind: "pairing",
   reason,
   knownAt: [],
-  unchecked: null,
+  locked: false,
   ...more,
 });
 const device = (access) =>
@@ -201,7 +202,7 @@ export const SCREENS = {
   registration: { ...popup({ form: registration }), shows: "Repeat" },
   "weak password": {
     ...popup({ form: registration }),
-    press: [["New password", "Summer2024"], ["Repeat", "Summer2024"], "Set password"],
+    press: [["New password", "Summer2024"], ["Repeat", "Summer2024"], "Fill in and send"],
     shows: "Add a few unrelated words",
   },
   "generated password": {
@@ -250,8 +251,15 @@ export const SCREENS = {
     shows: "Use passkey",
   },
   "locked, and not known to be paired": {
-    ...popup({ form: device(pairing("device", { unchecked: "locked" })), vault: LOCKED }),
-    shows: "vault is locked",
+    ...popup({
+      form: form({ id: "example.com", access: pairing("subdomain", { locked: true }) }),
+      vault: LOCKED,
+    }),
+    shows: "Clipaha is locked",
+  },
+  "locked, on plain HTTP": {
+    ...popup({ form: device({ kind: "locked" }), vault: LOCKED }),
+    shows: "only once it is unlocked",
   },
   "no host": {
     ...popup(
@@ -277,17 +285,17 @@ export const SCREENS = {
         access: { kind: "refused", reason: "foreign-id" },
       }),
     }),
-    shows: "not its own",
+    shows: "it is another site",
   },
   pairing: {
-    ...popup({ form: device(pairing("device", { unchecked: "empty" })) }),
-    shows: "vault is empty",
+    ...popup({ form: device(pairing("device")) }),
+    shows: "cannot tell whether it is yours",
   },
   "pairing a known id": {
     ...popup({ form: device(pairing("device", { knownAt: ["http://192.168.1.23"] })) }),
-    shows: "already know this id at http://192.168.1.23",
+    shows: "already know this site or device at http://192.168.1.23",
   },
-  locked: { ...popup({ form: form(), vault: LOCKED }), shows: "vault is locked" },
+  locked: { ...popup({ form: form(), vault: LOCKED }), shows: "Clipaha is locked" },
   unreadable: { ...popup({ form: form(), vault: DAMAGED }), shows: "cannot be read" },
   "save question": { ...popup({ lastLogin: login(), vault: SESSION }), shows: "browser closes" },
   "save with a passphrase": {
@@ -297,7 +305,7 @@ export const SCREENS = {
   },
   "save while locked": {
     ...popup({ lastLogin: login({ offer: "unlock" }), vault: LOCKED }),
-    shows: "Unlock the vault to save",
+    shows: "Unlock Clipaha to save",
   },
   "replace question": {
     ...popup({ lastLogin: login({ offer: "replace" }) }),
@@ -402,5 +410,11 @@ export const SCREENS = {
   "cache cleared": { ...options(), press: ["Clear cache"], shows: "Cache cleared" },
 
   welcome: { ...options({ vault: SESSION }), page: "welcome", shows: "now or later" },
+  "welcome with a hidden icon": {
+    ...options(),
+    page: "welcome",
+    pinned: false,
+    shows: "puzzle piece",
+  },
   "welcome with a passphrase": { ...options(), page: "welcome", shows: "outlast the browser" },
 };

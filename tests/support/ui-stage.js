@@ -9,7 +9,7 @@ const messagesIn = (language) =>
   JSON.parse(readFileSync(join(ROOT, "extension/_locales", language, "messages.json"), "utf8"));
 
 /** Runs in the page, before its own script. `lacks` names the parts of the API to leave out. */
-function installBrowser({ messages, replies, stopClock, manifest, lacks }) {
+function installBrowser({ messages, replies, stopClock, manifest, lacks, pinned }) {
   const listeners = [];
   const jobs = {};
   const stage = (globalThis.stage = {
@@ -63,6 +63,7 @@ function installBrowser({ messages, replies, stopClock, manifest, lacks }) {
         messages[key].message.replace(/\$(\d)/g, (_, n) => values[n - 1]),
     },
     permissions: { contains: async () => "host-status" in replies, request: record("permissions") },
+    action: { getUserSettings: async () => ({ isOnToolbar: pinned }) },
     tabs: { create: record("tab") },
     windows: { create: record("window") },
     commands: { getAll: async () => [{ name: "autofill", shortcut: "Alt+Shift+L" }] },
@@ -104,7 +105,7 @@ export async function openStage(browser) {
       if (script) await page.removeScriptToEvaluateOnNewDocument(script.identifier);
       const manifest = JSON.parse(readFileSync(join(ROOT, "dist", build, "manifest.json"), "utf8"));
       const messages = messagesIn(language);
-      const setup = { messages, manifest, lacks: [], ...rest };
+      const setup = { messages, manifest, lacks: [], pinned: true, ...rest };
       script = await page.evaluateOnNewDocument(installBrowser, setup);
       await page.setViewport({
         width: name === "popup" ? 360 : 900,

@@ -29,7 +29,7 @@ function recordEverything() {
   };
 }
 
-/** `demo` must have the id `localhost`. Its address is paired, as it has no HTTPS. */
+/** `demo` must have the id `localhost`. */
 export async function watchSite(extension, demo) {
   const relay = await recordPosts(demo);
   const page = await extension.browser.newPage();
@@ -41,7 +41,6 @@ export async function watchSite(extension, demo) {
   }
 
   const leaves = (path) => until(() => new URL(page.url()).pathname !== path, 100_000);
-  await extension.ask({ type: "pair", target: (await visit("/login")).target });
 
   return {
     page,

@@ -107,6 +107,18 @@ export const GUARDS = [
     test: [inExtension("holes"), "a host known over HTTPS is refused on HTTP as %s"],
   },
   {
+    claim: "E5",
+    file: DECISION,
+    remove: { "isPlain || asksLower": "asksLower" },
+    test: [inExtension("holes"), "lets no guard lapse at %s with %j: %j"],
+  },
+  {
+    claim: "E6",
+    file: DECISION,
+    remove: { "isPlain || asksLower": "isPlain" },
+    test: [inExtension("holes"), "lets no guard lapse at %s with %j: %j"],
+  },
+  {
     claim: "E6",
     file: DECISION,
     remove: { ".filter(isNeeded)": "" },

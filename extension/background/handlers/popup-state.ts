@@ -54,6 +54,7 @@ export async function formState(
     insecure: isInsecure(frame.origin),
     username: form.username,
     fixedUsername: Boolean(form.fixedUsername),
+    nameKind: form.nameKind ?? "username",
     obstacle: obstacle(form),
     access: await gate.access(live),
     accounts: saved

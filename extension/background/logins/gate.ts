@@ -2,9 +2,9 @@
 import type { Level } from "../../../lib/scheme/index.ts";
 import {
   decide,
+  formAccess,
   type Knowledge,
   type LiveForm,
-  privateAccess,
   releaseFault,
   type ReleaseRequest,
 } from "../../decision.ts";
@@ -37,8 +37,8 @@ export class Gate {
   }
 
   /** Whether the form may have a private sign-in, for the popup to say before the user tries. */
-  async access({ frame, form }: LiveForm): Promise<Access> {
-    return privateAccess(frame.origin, form.id, await this.#knowledge(form.id), frame.pairedId);
+  async access(live: LiveForm): Promise<Access> {
+    return formAccess(live, await this.#knowledge(live.form.id));
   }
 
   /** Returns the form that the user saw. Throws `Refused` if it has changed or cannot be filled. */
@@ -54,6 +54,7 @@ export class Gate {
     const live = await this.unchanged(target);
     const access = await this.access(live);
     if (access.kind === "refused") throw new Refused(access.reason);
+    if (access.kind === "locked") throw new Refused("locked");
     if (access.kind === "allowed") return;
     const lasts = !live.frame.private && isUsable(await this.#vault.status());
     if (lasts) await this.#vault.pair({ origin: target.origin, id: target.id });
@@ -68,9 +69,9 @@ export class Gate {
 
   async #knowledge(id: string): Promise<Knowledge> {
     const vault = this.#vault;
-    if (!isUsable(await vault.status())) return { paired: [], saved: [], unchecked: "locked" };
+    if (!isUsable(await vault.status())) return { paired: [], saved: [], locked: true };
     const [ofId, { accounts, pairings }] = await Promise.all([vault.originsOf(id), vault.list()]);
     const origins = [...accounts, ...pairings].map(({ origin }) => origin);
-    return { ...ofId, origins, accounts, unchecked: origins.length === 0 ? "empty" : null };
+    return { ...ofId, origins, accounts, locked: false };
   }
 }

@@ -54,6 +54,8 @@ const CurrentMistake = createContext<Mistake | undefined>(undefined);
 interface FieldProps extends Pick<InputHTMLAttributes, "defaultValue" | "value" | "readOnly"> {
   /** Also the input's name. */
   label: MessageKey;
+  /** Shown in place of the label. */
+  caption?: MessageKey;
   type: "text" | "password" | "file" | "search";
   /** Whether the popup should put the focus here. */
   likely?: boolean;
@@ -62,7 +64,8 @@ interface FieldProps extends Pick<InputHTMLAttributes, "defaultValue" | "value" 
   children?: ComponentChildren;
 }
 
-export function Field({ label, type, likely, onText, children, ...attributes }: FieldProps) {
+export function Field(props: FieldProps) {
+  const { label, caption = label, type, likely, onText, children, ...attributes } = props;
   const id = useId();
   const [revealed, setRevealed] = useState(false);
   const mistake = useContext(CurrentMistake);
@@ -71,7 +74,7 @@ export function Field({ label, type, likely, onText, children, ...attributes }: 
   const shownType = (revealed ? "text" : type) as "text";
   return (
     <div class="field">
-      <label for={id}>{t(label)}</label>
+      <label for={id}>{t(caption)}</label>
       <div class="control">
         <input
           id={id}

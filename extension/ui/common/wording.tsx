@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import browser from "webextension-polyfill";
 import type messages from "../../_locales/en/messages.json";
-import type { Failure } from "../../messages/index.ts";
+import type { Failure, FormState } from "../../messages/index.ts";
 import { LIMITS } from "../../vault/limits.ts";
 
 /** A key that is missing from the English messages does not compile. */
@@ -30,6 +30,11 @@ export function phrase(key: MessageKey, ...values: string[]): ComponentChildren 
   return t(key, ...values.map((_, index) => `${MARK}${index}${MARK}`))
     .split(MARK)
     .map((part, index) => (index % 2 ? <bdi>{values[Number(part)]}</bdi> : part));
+}
+
+/** The label of the username's field, after what the page calls it. */
+export function nameCaption({ nameKind }: FormState): MessageKey {
+  return nameKind === "username" ? nameKind : `name_${snake(nameKind)}`;
 }
 
 const isHostCode = (code: string): code is `host-${string}` => code.startsWith("host-");

@@ -18,7 +18,7 @@ interface PairingCardProps {
 
 function PairingCard({ target, question, inPrivateWindow }: PairingCardProps) {
   const { report } = usePopup();
-  const { reason, knownAt, unchecked } = question;
+  const { reason, knownAt, locked } = question;
   async function pair(): Promise<void> {
     const outcome = await send({ type: "pair", target });
     report(outcome.ok ? null : outcome.error);
@@ -27,10 +27,10 @@ function PairingCard({ target, question, inPrivateWindow }: PairingCardProps) {
   return (
     <Question heading={t("pairQuestion")}>
       <p>
-        {t(`pairing_${snake(reason)}`)} {phrase("pairAdvice", target.origin)}
+        {phrase(`pairing_${snake(reason)}`, target.id)} {phrase("pairAdvice", target.origin)}
       </p>
       {known.length > 0 && <Note tone="error">{phrase("pairKnown", known.join(", "))}</Note>}
-      {unchecked && <Hint>{t(`unchecked_${unchecked}`)}</Hint>}
+      {locked && <Hint>{t("pairLocked")}</Hint>}
       {inPrivateWindow && <Hint>{t("pairPassing")}</Hint>}
       <Actions>
         <Button class={known.length > 0 ? "danger" : "primary"} onClick={pair}>
@@ -46,6 +46,7 @@ function PairingCard({ target, question, inPrivateWindow }: PairingCardProps) {
 export function AccessQuestion(props: { form: FormState; inPrivateWindow: boolean }) {
   const { target, access } = props.form;
   if (access.kind === "allowed") return null;
+  if (access.kind === "locked") return <Hint>{t("unlockToCheck")}</Hint>;
   if (access.kind === "pairing") {
     return (
       <PairingCard target={target} question={access} inPrivateWindow={props.inPrivateWindow} />

@@ -25,14 +25,18 @@ interface ChoiceListProps {
   choices: Choice[];
 }
 
+function moveFocus(from: EventTarget | null, step: number): void {
+  const all = [...document.querySelectorAll<HTMLElement>("[type=search], .choice")];
+  const next = all.findIndex((each) => each === from) + step;
+  all[(next + all.length) % all.length]?.focus();
+}
+
 /** The arrow keys move through all the choices in the popup, as Tab does. */
 function moveByArrow(event: KeyboardEvent): void {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!step) return;
   event.preventDefault();
-  const all = [...document.querySelectorAll<HTMLElement>("[type=search], .choice")];
-  const next = all.findIndex((each) => each === event.target) + step;
-  all[(next + all.length) % all.length]?.focus();
+  moveFocus(event.target, step);
 }
 
 export function ChoiceList({ heading, glyph, choices }: ChoiceListProps) {
@@ -74,10 +78,19 @@ export function AccountList({
   const [query, setQuery] = useState("");
   const many = choices.length > SHOWN;
   const found = matching(choices, many ? query : "", ({ name, detail = "" }) => [name, detail]);
+
+  /** Enter chooses the only match. Among several it moves to the first, for the user to confirm. */
+  function onSearchKey(event: KeyboardEvent): void {
+    if (event.key !== "Enter" || event.isComposing) return moveByArrow(event);
+    event.preventDefault();
+    if (found.length === 1) found[0]?.choose();
+    else if (found.length > 1) moveFocus(event.target, 1);
+  }
+
   return (
     <>
       {many && (
-        <div onKeyDown={moveByArrow}>
+        <div onKeyDown={onSearchKey}>
           <Field label="searchAccounts" type="search" likely={searchFirst} onText={setQuery} />
         </div>
       )}

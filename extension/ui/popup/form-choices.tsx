@@ -6,7 +6,7 @@ import { CheckedForm, Field, type Filled, mistakeOf } from "../common/checked-fo
 import { Button, Hint, Note } from "../common/elements.tsx";
 import { isClosed } from "../common/manager-status.ts";
 import { startsLike } from "../common/search.ts";
-import { snake, t } from "../common/wording.tsx";
+import { nameCaption, snake, t } from "../common/wording.tsx";
 import { AccessQuestion } from "./access-question.tsx";
 import { FormAccounts } from "./account-choices.tsx";
 import { focusLikeliest } from "./choice-list.tsx";
@@ -19,7 +19,7 @@ import {
   useManagerOffers,
 } from "./manager-choices.tsx";
 import { NewPasswordForm } from "./new-password-form.tsx";
-import { usePopup } from "./popup-context.ts";
+import { useFillLabel, usePopup } from "./popup-context.ts";
 
 interface FormChoicesProps {
   form: FormState;
@@ -39,9 +39,14 @@ function PrivateSignInForm({ form, username }: { form: FormState; username: stri
     return mistakeOf(outcome, ({ field }) => (field === "username" ? field : "password"));
   }
   return (
-    <CheckedForm label="signIn" submit={submit} beside={<Hint>{t("privateHint")}</Hint>}>
+    <CheckedForm
+      label={useFillLabel(form, "sign-in")}
+      submit={submit}
+      beside={<Hint>{t("privateHint")}</Hint>}
+    >
       <Field
         label="username"
+        caption={nameCaption(form)}
         type="text"
         defaultValue={username}
         readOnly={form.fixedUsername}
@@ -66,7 +71,7 @@ function SignInChoices(props: FormChoicesProps & { offers: ManagerOffers }) {
     entries.some((entry) => isLikelyEntry(entry, form));
   // A locked vault may hold the pairing, so the user is first asked only to unlock it.
   const putAside = (quickerWay && !rejected) || (access === "pairing" && props.vaultLocked);
-  const folded = access !== "refused" && putAside;
+  const folded = (access === "allowed" || access === "pairing") && putAside;
 
   // The password form never folds away by itself once the user has pressed a key or clicked.
   useLayoutEffect(() => {
@@ -111,7 +116,7 @@ function NewPasswordChoices(props: FormChoicesProps & { offers: ManagerOffers })
     );
   }
   const question = <AccessQuestion form={form} inPrivateWindow={props.inPrivateWindow} />;
-  if (form.access.kind === "refused" || !props.vaultLocked) return question;
+  if (form.access.kind !== "pairing" || !props.vaultLocked) return question;
   return (
     <details>
       <summary>{t("typePassword")}</summary>
@@ -126,7 +131,7 @@ export function FormChoices(props: FormChoicesProps) {
   const { guard } = usePopup();
   const [onlyCurrent, setOnlyCurrent] = useState(false);
   // A username is no secret, so the first step of a login needs no pairing.
-  const served = access.kind === "allowed" || (access.kind === "pairing" && purpose === "username");
+  const served = access.kind === "allowed" || (access.kind !== "refused" && purpose === "username");
   const offers = useManagerOffers(target, served && !obstacle);
 
   // Managers answer late. Their entries take the focus only if the user has done nothing yet.
@@ -143,7 +148,7 @@ export function FormChoices(props: FormChoicesProps) {
   return (
     <>
       <Choices {...props} offers={offers} />
-      {purpose === "change" && access.kind !== "refused" && (
+      {purpose === "change" && access.kind !== "refused" && access.kind !== "locked" && (
         <Button key={onlyCurrent} class="link" onClick={() => setOnlyCurrent(!onlyCurrent)}>
           {t(onlyCurrent ? "changePassword" : "fillOnlyCurrent")}
         </Button>

@@ -16,10 +16,11 @@ import { Actions, Button, Hint, takeFocus } from "../common/elements.tsx";
 import { MANAGER_NAMES } from "../common/manager-status.ts";
 import { isSameName } from "../common/search.ts";
 import { useLoaded } from "../common/use-loaded.ts";
-import { type MessageKey, t } from "../common/wording.tsx";
+import { type MessageKey, nameCaption, t } from "../common/wording.tsx";
+import { WrappingSelect } from "../common/wrapping-select.tsx";
 import { type ManagerOffers, mayBelongTo } from "./manager-choices.tsx";
 import type { Recipe } from "./password-generator.ts";
-import { usePopup } from "./popup-context.ts";
+import { useFillLabel, usePopup } from "./popup-context.ts";
 
 type NewPasswordRequest = Extract<UiRequest, { type: "new-password" }>;
 
@@ -43,7 +44,8 @@ function useMenu<Value>(label: MessageKey, items: MenuItem<Value>[], begun: bool
   const menu = items.length > 1 && (
     <div class="field">
       <label for={id}>{t(label)}</label>
-      <select
+      <WrappingSelect
+        text={item?.text}
         id={id}
         value={shown.current}
         onChange={({ currentTarget }) => setChosen(currentTarget.value)}
@@ -53,7 +55,7 @@ function useMenu<Value>(label: MessageKey, items: MenuItem<Value>[], begun: bool
             {each.text}
           </option>
         ))}
-      </select>
+      </WrappingSelect>
     </div>
   );
   return [item?.value, menu] as const;
@@ -245,12 +247,13 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
 
   return (
     <CheckedForm
-      label={changing ? "changePassword" : "setPassword"}
+      label={useFillLabel(form)}
       submit={submit}
       beside={<Hint>{t("privateHint")}</Hint>}
     >
       <Field
         label="username"
+        caption={nameCaption(form)}
         type="text"
         value={username}
         onText={setUsername}

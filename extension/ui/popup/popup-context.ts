@@ -1,12 +1,15 @@
 import { createContext } from "preact";
 import { useContext, useLayoutEffect } from "preact/hooks";
 import browser from "webextension-polyfill";
-import type { Failure, Outcome } from "../../messages/index.ts";
+import type { Failure, FormState, Outcome } from "../../messages/index.ts";
+import type { MessageKey } from "../common/wording.tsx";
 import type { InputGuard } from "./input-guard.ts";
 
 /** What the popup's root offers to the components inside it. */
 export interface PopupControls {
   guard: InputGuard;
+  /** Whether filling the form also sends it. */
+  submitsAtOnce: boolean;
   /** Shows a failure at the top of the popup, or with null takes it away. */
   report: (failure: Failure | null) => void;
   /**
@@ -19,6 +22,15 @@ export interface PopupControls {
 export const PopupContext = createContext({} as PopupControls);
 
 export const usePopup = () => useContext(PopupContext);
+
+/** Names the button that fills the form for what it then does, as far as the form tells. */
+export function useFillLabel(form: FormState, purpose = form.purpose): MessageKey {
+  if (!usePopup().submitsAtOnce) return "fillIn";
+  if (purpose === "change") return "changePassword";
+  // A form that takes any name and a new password may be a registration or a reset.
+  if (purpose === "new-password") return form.fixedUsername ? "setPassword" : "fillInAndSend";
+  return form.purpose === "change" ? "fillInAndSend" : "signIn";
+}
 
 /** Like `fillForm`, for a choice that has no field to show a failure beside. */
 export function useChoose(): (request: Promise<Outcome<unknown>>) => Promise<void> {
