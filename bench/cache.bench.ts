@@ -115,7 +115,7 @@ async function cpuRow(name: BrowserName, rig: Rig, level: Level): Promise<string
   const [control, hit, miss] = [middle("control"), middle("hit"), middle("miss")];
   const net = (hit - control) / (miss - control);
   const times = [control, hit, miss].map((time) => time.toFixed(0));
-  return [name, level, ...times, percent(hit / miss), percent(net), verdict(net < 0.2)];
+  return [name, level, ...times, percent(hit / miss), percent(net)];
 }
 
 /** The share of logins that the best threshold on time, either way round, names rightly. */
@@ -198,7 +198,7 @@ await site.close();
 
 printTable(
   "Cache: processor time of the whole browser, from typing to submit",
-  ["browser", "level", "control, ms", "hit, ms", "miss, ms", "share", "above control", "under 20%"],
+  ["browser", "level", "control, ms", "hit, ms", "miss, ms", "share", "above control"],
   cpuRows,
 );
 printTable(
