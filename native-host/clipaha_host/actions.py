@@ -4,14 +4,14 @@ Requests arrive here validated, and on several threads.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from . import settings
-from .errors import as_host_error
+from .errors import UNUSED, as_host_error
 from .managers import Managers
 from .managers.interface import Entry, Manager
-from .protocol import FIRST_MANAGERS, MANAGER_TITLES, MANAGERS, REVISION, Message
+from .protocol import MANAGER_TITLES, MANAGERS, Message
 
 if TYPE_CHECKING:
     from .secret_actions import SecretActions
@@ -29,17 +29,16 @@ class Actions:
     def run(self, request: Message) -> Message:
         """The request's result. Raises `HostError`."""
         match request["action"]:
-            case "hello":
-                return {"revision": REVISION, "managers": settings.load().managers}
             case "status":
-                return self._status(request)
+                return self._status()
             case "list":
                 return self._list(request)
             case "unlock":
-                self._managers[request["manager"]].unlock(request.get("masterPassword") or "")
+                self._managers[request["manager"]].unlock(request["masterPassword"])
                 return {}
             case "configure":
-                settings.update(lambda old: old._replace(write_back=request["writeBack"]))
+                changes = {"write_back": request["writeBack"], "hidden_records": []}
+                settings.update(lambda old: old._replace(**changes))
                 return {}
         return self._load_secret_actions().run(request)
 
@@ -51,11 +50,11 @@ class Actions:
             self._secret_actions = self._secret_actions or SecretActions(self._managers)
             return self._secret_actions
 
-    def _status(self, request: Message) -> Message:
+    def _status(self) -> Message:
         # Imported here, since it would slow down every start of the host.
         from importlib.metadata import version
 
-        answers = self._ask_each(request, lambda manager: manager.check())
+        answers = self._ask_each(MANAGERS, lambda manager: manager.check())
         return {
             "version": version("clipaha-host"),
             "writeBack": settings.load().write_back,
@@ -64,17 +63,17 @@ class Actions:
 
     def _list(self, request: Message) -> Message:
         managers, entries = [], []
-        for state, found in self._ask_each(request, lambda each: each.find(request["origin"])):
-            if not state["problem"] or state["problem"]["code"] != "not-installed":
+        answers = self._ask_each(request["managers"], lambda each: each.find(request["origin"]))
+        for state, found in answers:
+            if not state["problem"] or state["problem"]["code"] not in UNUSED:
                 managers.append(state)
             entries += [_listed(state["manager"], entry) for entry in found[:MAX_LISTED]]
         return {"entries": entries, "managers": managers}
 
     def _ask_each(
-        self, request: Message, ask: Callable[[Manager], list[Entry] | None]
+        self, wanted: Collection[str], ask: Callable[[Manager], list[Entry] | None]
     ) -> list[tuple[Message, list[Entry]]]:
-        """The state and the answer of each manager that the request names, asked side by side."""
-        wanted = FIRST_MANAGERS if request.get("managers") is None else request["managers"]
+        """The state and the answer of each of these managers, asked side by side."""
         names = [name for name in MANAGERS if name in wanted]
         answers: dict[str, tuple[Message, list[Entry]]] = {}
 
@@ -103,4 +102,4 @@ def _problem(manager: str, error: Exception) -> Message:
 def _listed(manager: str, entry: Entry) -> Message:
     title, username = entry.title[:MAX_LABEL_CHARACTERS], entry.username[:MAX_LABEL_CHARACTERS]
     listed = {"manager": manager, "key": entry.key, "title": title, "username": username}
-    return {**listed, "pending": True} if entry.pending else listed
+    return {**listed, "pending": entry.pending and entry.pending.as_json()}

@@ -36,7 +36,7 @@ def _named_browsers(names: tuple[str, ...]) -> list[browsers.Browser]:
 @click.group(cls=_Commands)
 @click.version_option(package_name="clipaha-host")
 def main() -> None:
-    """Lets the Clipaha extension sign in from KeePassXC, pass, gopass and Bitwarden."""
+    """Lets the Clipaha extension sign in from KeePassXC, pass and Bitwarden."""
 
 
 @main.command()

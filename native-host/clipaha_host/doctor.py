@@ -10,11 +10,11 @@ from typing import Literal, NamedTuple
 
 from . import registry
 from .browsers import Browser
-from .errors import HostError
+from .errors import UNUSED, HostError
 from .frames import encode_frame, read_frame
 from .installation import launcher_path, manifest
 from .managers.interface import DIALOG_SECONDS
-from .protocol import MANAGERS, VERSION, Message
+from .protocol import VERSION, Message
 
 _REINSTALL = "Run: clipaha-host install"
 # These are no faults: the popup offers to unlock, or to connect.
@@ -85,9 +85,7 @@ def _ask_status() -> Message:
     launcher = launcher_path()
     if not os.access(launcher, os.X_OK):
         raise HostError("failed", f"{launcher} is missing or not executable. {_REINSTALL}")
-    request = encode_frame(
-        {"version": VERSION, "serial": 1, "action": "status", "managers": MANAGERS}
-    )
+    request = encode_frame({"version": VERSION, "serial": 1, "action": "status"})
     try:
         run = subprocess.run(
             [launcher], input=request, capture_output=True, timeout=2 * DIALOG_SECONDS
@@ -109,11 +107,11 @@ def _managers(states: list[Message]) -> Iterator[Finding]:
             yield Finding("ok", name, "Ready.")
         elif problem["code"] in _RESOLVED_IN_POPUP:
             yield Finding("note", "manager", f"{problem['message']} Open Clipaha's popup to go on.")
-        elif problem["code"] == "not-installed":
+        elif problem["code"] in UNUSED:
             yield Finding("note", "manager", problem["message"])
         else:
             advice = "If you do not use it, name the others to: clipaha-host install --manager"
             yield Finding("broken", "manager", f"{problem['message']} ({advice})")
-    if all(s["problem"] and s["problem"]["code"] == "not-installed" for s in states):
-        advice = "Set up KeePassXC, pass, gopass or Bitwarden."
+    if all(s["problem"] and s["problem"]["code"] in UNUSED for s in states):
+        advice = "Set up KeePassXC, pass or Bitwarden."
         yield Finding("broken", "manager", f"None was found. {advice}")

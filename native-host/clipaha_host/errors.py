@@ -10,6 +10,7 @@ Code = Literal[
     "too-large",
     "timeout",
     "not-installed",
+    "turned-off",
     "outdated",
     "not-running",
     "not-connected",
@@ -23,6 +24,8 @@ Code = Literal[
     "conflict",
     "failed",
 ]
+# The codes of a manager that the user does not use, which is no fault.
+UNUSED = ("not-installed", "turned-off")
 
 
 class HostError(Exception):

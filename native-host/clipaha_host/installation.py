@@ -16,7 +16,7 @@ from .files import replace_file
 # None of these is a secret: BW_SESSION and gpg's free-form options are left out on purpose.
 _CARRIED = re.compile(
     "PATH|GNUPGHOME|XDG_CONFIG_HOME|BITWARDENCLI_APPDATA_DIR|NODE_EXTRA_CA_CERTS"
-    "|PASSWORD_STORE_(DIR|KEY|SIGNING_KEY)|XDG_DATA_HOME|GOPASS_(CONFIG|HOMEDIR)"
+    "|PASSWORD_STORE_(DIR|KEY|SIGNING_KEY)"
 )
 # -P keeps the folder that the browser starts us in off the import path.
 _ARGUMENTS = "-P -m clipaha_host.server"
@@ -38,7 +38,7 @@ def launcher_script(platform: str, python: str, environment: Mapping[str, str]) 
 def manifest(browser: Browser) -> dict[str, object]:
     return {
         "name": HOST_NAME,
-        "description": "Lets Clipaha sign in from KeePassXC, pass, gopass and Bitwarden",
+        "description": "Lets Clipaha sign in from KeePassXC, pass and Bitwarden",
         "path": str(launcher_path()),
         "type": "stdio",
         **browser.admission,

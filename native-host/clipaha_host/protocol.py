@@ -7,20 +7,12 @@ from typing import Any
 
 from .errors import HostError
 
-# A peer refuses a frame of another version. A revision only adds, so older peers keep working.
-VERSION = 1
-REVISION = 2
+# Each side refuses a frame of any other version.
+VERSION = 2
 
 # Each manager's name in requests and settings, and its name in messages.
-MANAGER_TITLES = {
-    "keepassxc": "KeePassXC",
-    "pass": "pass",
-    "gopass": "gopass",
-    "bitwarden": "Bitwarden",
-}
+MANAGER_TITLES = {"keepassxc": "KeePassXC", "pass": "pass", "bitwarden": "Bitwarden"}
 MANAGERS = tuple(MANAGER_TITLES)
-# An extension of revision 1 names no managers, and refuses a reply that has any but these.
-FIRST_MANAGERS = ("keepassxc", "pass", "bitwarden")
 # From the cheapest to the costliest.
 LEVELS = ("low", "medium", "high", "ultra")
 
@@ -45,8 +37,7 @@ _CHARACTER = r"[^\x00\ud800-\udfff]"
 
 _FIELDS: dict[str, Check] = {
     "manager": lambda value: value in MANAGERS,
-    # A name that only a later host knows is no fault: it is left out of the answer.
-    "managers": _list_of(_text("[a-z0-9-]{1,32}")),
+    "managers": _list_of(lambda value: value in MANAGERS),
     "previousLevels": _list_of(lambda value: value in LEVELS),
     "level": lambda value: value in LEVELS,
     "text": lambda value: value in ("standard", "exact"),
@@ -59,32 +50,27 @@ _FIELDS: dict[str, Check] = {
     "ticket": _text("[0-9a-f]{32}"),
     "hash": _text("[0-9a-f]{64}"),
     "confirmed": _flag,
-    "accepted": _flag,
+    "otherNames": _flag,
+    "withdraw": _flag,
     "writeBack": _flag,
 }
 
-_FORM = ["manager", "origin", "id", "text", "level"]
-# Each action's required fields.
+_FORM = ["manager", "origin", "id", "text", "level", "username", "confirmed", "masterPassword"]
+_ENTRY = ["manager", "key", "origin"]
+# Each action's fields, all of which must be present.
 ACTIONS = {
-    "hello": [],
     "status": [],
-    "list": ["origin"],
-    "unlock": ["manager"],
-    "get": [*_FORM, "key"],
-    "store": ["ticket", "hash"],
-    "save": [*_FORM, "password"],
-    "settle": ["manager", "key", "origin", "accepted"],
+    "list": ["origin", "managers"],
+    "unlock": ["manager", "masterPassword"],
+    "get": [*_FORM, "key", "previousLevels", "otherNames"],
+    "store": ["ticket", "hash", "withdraw"],
+    "save": [*_FORM, "key", "password"],
+    "settle": [*_ENTRY, "ticket", "hash", "withdraw"],
+    "discard": _ENTRY,
+    "rename": [*_ENTRY, "username"],
     "configure": ["writeBack"],
 }
-# These may be absent or null.
-OPTIONAL_FIELDS = {
-    "status": ["managers"],
-    "list": ["managers"],
-    "unlock": ["masterPassword"],
-    "get": ["previousLevels", "username", "confirmed", "masterPassword"],
-    "save": ["key", "username", "confirmed", "masterPassword"],
-    "settle": ["ticket", "hash"],
-}
+_MAY_BE_NULL = {("store", "hash"), ("save", "key"), ("settle", "ticket"), ("settle", "hash")}
 
 
 def decode(body: bytes) -> Message:
@@ -102,11 +88,11 @@ def decode(body: bytes) -> Message:
 def validate(message: Message) -> None:
     """Raises `version` or `bad-frame` unless the action is known and its fields are in order."""
     if message.get("version") != VERSION:
-        raise HostError("version", f"This host speaks version {VERSION}. Update clipaha-host.")
+        raise HostError("version", f"This host speaks version {VERSION}. Update the older part.")
     action = message.get("action")
     if not isinstance(action, str) or action not in ACTIONS:
-        raise HostError("bad-frame", "The action is unknown. Update clipaha-host.")
-    given = [field for field in OPTIONAL_FIELDS.get(action, []) if message.get(field) is not None]
-    for field in ACTIONS[action] + given:
-        if not _FIELDS[field](message.get(field)):
+        raise HostError("bad-frame", "The action is unknown.")
+    for field in ACTIONS[action]:
+        is_null = field in message and message[field] is None and (action, field) in _MAY_BE_NULL
+        if not (is_null or _FIELDS[field](message.get(field))):
             raise HostError("bad-frame", f"The field {field} is missing, too long or malformed.")

@@ -103,5 +103,5 @@ def updated(record: Record | None, use: Use, hash: str) -> Record:
     """The record once the site has accepted `hash`. The oldest origin makes room for the newest."""
     parameters = use._asdict()
     origin = parameters.pop("origin")
-    others = [known for known in record.origins if known != origin] if record else []
-    return Record(origins=(*others, origin)[-MAX_ORIGINS:], hash=hash, **parameters)
+    origins = dict.fromkeys((*(record.origins if record else ()), origin))
+    return Record(origins=tuple(origins)[-MAX_ORIGINS:], hash=hash, **parameters)

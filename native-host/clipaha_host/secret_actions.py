@@ -1,20 +1,14 @@
-"""The requests that release or write a secret: `get` and `store`, `save` and `settle`.
-
-A change of password never leaves the user without the one that the site holds. `save` puts the new
-password into a second, pending entry before the page gets its hash, and leaves the old entry alone.
-Only when the site has accepted is the old entry updated, and only then is the pending one deleted.
-Whichever step is cut short, both entries can be listed and used.
-"""
+"""The requests that release or write a secret. `rules` decides, and `Account` writes."""
 
 import threading
-from contextlib import suppress
 
-from . import rules, settings
-from .errors import HostError, ignoring
+from . import pending, rules, settings
+from .account import Account
+from .errors import HostError
 from .managers import Managers
-from .managers.interface import Login, Manager
+from .managers.interface import Login, Manager, Unfinished
 from .protocol import MANAGERS, Message
-from .record import Record, is_foreign, seal, unseal
+from .record import is_foreign, seal
 from .tickets import SignIn, Tickets
 
 # The scheme's own limits apply to canonical text, which may be shorter; the extension checks them.
@@ -30,152 +24,145 @@ class SecretActions:
 
     def run(self, request: Message) -> Message:
         """The request's result. Raises `HostError`."""
-        actions = {
-            "get": self._get,
-            "store": self._store,
+        if request["action"] == "get":
+            return self._get(request)
+        if request["action"] == "store":
+            return self._store(request)
+        writes = {
             "save": self._save,
             "settle": self._settle,
+            "discard": self._discard,
+            "rename": self._rename,
         }
-        return actions[request["action"]](request)
+        with self._writing[request["manager"]]:
+            return writes[request["action"]](request)
 
     def _get(self, request: Message) -> Message:
-        manager = self._unlocked(request)
-        login = manager.read(request["key"], request["origin"])
+        account = Account(self._unlocked(request), request["origin"], request["key"])
+        login, record = account.read(request["key"]), account.record
         use = _use(request, login)
         _check_field("password", login.password)
-        record = _governing_record(manager, login)
+        if record and (login.pending or request["otherNames"]):
+            # The record's hash is for another password or name. Its other rules still hold.
+            record = record._replace(hash="")
 
-        decision = rules.decide(record, use, bool(request.get("confirmed")))
+        decision = rules.decide(record, use, request["confirmed"])
         if decision == "https-only":
             raise _https_only()
         if decision not in ("hash", "password"):
             return {"kind": "confirm", "reason": decision, "username": use.username}
-        if login.reprompt and not request.get("masterPassword"):
+        if login.reprompt and not request["masterPassword"]:
             return {"kind": "reprompt"}
 
-        writes = login.replaces or (rules.needs_writing(record, use) and _may_write_record(login))
-        ticket = self._issue(request, login, use) if writes else None
-        result: Message = {"kind": decision, "username": use.username, "ticket": ticket}
+        writes = rules.needs_writing(account.record, use) and _may_write_record(login)
+        ticket = (
+            self._issue(request, account, login, use) if writes or account.pending_keys else None
+        )
+        result = {"kind": decision, "username": use.username, "pending": bool(login.pending)}
         if decision == "hash":
-            return {**result, "hash": rules.stored_hash(record, use)}
-        if (requested := request.get("previousLevels")) is not None:
-            result["previousLevels"] = rules.previous_levels(record, use, requested)
-        return {**result, "password": login.password}
+            return {**result, "ticket": ticket, "hash": rules.stored_hash(record, use)}
+        levels = rules.previous_levels(record, use, request["previousLevels"])
+        return {**result, "ticket": ticket, "password": login.password, "previousLevels": levels}
 
     def _store(self, request: Message) -> Message:
         sign_in = self._tickets.redeem(request["ticket"])
-        manager = self._managers[sign_in.manager]
         with self._writing[sign_in.manager]:
             # Read afresh: the user, or another machine, may have edited the entry since `get`.
-            login = manager.read(sign_in.key, sign_in.use.origin)
-            self._check_unchanged(login, sign_in)
-            _accept(manager, login, (sign_in.use, request["hash"]))
-        return {}
+            account = Account(self._managers[sign_in.manager], sign_in.use.origin, sign_in.key)
+            login, real = self._unchanged(account, sign_in), account.real
+            if request["hash"] is None and real and real.password == login.password:
+                # A sign-in under another name says nothing about a pending entry's new name.
+                login = real
+            return _accept(account, login, sign_in, request)
 
     def _save(self, request: Message) -> Message:
-        manager, origin = self._unlocked(request), request["origin"]
-        old = manager.read(request["key"], origin) if request.get("key") else None
-        use = _use(request, old)
-        record = _governing_record(manager, old) if old else None
+        manager, origin, key = self._unlocked(request), request["origin"], request["key"]
+        account = Account(manager, origin, key) if key else None
+        old = account.read(key) if account else None
+        use, record = _use(request, old), account.record if account else None
         if rules.is_downgrade(record, use):
             raise _https_only()
-        replaces = None if rules.belongs_elsewhere(record, use) else old
-        if replaces and not request.get("confirmed") and (reason := rules.question(record, use)):
+        if not account or rules.belongs_elsewhere(record, use):
+            account = Account(manager, origin, None, pending.account_tag(use.id, use.username))
+        elif not request["confirmed"] and (reason := rules.question(record, use)):
             return {"kind": "confirm", "reason": reason, "username": use.username}
-        if old and old.reprompt and not request.get("masterPassword"):
+        if old and old.reprompt and not request["masterPassword"]:
             return {"kind": "reprompt"}
 
-        with self._writing[request["manager"]]:
-            key = manager.create(origin, use.username, request["password"], replaces)
-        # The page gets the hash once this is answered, so the entry is read back first.
-        new = manager.read(key, origin)
-        if (new.username, new.password) != (use.username, request["password"]):
-            with suppress(HostError):
-                manager.delete(new)
-            advice = "Choose another, without braces."
-            raise HostError("bad-entry", f"The manager alters this name or password. {advice}")
-        ticket = self._issue(request, new, use, created=True)
-        return {"kind": "saved", "key": key, "username": use.username, "ticket": ticket}
+        holder = account.holder_of(use.username, request["password"])
+        login = holder or account.add(use.username, request["password"])
+        result = {"kind": "saved", "key": login.key, "username": use.username}
+        ticket = self._issue(request, account, login, use)
+        return {**result, "ticket": ticket, "existed": holder is not None}
 
     def _settle(self, request: Message) -> Message:
         """Needs no ticket, since the host that answered `save` may have ended."""
-        name, key, ticket = request["manager"], request["key"], request.get("ticket") or ""
-        manager = self._managers[name]
-        sign_in = self._tickets.find(ticket)
-        if sign_in and not (sign_in.created and (sign_in.manager, sign_in.key) == (name, key)):
+        name, key = request["manager"], request["key"]
+        sign_in = self._tickets.find(request["ticket"] or "")
+        if sign_in and (sign_in.manager, sign_in.key) != (name, key):
             raise HostError("not-found", "The ticket is not for this new password.")
-        with self._writing[name]:
-            login = manager.read(key, request["origin"])
-            if sign_in:
-                self._check_unchanged(login, sign_in)
-            if request["accepted"]:
-                hash = request.get("hash")
-                _accept(manager, login, (sign_in.use, hash) if sign_in and hash else None)
-            elif sign_in or login.replaces:
-                manager.delete(login)
-            else:
-                advice = "Delete it in its manager."
-                raise HostError("not-found", f"The entry is no longer known to be new. {advice}")
-            self._tickets.spend(ticket)
+        account = Account(self._managers[name], request["origin"], key)
+        login = self._unchanged(account, sign_in) if sign_in else account.read(key)
+        return _accept(account, login, sign_in, request)
+
+    def _discard(self, request: Message) -> Message:
+        """Reads no entry, so that no passphrase stands in the way."""
+        manager, key = self._managers[request["manager"]], request["key"]
+        try:
+            if manager.open(request["origin"], key).marks.get(key):
+                manager.delete(key)
+        except Unfinished as warning:
+            return {"warning": warning.as_json()}
+        return {"warning": None}
+
+    def _rename(self, request: Message) -> Message:
+        account = Account(self._managers[request["manager"]], request["origin"], request["key"])
+        login = account.read(request["key"])
+        _check_field("username", request["username"])
+        _check_field("password", login.password)
+        # An entry without a name takes the form's, whatever that is.
+        if login.username and not account.holder_of(request["username"], login.password):
+            account.add(request["username"], login.password)
         return {}
 
     def _unlocked(self, request: Message) -> Manager:
         manager = self._managers[request["manager"]]
-        if master_password := request.get("masterPassword"):
-            manager.unlock(master_password)
+        if request["masterPassword"]:
+            manager.unlock(request["masterPassword"])
         return manager
 
-    def _issue(self, request: Message, login: Login, use: rules.Use, created: bool = False) -> str:
-        fingerprint = self._tickets.fingerprint(login)
-        return self._tickets.issue(SignIn(request["manager"], login.key, use, fingerprint, created))
+    def _issue(self, request: Message, account: Account, login: Login, use: rules.Use) -> str:
+        fingerprint, older = self._tickets.fingerprint(login), tuple(account.pending_keys)
+        return self._tickets.issue(SignIn(request["manager"], login.key, use, fingerprint, older))
 
-    def _check_unchanged(self, login: Login, sign_in: SignIn) -> None:
+    def _unchanged(self, account: Account, sign_in: SignIn) -> Login:
+        login = account.read(sign_in.key)
         if self._tickets.fingerprint(login) != sign_in.fingerprint:
             raise HostError("conflict", "The entry changed meanwhile, so nothing was written.")
+        return login
 
 
-def _replaced(manager: Manager, login: Login) -> Login | None:
-    """The entry that a pending one is to replace. If that is gone, the pending one stands alone."""
-    if login.replaces:
-        with ignoring("not-found"):
-            return manager.read(login.replaces, login.origin)
-    return None
+def _accept(account: Account, login: Login, sign_in: SignIn | None, request: Message) -> Message:
+    """The site has accepted this entry's password. `sign_in` says where and how, if it is known."""
+    real, old = account.real or login, account.record
+    if sign_in and rules.belongs_elsewhere(old, sign_in.use):
+        return {"warning": None}
+    is_new = login.password != real.password
+    # Left under the old password, the record would read as none, and guard no origin or level.
+    record = old._replace(hash="") if old and is_new else old
+    if sign_in and _may_write_record(real):
+        hash = request["hash"] or rules.stored_hash(record, sign_in.use) or ""
+        record = rules.updated(record, sign_in.use, hash)
+    sealed = seal(record, login.password) if record and (is_new or record != old) else None
 
-
-def _governing_record(manager: Manager, login: Login) -> Record | None:
-    """A pending entry is held to the origins, id and level of the one that it is to replace."""
-    if old := _replaced(manager, login):
-        record = unseal(old.record, old.password)
-        return record and record._replace(hash="")
-    return unseal(login.record, login.password)
-
-
-def _accept(manager: Manager, login: Login, accepted: tuple[rules.Use, str] | None) -> None:
-    """The site has accepted this entry's password; `accepted` is how and as what hash, if known."""
-    target = _replaced(manager, login) or login
-    record = unseal(target.record, target.password)
-
-    sealed = None
-    if accepted:
-        use, hash = accepted
-        if rules.belongs_elsewhere(record, use):
-            return
-        stale = target is not login or rules.needs_writing(record, use)
-        if stale and _may_write_record(target):
-            sealed = seal(rules.updated(record, use, hash), login.password)
-    password = login.password if login.password != target.password else None
-    if password and record and not sealed:
-        # Left under the old password, the record would read as none, and guard no origin or level.
-        sealed = seal(record._replace(hash=""), password)
-    if password or sealed:
-        manager.write(target, password=password, record=sealed)
-    if target is not login:
-        manager.delete(login)
+    older = sign_in.pending_keys if sign_in else account.pending_keys
+    warning = account.confirm(login, sealed, older if request["withdraw"] else ())
+    return {"warning": warning and warning.as_json()}
 
 
 def _use(request: Message, login: Login | None) -> rules.Use:
     """The entry's username comes before the form's."""
-    username = (login and login.username) or request.get("username") or ""
+    username = (login and login.username) or request["username"]
     _check_field("username", username)
     return rules.Use(request["origin"], request["id"], username, request["text"], request["level"])
 
@@ -193,4 +180,4 @@ def _https_only() -> HostError:
 
 
 def _may_write_record(login: Login) -> bool:
-    return settings.load().write_back and not is_foreign(login.record)
+    return settings.load().write_back and login.record is not None and not is_foreign(login.record)

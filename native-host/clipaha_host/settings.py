@@ -27,6 +27,8 @@ class Settings(NamedTuple):
     profiles: list[str] = []  # noqa: RUF012
     # For each KeePassXC database, the name and key by which it knows us.
     keepassxc: dict[str, dict[str, str]] = {}  # noqa: RUF012
+    # The entries whose record KeePassXC has refused to show. No second one is added for them.
+    hidden_records: list[str] = []  # noqa: RUF012
 
     def __repr__(self) -> str:
         """Shows no key."""
@@ -69,6 +71,9 @@ def _parse(contents: bytes) -> Settings:
     for name, value in values.items():
         if name not in defaults or type(value) is not type(defaults[name]):
             raise ValueError(f"{name} is unknown or has the wrong type")
+    if "managers" in values:
+        # A stored file may name gopass, which the host does not serve.
+        values["managers"] = [name for name in values["managers"] if name != "gopass"]
     if not all(name in MANAGERS for name in values.get("managers", [])):
         raise ValueError(f"managers may hold only {', '.join(MANAGERS)}")
     if not all(isinstance(folder, str) for folder in values.get("profiles", [])):

@@ -22,8 +22,8 @@ class SignIn(NamedTuple):
     use: Use
     # Tells whether the entry is still the one that was hashed, without keeping its password.
     fingerprint: bytes
-    # The entry was made for this submission, so it may be deleted until it has been accepted.
-    created: bool = False
+    # The account's pending entries at the time. The site may hold the password of a later one.
+    pending_keys: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         """Shows no fingerprint."""
@@ -52,10 +52,6 @@ class Tickets:
         """None if the ticket is used, too old, or from a host that has ended."""
         expires, sign_in = self._issued.get(ticket, (0, None))
         return sign_in if self._clock() <= expires else None
-
-    def spend(self, ticket: str) -> None:
-        with self._lock:
-            self._issued.pop(ticket, None)
 
     def redeem(self, ticket: str) -> SignIn:
         """Works once for each ticket. Raises `not-found`."""

@@ -92,7 +92,7 @@ class Host:
             )
 
     def send(self, action, **fields):
-        request = {"version": 1, "serial": next(self._serials), "action": action, **fields}
+        request = {"version": 2, "serial": next(self._serials), "action": action, **fields}
         self.process.stdin.write(frame(request))
         self.process.stdin.flush()
 
@@ -107,9 +107,11 @@ class Host:
         self.send(action, **fields)
         return self.receive()
 
-    def problem(self, manager, action="status", **fields):
-        """The code of what keeps the manager from being ready, or None."""
-        (state,) = (s for s in self.call(action, **fields)["managers"] if s["manager"] == manager)
+    def problem(self, manager, origin=None):
+        """The code of what keeps the manager from being ready, or from listing `origin`."""
+        listing = origin and self.call("list", origin=origin, managers=[manager])
+        states = (listing or self.call("status"))["managers"]
+        (state,) = (each for each in states if each["manager"] == manager)
         return state["problem"] and state["problem"]["code"]
 
     def kill(self):

@@ -3,6 +3,7 @@
 import secrets
 
 import pytest
+from host_home import Refused
 
 # The real managers, for `pytest.mark.parametrize`.
 MANAGERS = [
@@ -14,6 +15,15 @@ HASH = "5a" * 32
 NEW_PASSWORD = 'nëw pass-phrase #1: "quoted" $HOME'
 NEW_HASH = "c7" * 32
 PASSWORD = " pä$$'\"\\ `word` 🔑"
+
+
+class Warned(Refused):
+    """The host did what mattered most, and warned of the rest."""
+
+
+def without_warning(result):
+    if result["warning"]:
+        raise Warned("{code}: {message}".format(**result["warning"]))
 
 
 class Site:
@@ -35,9 +45,13 @@ class Site:
         request = {"origin": origin or self.origin, "managers": [self.rig.name]}
         return self.host.call("list", **request)["entries"]
 
+    def entry(self, key=None):
+        return {"manager": self.rig.name, "key": key or self.key, "origin": self.origin}
+
     def request(self, **changes):
-        entry = {"manager": self.rig.name, "key": self.key, "origin": self.origin}
-        return {**entry, "id": self.id, "text": "standard", "level": "medium", **changes}
+        form = {"id": self.id, "text": "standard", "level": "medium", "username": ""}
+        form |= {"previousLevels": [], "otherNames": False}
+        return {**self.entry(), **form, "confirmed": False, "masterPassword": "", **changes}
 
     def get(self, **changes):
         return self.host.call("get", **self.request(**changes))
@@ -45,20 +59,35 @@ class Site:
     def ticket(self, **changes):
         return self.get(confirmed=True, **changes)["ticket"]
 
-    def store(self, ticket, hash=HASH):
-        return self.host.call("store", ticket=ticket, hash=hash)
+    def store(self, ticket, hash=HASH, withdraw=True):
+        without_warning(self.host.call("store", ticket=ticket, hash=hash, withdraw=withdraw))
 
     def save(self, password=NEW_PASSWORD, confirmed=True, **changes):
         """A new password for the entry, or with `key=None` for a new one."""
         request = self.request(password=password, confirmed=confirmed, **changes)
         return self.host.call("save", **request)
 
-    def settlement(self, saved, accepted):
-        entry = {"manager": self.rig.name, "key": saved["key"], "origin": self.origin}
-        return {**entry, "accepted": accepted, "ticket": saved["ticket"], "hash": NEW_HASH}
+    def settlement(self, saved, withdraw=True):
+        proof = {"ticket": saved["ticket"], "hash": NEW_HASH}
+        return {**self.entry(saved["key"]), **proof, "withdraw": withdraw}
 
-    def settle(self, saved, accepted):
-        return self.host.call("settle", **self.settlement(saved, accepted))
+    def settle(self, saved, withdraw=True):
+        without_warning(self.host.call("settle", **self.settlement(saved, withdraw)))
+
+    def discard(self, saved):
+        without_warning(self.host.call("discard", **self.entry(saved["key"])))
+
+    def rename(self, username):
+        self.host.call("rename", **self.entry(), username=username)
+
+    def pending(self):
+        return [entry for entry in self.list() if entry["pending"]]
+
+    def key_of(self, username):
+        """The key of this user's one real entry."""
+        real = (entry for entry in self.list() if not entry["pending"])
+        (key,) = (entry["key"] for entry in real if entry["username"] == username)
+        return key
 
     def passwords(self):
         """Every password that the manager holds for the site."""

@@ -2,10 +2,12 @@
 
 import base64
 import json
+import re
 import socket
 import subprocess
 import uuid
 from contextlib import closing, suppress
+from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 from host_home import until
@@ -15,6 +17,7 @@ from clipaha_host.errors import HostError
 from clipaha_host.managers.keepassxc_channel import Channel
 
 PASSWORD = "database password"
+PENDING_URL = "https://unconfirmed.clipaha.invalid"
 # The rig edits entries as a second browser would, since KeePassXC has the file open.
 IDENTITY = {"id": "rig", "key": base64.b64encode(bytes(32)).decode()}
 OTHER_IDENTITY = {"id": "other", "key": base64.b64encode(b"o" * 32).decode()}
@@ -62,6 +65,10 @@ def entry_xml(origin, username):
     return f"<Entry><UUID>{new_uuid()}</UUID>{''.join(fields)}</Entry>"
 
 
+def _fields(entry):
+    return {each.findtext("Key"): each.findtext("Value") for each in entry.findall("String")}
+
+
 class KeePassRig(Display):
     name = "keepassxc"
 
@@ -93,6 +100,8 @@ class KeePassRig(Display):
         program.stdin.write(f"{PASSWORD}\n".encode() * len(files))
         program.stdin.close()
 
+        printed = home.run("keepassxc-cli", "--version").stdout
+        self.version = tuple(map(int, re.findall(rb"\d+", printed)[:3]))
         database = until(self._open_database)
         home.install("--manager=keepassxc")
         if trusting:
@@ -122,25 +131,27 @@ class KeePassRig(Display):
             return None
 
     def logins(self, url):
-        return self._call("get-logins", url=url, keys=[IDENTITY])["entries"]
+        return self._call("get-logins", url=url, keys=[IDENTITY])["entries"] or []
 
-    def _set_login(self, origin, username, password, key=""):
+    def set_login(self, origin, username, password, key=""):
         fields = {"url": origin, "submitUrl": origin, "login": username, "password": password}
         self._call("set-login", id=IDENTITY["id"], uuid=key, **fields)
 
     def add(self, origin, username, password):
-        self._set_login(origin, username, password)
+        self.set_login(origin, username, password)
         (key,) = (entry["uuid"] for entry in self.logins(origin) if entry["login"] == username)
         self._origins[key] = origin, username
         return key
 
     def passwords(self, origin):
         """The site's usernames and passwords, a pending entry's under the name that it is for."""
-        logins = self.logins(origin)
-        return sorted([e["login"].partition(" (new password")[0], e["password"]] for e in logins)
+        here = f" at {urlsplit(origin).netloc} "
+        changes = [entry for entry in self.logins(PENDING_URL) if here in entry["login"]]
+        logins = self.logins(origin) + changes
+        return sorted([e["login"].partition(" (unconfirmed")[0], e["password"]] for e in logins)
 
     def set_password(self, key, password):
-        self._set_login(*self._origins[key], password, key)
+        self.set_login(*self._origins[key], password, key)
 
     def record(self, key):
         found = self.logins(f"https://{key}.clipaha.invalid")
@@ -161,8 +172,14 @@ class KeePassRig(Display):
         name = base64.b64encode(bytes.fromhex(key)).decode()
         self._saved(f"the state before {uuid.uuid4()}")
         entry = self._export().find(f".//Group/Entry[UUID='{name}']")
-        fields = {each.findtext("Key"): each.findtext("Value") for each in entry.findall("String")}
-        return {**fields, "Password": None}
+        return {**_fields(entry), "Password": None}
+
+    def titles_and_usernames(self):
+        """Those of every entry outside the bin, even one that KeePassXC hides from browsers."""
+        self._saved(f"the state before {uuid.uuid4()}")
+        groups = (g for g in self._export().iter("Group") if g.findtext("Name") != "Recycle Bin")
+        entries = (_fields(entry) for group in groups for entry in group.findall("Entry"))
+        return [(each["Title"], each["UserName"]) for each in entries]
 
     def _export(self):
         done = self.home.run("keepassxc-cli", "export", self._database, stdin=PASSWORD.encode())
@@ -170,7 +187,7 @@ class KeePassRig(Display):
 
     def _saved(self, marker):
         """Waits until all changes so far are in the file."""
-        self._set_login("https://marker.test", marker, "marker")
+        self.set_login("https://marker.test", marker, "marker")
 
         def saved():
             self.answer("KeePassXC$", "ctrl+s")
@@ -192,7 +209,7 @@ class KeePassRig(Display):
         until(self._open_database)
 
     def unlock(self, host):
-        host.send("unlock", manager=self.name)
+        host.send("unlock", manager=self.name, masterPassword="")
         if not self._open_database():
             self.type_password()
         host.receive()

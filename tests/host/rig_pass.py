@@ -15,6 +15,8 @@ done
 """
 NO_TERMINAL = "ERR 83918950 Inappropriate ioctl for device\n"
 CANCEL = "ERR 83886179 Operation cancelled\n"
+# A wrapper for git, as when it knows no author or a hook refuses.
+NO_COMMITS = 'case "$*" in *" commit "*) exit 1;; esac; exec "$REAL" "$@"'
 
 
 class PassRig:

@@ -35,7 +35,7 @@ def test_a_reprompt_item_needs_the_master_password_each_time(site):
     with pytest.raises(Refused, match="wrong-password"):
         site.get(masterPassword="a guess")
     # The wrong guess has locked Bitwarden, and the second try needs no separate unlock.
-    assert site.host.problem("bitwarden", "list", origin=site.origin) == "locked"
+    assert site.host.problem("bitwarden", site.origin) == "locked"
     assert site.get(masterPassword=MASTER_PASSWORD)["hash"] == HASH
 
     assert site.save() == {"kind": "reprompt"}
@@ -72,7 +72,7 @@ def test_a_passkey_in_the_item_survives(site):
     site.sign_in()
     assert site.rig.snapshot(site.key) == before
     before = site.rig.other_fields(site.key)
-    site.settle(site.save(), accepted=True)
+    site.settle(site.save())
     assert site.rig.other_fields(site.key) == before
     assert site.rig.item(site.key)["passwordHistory"][0]["password"] == PASSWORD
 
@@ -119,7 +119,7 @@ def test_a_server_that_hangs_delays_one_sign_in_and_stops_none(site, inside, mon
         manager.unlock(MASTER_PASSWORD)
         monkeypatch.setattr(bitwarden, "SYNC_SECONDS", 0.2)
         monkeypatch.setattr(site.rig.server, "respond", hang_on_sync)
-        assert manager.read(site.key, site.origin).password == PASSWORD
+        assert manager.open(site.origin, site.key).read(site.key).password == PASSWORD
     finally:
         released.set()
         manager.close()
@@ -159,13 +159,13 @@ def test_a_host_killed_in_the_midst_of_the_update_loses_nothing(site, monkeypatc
     survivor, site.host = site.host, Host(site.rig.home)
     site.rig.unlock(site.host)
     monkeypatch.setattr(site.rig.server, "before_edit", site.host.process.kill)
-    site.host.send("settle", **site.settlement(saved, accepted=True))
+    site.host.send("settle", **site.settlement(saved))
     site.host.process.wait()
     site.host.kill()
     until(lambda: site.passwords() == {NEW_PASSWORD})
     site.host = survivor
     site.rig.unlock(survivor)
-    site.settle(saved, accepted=True)
+    site.settle(saved)
     assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]]
 
 
@@ -196,7 +196,7 @@ def test_bw_is_not_started_for_a_user_who_never_used_it(home):
     with_fake_bw(home, 'touch "$HOME/started"', account=False)
     with Host(home) as host:
         assert host.problem("bitwarden") == "not-installed"
-        assert host.call("list", origin="https://a.com") == {"entries": [], "managers": []}
+        assert host.call("list", origin="https://a.com", managers=["bitwarden"])["managers"] == []
     assert not (home.path / "started").exists()
 
 

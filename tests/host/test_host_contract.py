@@ -8,7 +8,7 @@ from host_site import HASH, MANAGERS, PASSWORD
 
 OTHER_HASH = "b6" * 32
 FIRST_USE = {"kind": "confirm", "reason": "first-use", "username": "Ann"}
-STORED = {"kind": "hash", "username": "Ann", "hash": HASH, "ticket": None}
+STORED = {"kind": "hash", "username": "Ann", "hash": HASH, "pending": False, "ticket": None}
 
 pytestmark = pytest.mark.parametrize("manager", MANAGERS)
 
@@ -21,7 +21,9 @@ def test_lists_the_entries_of_this_site_without_secrets(site, manager):
         (manager, ann, "Ann"),
         (manager, bob, "bob"),
     }
-    assert all(entry.keys() == {"manager", "key", "title", "username"} for entry in entries)
+    assert all(
+        entry.keys() == {"manager", "key", "title", "username", "pending"} for entry in entries
+    )
     assert site.host.problem(manager) is None
 
 
@@ -29,7 +31,8 @@ def test_first_use_is_confirmed_and_later_uses_release_only_the_hash(site):
     assert site.get() == FIRST_USE
     answer = site.get(confirmed=True)
     ticket = answer.pop("ticket")
-    assert answer == {"kind": "password", "username": "Ann", "password": PASSWORD}
+    released = {"kind": "password", "username": "Ann", "password": PASSWORD}
+    assert answer == {**released, "pending": False, "previousLevels": []}
     assert site.rig.record(site.key) is None
     assert site.get() == FIRST_USE
 
@@ -154,3 +157,16 @@ def test_a_page_gets_no_level_below_the_one_that_the_site_has_accepted(site):
     site.sign_in()
     assert site.get(**lower)["previousLevels"] == ["medium"]
     assert site.get(text="exact", previousLevels=["low"])["previousLevels"] == []
+
+
+def test_other_names_need_the_password_and_the_same_consent(site):
+    assert site.get(otherNames=True) == FIRST_USE
+    site.sign_in(hash=None, otherNames=True)
+    assert site.get(otherNames=True)["password"] == site.get()["password"] == PASSWORD
+    site.sign_in()
+    assert site.get(otherNames=True)["password"] == PASSWORD
+    assert site.get(otherNames=True, level="low")["reason"] == "lower-level"
+
+    sibling = f"https://login.{site.id}"
+    site.sign_in(hash=None, otherNames=True, origin=sibling)
+    assert site.get(origin=sibling) == STORED

@@ -9,12 +9,16 @@ import pytest
 from host_home import Home, Host, Refused, frame, split_frames
 
 from clipaha_host.errors import Code
+from clipaha_host.protocol import ACTIONS
 from clipaha_host.server import answer
 
-LIST = {"version": 1, "serial": 7, "action": "list", "origin": "https://a.com"}
-EMPTY = {"version": 1, "serial": 7, "result": {"entries": [], "managers": []}}
+LIST = {"version": 2, "serial": 7, "action": "list", "origin": "https://a.com"}
+LIST |= {"managers": ["keepassxc", "pass", "bitwarden"]}
+EMPTY = {"version": 2, "serial": 7, "result": {"entries": [], "managers": []}}
 GET = {**LIST, "action": "get", "manager": "pass", "key": "a.com", "id": "a.com"}
-GET |= {"text": "standard", "level": "low"}
+GET |= {"text": "standard", "level": "low", "previousLevels": [], "otherNames": False}
+GET |= {"username": "", "confirmed": False, "masterPassword": ""}
+STORE = {**LIST, "action": "store", "ticket": "0" * 32, "hash": None, "withdraw": False}
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +78,9 @@ def test_a_bad_request_does_not_spoil_the_next(home):
         (b'{"serial":' + b"9" * 10_000 + b"}", None, "bad-frame"),
         ([LIST], None, "bad-frame"),
         ({**LIST, "serial": True}, None, "bad-frame"),
-        ({**LIST, "version": 2}, 7, "version"),
+        ({**LIST, "version": 1}, 7, "version"),
+        ({**LIST, "version": 3}, 7, "version"),
+        ({**LIST, "managers": ["another"]}, 7, "bad-frame"),
         ({**LIST, "action": "dump"}, 7, "bad-frame"),
         ({**LIST, "action": ["list"]}, 7, "bad-frame"),
         ({**LIST, "origin": "null"}, 7, "bad-frame"),
@@ -86,13 +92,25 @@ def test_a_bad_request_does_not_spoil_the_next(home):
         ({**GET, "id": "\ud800"}, 7, "bad-frame"),
         ({**GET, "confirmed": "false"}, 7, "bad-frame"),
         ({**GET, "level": None}, 7, "bad-frame"),
-        ({**LIST, "action": "store", "ticket": "0" * 32, "hash": "x\nlogin: y"}, 7, "bad-frame"),
+        ({**GET, "previousLevels": None}, 7, "bad-frame"),
+        ({**STORE, "hash": "x\nlogin: y"}, 7, "bad-frame"),
     ],
     ids=lambda value: ascii(value)[-30:],
 )
 def test_a_bad_request_is_refused_before_it_is_run(request_, serial, code):
     (reply,) = split_frames(answer(frame(request_)[4:], lambda _: {}))
     assert (reply["serial"], reply["error"]["code"]) == (serial, code)
+
+
+@pytest.mark.parametrize("request_", [GET, STORE])
+def test_no_field_may_be_left_out(request_):
+    def reply(fields):
+        return split_frames(answer(frame(fields)[4:], lambda _: {}))[0]
+
+    assert "result" in reply(request_)
+    for field in ACTIONS[request_["action"]]:
+        others = {name: value for name, value in request_.items() if name != field}
+        assert field in reply(others)["error"]["message"]
 
 
 def test_an_answer_too_long_for_a_browser_becomes_an_error():
@@ -124,35 +142,21 @@ def test_a_stray_print_does_not_reach_the_browser(home):
 
 
 def test_a_manager_that_is_turned_off_is_not_asked(home):
-    with Host(home) as host, pytest.raises(Refused, match="not-installed: This manager is turned"):
-        host.call("unlock", manager="keepassxc")
+    with Host(home) as host, pytest.raises(Refused, match="turned-off: KeePassXC is turned off"):
+        host.call("unlock", manager="keepassxc", masterPassword="")
 
 
 def test_the_advice_for_turning_a_manager_on_turns_no_other_off(home):
     home.settings.write_text('{"version": 1, "managers": ["pass"]}')
     with Host(home) as host, pytest.raises(Refused, match="--manager pass --manager keepassxc"):
-        host.call("unlock", manager="keepassxc")
-
-
-def test_hello_tells_the_revision_and_the_managers_that_are_on(home):
-    with Host(home) as host:
-        assert host.call("hello") == {"revision": 2, "managers": ["pass"]}
-
-
-def test_gopass_is_named_only_to_an_extension_that_asks_for_it(home):
-    def named(**fields):
-        return [state["manager"] for state in host.call("status", **fields)["managers"]]
-
-    with Host(home) as host:
-        assert named() == ["keepassxc", "pass", "bitwarden"]
-        assert named(managers=["gopass", "of-a-later-release"]) == ["gopass"]
+        host.call("unlock", manager="keepassxc", masterPassword="")
 
 
 def test_each_problem_names_its_manager_once(home):
     with Host(home) as host:
-        states = host.call("status", managers=["keepassxc", "bitwarden"])["managers"]
+        states = host.call("status")["managers"]
     messages = [state["problem"]["message"] for state in states]
-    assert [messages[0].count("KeePassXC"), messages[1].count("Bitwarden")] == [1, 1]
+    assert [messages[0].count("KeePassXC"), messages[2].count("Bitwarden")] == [1, 1]
 
 
 def test_a_listing_loads_nothing_that_only_a_sign_in_needs(home):

@@ -7,14 +7,14 @@ from host_home import frame, split_frames
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from clipaha_host import protocol
+from clipaha_host import pending, protocol
 from clipaha_host.errors import HostError
 from clipaha_host.managers import pass_entry
 from clipaha_host.record import Record, seal, unseal
 from clipaha_host.server import answer, serve
 
 VALID = {
-    "version": 1,
+    "version": 2,
     "serial": 1,
     "manager": "pass",
     "key": "a.com",
@@ -25,7 +25,13 @@ VALID = {
     "ticket": "0" * 32,
     "hash": "0" * 64,
     "password": "new",
-    "accepted": True,
+    "username": "",
+    "masterPassword": "",
+    "managers": ["pass"],
+    "previousLevels": [],
+    "confirmed": True,
+    "otherNames": True,
+    "withdraw": True,
     "writeBack": True,
 }
 any_text = st.text(st.characters(), max_size=20)
@@ -34,8 +40,7 @@ any_json = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(any_text, inner, max_size=3),
     max_leaves=5,
 )
-OPTIONAL = ["username", "confirmed", "masterPassword", "managers", "previousLevels"]
-field_names = st.sampled_from([*VALID, "action", *OPTIONAL])
+field_names = st.sampled_from([*VALID, "action"])
 requests = st.builds(
     lambda action, changes: {**VALID, "action": action, **changes},
     st.sampled_from(list(protocol.ACTIONS)),
@@ -62,7 +67,7 @@ def test_only_plain_text_and_flags_reach_an_action(request):
     answer(json.dumps(request).encode(), lambda valid: seen.append(valid) or {})
     for valid in seen:
         action = valid["action"]
-        for field in protocol.ACTIONS[action] + protocol.OPTIONAL_FIELDS.get(action, []):
+        for field in protocol.ACTIONS[action]:
             given = valid.get(field)
             for value in given if field in ("managers", "previousLevels") and given else [given]:
                 assert value in (None, []) or type(value) is bool or b"\0" not in value.encode()
@@ -107,11 +112,14 @@ YAML_PIECES = [b"\n---\n", b"\n  ", b'"', b"'", b"|", b" #", b"[", b"*", b"totp:
 yaml_entries = st.lists(st.sampled_from([*PIECES, *YAML_PIECES, b"word"])).map(b"".join)
 
 
-@given(entries | yaml_entries, st.text(min_size=1))
-def test_a_new_password_reads_back_exactly_or_is_refused(entry, password):
+@given(entries | yaml_entries, st.text(min_size=1), st.text())
+def test_a_new_password_or_name_reads_back_exactly_or_is_refused(entry, password, new_name):
     try:
         username = pass_entry.parse(entry)[0]
-        written = pass_entry.with_record(pass_entry.with_password(entry, password), "v1.new")
+        written = pass_entry.with_password(entry, password)
+        if new_name:
+            written = pass_entry.with_username(written, username := new_name)
+        written = pass_entry.with_record(written, "v1.new")
     except HostError as error:
         assert error.code == "bad-entry"
         return
@@ -120,7 +128,9 @@ def test_a_new_password_reads_back_exactly_or_is_refused(entry, password):
 
 @given(st.text(min_size=1), st.lists(st.text()))
 def test_a_new_entrys_name_is_free_and_the_sites_own(username, taken):
-    key = pass_entry.new_key("https://a.com", username, "", taken)
+    mark = pending.from_now(pending.account_tag("a.com", username))
+    key = pass_entry.free_key(pass_entry.pending_name("https://a.com", username, mark), taken)
     assert key not in taken
     assert key in pass_entry.usernames([key], "https://a.com")
-    assert (key.count("/"), pass_entry.replaced_key(key)) == (1, "")
+    assert (key.count("/"), pass_entry.mark_of(key)) == (1, mark)
+    assert pass_entry.mark_of(pending.split_label(key)[0]) is None

@@ -146,6 +146,16 @@ def test_installing_again_keeps_the_settings(ready):
     assert json.loads(ready.settings.read_text())["managers"] == ["pass"]
 
 
+def test_stored_settings_open_whole_but_for_a_manager_that_is_not_served(ready):
+    stored = (Path(__file__).parents[1] / "fixtures/host-settings-v1.json").read_text()
+    ready.settings.write_text(stored)
+    with Host(ready) as host:
+        assert (host.problem("pass"), host.problem("bitwarden")) == (None, "turned-off")
+        host.call("configure", writeBack=False)
+    kept = {**json.loads(stored), "managers": ["keepassxc", "pass"]}
+    assert json.loads(ready.settings.read_text()).items() >= kept.items()
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_settings_saved_again_by_a_windows_editor(ready, encoding):
     edit(ready.settings, write_back=False)

@@ -2,13 +2,12 @@
 
 import json
 import signal
-import stat
 from contextlib import closing
 
 import pytest
 from host_home import Host, Refused
-from host_site import HASH, NEW_PASSWORD, PASSWORD, Site
-from rig_keepassxc import KeePassRig
+from host_site import HASH, NEW_HASH, NEW_PASSWORD, PASSWORD, Site, without_warning
+from rig_keepassxc import PENDING_URL, KeePassRig
 
 from clipaha_host.errors import HostError
 from clipaha_host.managers import keepassxc, keepassxc_channel
@@ -19,47 +18,6 @@ real = pytest.mark.needs("keepassxc", "Xvfb", "xdotool")
 @pytest.fixture
 def manager():
     return "keepassxc"
-
-
-@real
-def test_a_new_user_meets_each_dialog_and_may_decline_it(home):
-    rig = KeePassRig(home, seeded=[("https://new.com", "Ann")], trusting=False)
-
-    def answering(title, *keys, text="", action, **fields):
-        host.send(action, **fields)
-        rig.answer(title, *keys, text=text)
-        return host.receive()
-
-    with closing(rig), Host(home) as host:
-        site = Site(rig, host)
-        site.id, site.origin = "new.com", "https://new.com"
-        assert host.problem("keepassxc", "list", origin=site.origin) == "not-connected"
-        connect = {"action": "unlock", "manager": "keepassxc"}
-        with pytest.raises(Refused, match="denied"):
-            answering("association", "Escape", **connect)
-        answering("association", "Return", text="Clipaha", **connect)
-        assert stat.S_IMODE(rig.home.settings.stat().st_mode) == 0o600
-
-        listing = {"action": "list", "origin": site.origin}
-        assert answering("Access Request", "Escape", **listing)["entries"] == []
-        remember = ["shift+Tab", "space"]
-        (entry,) = answering("Access Request", *remember, "Return", **listing)["entries"]
-        site.key = entry["key"]
-        site.sign_in()
-        assert site.get()["hash"] == HASH
-
-        update = {"action": "store", "hash": "b6" * 32}
-        with pytest.raises(Refused, match="denied"):
-            answering("Update Entry", "Escape", ticket=site.ticket(level="high"), **update)
-        assert site.get()["hash"] == HASH
-
-        saved = site.save()
-        accepted = {"action": "settle", **site.settlement(saved, accepted=True)}
-        with pytest.raises(Refused, match="denied: KeePassXC did not save the new password"):
-            answering("Update Entry", "Escape", **accepted)
-        assert site.passwords() == {"seeded", NEW_PASSWORD}
-        with pytest.raises(Refused, match="denied: KeePassXC kept the spare entry"):
-            answering("Delete entry", "Escape", **{**accepted, "accepted": False})
 
 
 @real
@@ -75,19 +33,19 @@ def test_several_open_databases(home):
 
         # KeePassXC asks which database to save in, and claims success if that is cancelled.
         change = site.request(password="new", confirmed=True)
-        saves = {"store": {"ticket": ticket, "hash": HASH}, "save": change}
+        saves = {"store": {"ticket": ticket, "hash": HASH, "withdraw": False}, "save": change}
         for action, fields in saves.items():
             host.send(action, **fields)
             rig.wait_for_window("Save Entry")
-            assert host.call("hello")["revision"]
+            assert host.call("configure", writeBack=True) == {}
             rig.answer("Save Entry", "Escape")
             with pytest.raises(Refused, match="denied: KeePassXC did not save"):
-                host.receive()
+                without_warning(host.receive())
 
 
 @real
 def test_a_change_keeps_the_old_password_in_the_entrys_history(site):
-    site.settle(site.save(), accepted=True)
+    site.settle(site.save())
     assert ("Value", PASSWORD) in site.rig.snapshot(site.key)
 
 
@@ -99,13 +57,28 @@ def test_a_password_that_keepassxc_takes_for_a_placeholder_is_refused(site):
 
 
 @real
-def test_a_companion_is_never_offered_as_an_entry(site):
+def test_a_companion_names_its_owner_and_is_never_offered_as_an_entry(site):
     site.sign_in()
+    site.save()
     address = f"https://{site.key}.clipaha.invalid"
     (companion,) = site.rig.logins(address)
-    assert site.list(address) == []
+    assert companion["login"] == f"Clipaha record for Ann at {site.id}"
+    assert site.list(address) == site.list(PENDING_URL) == []
     with pytest.raises(Refused, match="not-found"):
         site.get(origin=address, key=companion["uuid"], confirmed=True)
+
+
+@real
+def test_a_stored_companion_and_a_stored_chain_of_new_passwords_still_work(site):
+    site.sign_in()
+    address, record = f"https://{site.key}.clipaha.invalid", site.rig.record(site.key)
+    site.rig.set_login(address, "Clipaha record", record, site.rig.logins(address)[0]["uuid"])
+    first = site.rig.add(site.origin, f"Ann (new password for {site.key})", "first")
+    second = site.rig.add(site.origin, f"Ann (new password for {first})", NEW_PASSWORD)
+    assert site.get()["hash"] == HASH
+    site.sign_in(NEW_HASH, key=second)
+    assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]]
+    assert site.get()["hash"] == NEW_HASH
 
 
 @real
@@ -126,7 +99,7 @@ def test_a_closed_keepassxc_says_how_to_start_it(home):
     home.wrap("keepassxc", "")
     home.install("--manager=keepassxc")
     with Host(home) as host:
-        assert host.problem("keepassxc", "list", origin="https://a.com") == "not-running"
+        assert host.problem("keepassxc", "https://a.com") == "not-running"
 
 
 class Scripted:

@@ -1,6 +1,7 @@
 """A new password's way into each real manager. The one that the site holds is never lost."""
 
 from contextlib import contextmanager
+from datetime import datetime
 
 import pytest
 from host_home import Host, Refused
@@ -11,17 +12,26 @@ pytestmark = pytest.mark.parametrize("manager", MANAGERS)
 BOTH = {PASSWORD, NEW_PASSWORD}
 
 
-def test_a_registration_is_in_the_manager_before_the_site_answers(site):
+def test_a_registration_is_pending_until_the_site_accepts_one_of_its_tries(site):
+    site.save("first try", key=None, username="Bob")
     saved = site.save(key=None, username="bob")
     assert ["bob", NEW_PASSWORD] in site.rig.passwords(site.origin)
-    assert site.rig.record(saved["key"]) is None
-    site.settle(saved, accepted=True)
-    assert site.get(key=saved["key"])["hash"] == NEW_HASH
-    assert not any(entry.get("pending") for entry in site.list())
+    assert len(site.pending()) == 2
+    site.settle(saved)
+    assert site.get(key=site.key_of("bob"))["hash"] == NEW_HASH
+    assert site.rig.passwords(site.origin) == [["Ann", PASSWORD], ["bob", NEW_PASSWORD]]
+    assert not any("unconfirmed" in entry["title"] for entry in site.list())
+
+
+def test_a_registration_withdraws_none_of_another_user_or_id(site):
+    site.save("eve's", key=None, username="eve")
+    site.save("the blog's", key=None, username="bob", id=f"{site.id}/blog")
+    site.settle(site.save(key=None, username="bob"))
+    assert site.passwords() == {*BOTH, "eve's", "the blog's"}
 
 
 def test_a_rejected_registration_under_a_taken_name_leaves_its_owner_alone(site):
-    site.settle(site.save(key=None, username="Ann"), accepted=False)
+    site.discard(site.save(key=None, username="Ann"))
     assert site.rig.passwords(site.origin) == [["Ann", PASSWORD]]
 
 
@@ -32,11 +42,13 @@ def test_an_accepted_change_moves_the_password_and_keeps_every_other_field(site)
     saved = site.save(username="the form's")
     assert (saved["username"], site.passwords()) == ("Ann", BOTH)
     assert site.get(origin=sibling)["hash"] == HASH
-    (pending,) = (entry for entry in site.list() if entry.get("pending"))
+    (pending,) = site.pending()
     assert (pending["key"], pending["username"]) == (saved["key"], "Ann")
-    assert pending["title"].endswith("(new password)")
+    since = datetime.fromisoformat(pending["pending"]["since"])
+    assert pending["title"].endswith(f" (unconfirmed {since:%Y-%m-%d %H.%M.%S})")
+    assert pending in site.list(sibling)
 
-    site.settle(saved, accepted=True)
+    site.settle(saved)
     assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]]
     assert site.rig.other_fields(site.key) == before
     assert site.get()["hash"] == site.get(origin=sibling)["hash"] == NEW_HASH
@@ -45,14 +57,75 @@ def test_an_accepted_change_moves_the_password_and_keeps_every_other_field(site)
 def test_a_rejected_change_leaves_the_entry_as_it_was(site):
     site.sign_in()
     before = site.rig.snapshot(site.key)
-    site.settle(site.save(), accepted=False)
+    site.discard(site.save())
     assert (site.passwords(), site.rig.snapshot(site.key)) == ({PASSWORD}, before)
     assert site.get()["hash"] == HASH
 
 
-def test_a_rejected_second_try_keeps_a_first_that_was_never_reported(site):
+def test_one_entry_waits_for_each_password(site):
+    first, again, unchanged = site.save(), site.save(), site.save(PASSWORD)
+    assert (first["existed"], again["existed"], unchanged["existed"]) == (False, True, True)
+    assert (again["key"], unchanged["key"]) == (first["key"], site.key)
+    site.discard(site.save("rejected"))
+    assert site.rig.passwords(site.origin) == [["Ann", PASSWORD], ["Ann", NEW_PASSWORD]]
+
+
+def test_a_change_that_starts_from_a_pending_entry_reaches_the_real_one(site):
+    before = site.rig.other_fields(site.key)
+    site.settle(site.save(key=site.save("unreported")["key"]))
+    assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]]
+    assert (site.get()["hash"], site.rig.other_fields(site.key)) == (NEW_HASH, before)
+
+
+def test_a_sign_in_withdraws_what_the_site_cannot_hold_if_asked_and_nothing_later(site):
+    site.sign_in()
+    site.save("unreported")
+    site.store(site.ticket(), withdraw=False)
+    assert site.passwords() == {PASSWORD, "unreported"}
+    ticket = site.ticket()
     site.save()
-    site.settle(site.save(), accepted=False)
+    site.store(ticket)
+    assert site.passwords() == BOTH
+
+
+def test_a_sign_in_by_address_confirms_a_pending_password(site):
+    site.sign_in(hash=None, key=site.save()["key"], otherNames=True)
+    assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]]
+    assert site.get()["password"] == NEW_PASSWORD
+
+
+def test_a_new_name_waits_until_it_has_signed_in(site):
+    site.sign_in()
+    before = site.rig.other_fields(site.key)
+    for name in "Anna", "Anna", "Ann":
+        site.rename(name)
+    (pending,) = site.pending()
+    site.sign_in()
+    site.sign_in(hash=None, key=pending["key"], otherNames=True)
+    assert site.rig.passwords(site.origin) == [["Ann", PASSWORD], ["Anna", PASSWORD]]
+
+    site.sign_in(NEW_HASH, key=pending["key"])
+    assert site.rig.passwords(site.origin) == [["Anna", PASSWORD]]
+    assert (site.get()["username"], site.get()["hash"]) == ("Anna", NEW_HASH)
+    assert str(site.rig.other_fields(site.key)) == str(before).replace("Ann", "Anna")
+
+
+def test_a_one_time_code_seed_is_neither_offered_nor_written_over(site):
+    seed = "otpauth://totp/Shop:ida?secret=JBSWY3DPEHPK3PXP"
+    key = site.rig.add(site.origin, "ida", seed)
+    for use in site.get, site.save:
+        with pytest.raises(Refused, match="bad-entry: The entry holds a one-time-code seed"):
+            use(key=key, confirmed=True)
+    assert [entry["username"] for entry in site.list()] == ["Ann"]
+    assert site.passwords() == {PASSWORD, seed}
+
+
+def test_a_password_that_looks_like_a_seed_is_replaced_once_it_has_signed_in(site):
+    site.add("ida", "JBSWY3DPEHPK3PXP")
+    with pytest.raises(Refused, match="looks like a one-time-code seed"):
+        site.save()
+    site.sign_in()
+    site.settle(site.save())
     assert site.passwords() == BOTH
 
 
@@ -74,26 +147,19 @@ def test_after_a_killed_host_the_next_sign_in_finishes_the_change(site):
 def test_a_host_that_lost_the_ticket_still_settles_a_change(site):
     site.sign_in()
     lost = {"ticket": "0" * 32}
-    site.settle({**site.save("rejected"), **lost}, accepted=False)
-    site.settle({**site.save(), **lost}, accepted=True)
+    site.save("unreported")
+    site.settle({**site.save(), **lost})
     assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]]
     # The record has lost its hash, and still guards the origin and the level.
     assert site.get()["password"] == NEW_PASSWORD
     assert site.get(level="low")["reason"] == "lower-level"
 
 
-def test_a_rejection_deletes_no_entry_of_the_users_own(site):
-    for ticket in None, site.ticket():
-        with pytest.raises(Refused, match="not-found"):
-            site.settle({"key": site.key, "ticket": ticket}, accepted=False)
-    assert site.passwords() == {PASSWORD}
-
-
-def test_an_accepted_registration_can_no_longer_be_deleted(site):
+def test_a_rejection_deletes_only_what_is_still_pending(site):
     saved = site.save(key=None, username="bob")
-    site.settle(saved, accepted=True)
-    with pytest.raises(Refused, match="not-found"):
-        site.settle(saved, accepted=False)
+    site.settle(saved)
+    for key in site.key, saved["key"], site.key_of("bob"):
+        site.discard({"key": key})
     assert site.passwords() == BOTH
 
 
@@ -108,7 +174,7 @@ def test_an_entry_that_is_unknown_at_this_origin_is_replaced_only_after_a_yes(si
 
 def test_another_id_gets_an_entry_of_its_own(site):
     site.sign_in()
-    site.settle(site.save(id=f"{site.id}/blog"), accepted=True)
+    site.settle(site.save(id=f"{site.id}/blog"))
     assert site.passwords() == BOTH
     assert site.get()["hash"] == HASH
 
@@ -116,7 +182,7 @@ def test_another_id_gets_an_entry_of_its_own(site):
 def test_the_password_is_saved_where_hashes_are_not(site):
     site.host.call("configure", writeBack=False)
     try:
-        site.settle(site.save(), accepted=True)
+        site.settle(site.save())
     finally:
         site.host.call("configure", writeBack=True)
     assert (site.passwords(), site.rig.record(site.key)) == ({NEW_PASSWORD}, None)
@@ -144,9 +210,9 @@ def refusing_writes(site):
 def test_a_manager_that_refuses_a_write_says_so_and_loses_nothing(site):
     saved = site.save()
     with refusing_writes(site):
-        for write in lambda: site.save("another"), lambda: site.settle(saved, accepted=True):
+        for write in lambda: site.save("another"), lambda: site.settle(saved):
             with pytest.raises(Refused, match=r"locked|could not encrypt|did not save"):
                 write()
     assert site.passwords() == BOTH
-    site.settle(saved, accepted=True)
+    site.settle(saved)
     assert site.get()["hash"] == NEW_HASH

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 from host_home import Host, Refused
-from host_site import HASH, NEW_PASSWORD, PASSWORD, Site
-from rig_pass import CANCEL
+from host_site import HASH, NEW_PASSWORD, PASSWORD, Site, Warned
+from rig_pass import CANCEL, NO_COMMITS
 
 from clipaha_host.errors import HostError
 from clipaha_host.managers import password_store
@@ -36,8 +36,8 @@ def test_commits_the_entry_and_nothing_else_that_is_staged(site):
 
 
 def test_says_so_when_git_refuses(site, wrap):
-    wrap("git", 'case "$*" in *" commit "*) exit 1;; esac; exec "$REAL" "$@"')
-    with pytest.raises(Refused, match="saved but not committed"):
+    wrap("git", NO_COMMITS)
+    with pytest.raises(Warned, match="saved but not committed"):
         site.sign_in()
     assert site.get()["hash"] == HASH
     site.rig.git("reset", "--hard")
@@ -196,7 +196,7 @@ def test_a_gpg_that_hangs_is_ended(site, wrap, gpg, inside, monkeypatch):
     inside(site.rig.home)
     monkeypatch.setattr(password_store, "DIALOG_SECONDS", 0.2)
     with pytest.raises(HostError) as refusal:
-        password_store.PasswordStore().read(site.key, site.origin)
+        password_store.PasswordStore().open(site.origin, site.key).read(site.key)
     assert refusal.value.code == "timeout"
 
 
@@ -269,48 +269,3 @@ def test_an_entry_is_listed_by_its_login_and_decrypted_once_for_that(site, wrap,
     wrap(gpg, f'touch "{log}"; exec "$REAL" "$@"')
     assert listed() == "a.jones"
     assert not log.exists()
-
-
-def test_a_new_entry_takes_a_free_name_inside_the_store(site):
-    names = ["ann", "Ann", "../../ann", "ann (new password)"]
-    keys = [site.save(key=None, username=name)["key"] for name in names]
-    files = ["ann", "Ann 2", "_._.._ann", "ann__new_password_"]
-    assert keys == [f"{site.id}/{file}" for file in files]
-    assert [site.get(key=key)["username"] for key in keys] == names
-    assert site.id not in site.rig.git("status", "--porcelain")
-
-
-def test_a_change_ends_committed_and_leaves_no_file_behind(site):
-    site.settle(site.save(), accepted=True)
-    site.settle(site.save(key=None, username="bob"), accepted=False)
-    assert site.id not in site.rig.git("status", "--porcelain")
-    assert not (site.rig.store / site.id).exists()
-
-
-def test_an_entry_with_a_second_secret_takes_no_new_password(site):
-    entry = b"hunter2\nlogin: bob\nsecret: JBSWY3DP\n"
-    site.key = site.rig.insert(f"{site.id}/bob", entry)
-    with pytest.raises(Refused, match="bad-entry: The entry has two passwords"):
-        site.save()
-    assert site.rig.show(site.key) == entry
-    assert not any(each.get("pending") for each in site.list())
-
-
-def test_a_name_that_would_become_a_field_is_refused(site):
-    with pytest.raises(Refused, match="bad-entry"):
-        site.save(key=None, username="ann\npassword: other")
-    assert site.passwords() == {PASSWORD}
-
-
-def test_a_host_killed_between_the_update_and_the_deletion_loses_nothing(site, wrap):
-    survivor, site.host = site.host, Host(site.rig.home)
-    saved = site.save()
-    host = site.host.process.pid
-    wrap("git", f'[ $PPID = {host} ] && kill -9 {host} && exit; exec "$REAL" "$@"')
-    site.host.send("settle", **site.settlement(saved, accepted=True))
-    site.host.process.communicate()
-    assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]] * 2
-    site.host = survivor
-    site.settle(saved, accepted=True)
-    assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]]
-    site.rig.git("commit", "--all", "--message=What the killed host left")

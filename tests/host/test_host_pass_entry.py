@@ -113,6 +113,21 @@ def test_only_the_entrys_own_fields_count_and_yaml_is_read_as_such(entry):
         assert yaml.safe_load(written.partition(b"---")[2])["clipaha"] == "v1.new"
 
 
+@pytest.mark.parametrize(
+    ("entry", "changed"),
+    [
+        (
+            b"otpauth://totp/a?secret=A\npassword: old\n",
+            b"otpauth://totp/a?secret=A\npassword: new\n",
+        ),
+        (b"url: https://a.com\nlogin: ann\n", b"new\nurl: https://a.com\nlogin: ann\n"),
+        (b"totp:\n  secret: A\n", b"new\ntotp:\n  secret: A\n"),
+    ],
+)
+def test_a_first_line_that_is_no_password_survives_a_change(entry, changed):
+    assert with_password(entry, "new") == changed
+
+
 def test_a_yaml_value_stays_text():
     assert parse(b"---\nlogin: no\npassword: 007\n")[:2] == ("no", "007")
 
@@ -135,6 +150,7 @@ def test_a_password_that_the_entry_cannot_hold_is_refused():
         ("ann@mail.test@example.test", "ann@mail.test"),
         ("ann@example.test (new password) 2", "ann"),
         ("example.test (new password)", ""),
+        ("example.test/ann (unconfirmed 2030-01-31 09.05.00 for 0123abcd)", "ann"),
         ("example.test/ann@example.test", "ann@example.test"),
         ("shop.test/ann@example.test", None),
         ("ann@myexample.test", None),

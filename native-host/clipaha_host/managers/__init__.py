@@ -12,7 +12,6 @@ from .interface import Manager
 _CLASSES = {
     "keepassxc": (".keepassxc", "KeePassXC"),
     "pass": (".password_store", "PasswordStore"),
-    "gopass": (".gopass", "Gopass"),
     "bitwarden": (".bitwarden", "Bitwarden"),
 }
 
@@ -23,11 +22,11 @@ class Managers:
         self._loading = threading.Lock()
 
     def __getitem__(self, name: str) -> Manager:
-        """Raises `not-installed` for a manager that the user has turned off."""
+        """Raises `turned-off` for a manager that the user has turned off."""
         if name not in (chosen := settings.load().managers):
             flags = " ".join(f"--manager {each}" for each in (*chosen, name))
-            advice = f"To turn {MANAGER_TITLES[name]} on, run: clipaha-host install {flags}"
-            raise HostError("not-installed", f"This manager is turned off. {advice}")
+            advice = f"To turn it on, run: clipaha-host install {flags}"
+            raise HostError("turned-off", f"{MANAGER_TITLES[name]} is turned off. {advice}")
         with self._loading:
             if name not in self._loaded:
                 module, class_name = _CLASSES[name]

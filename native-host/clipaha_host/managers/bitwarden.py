@@ -16,9 +16,11 @@ from urllib.parse import quote, urlencode, urlsplit
 
 import platformdirs
 
+from .. import other_secrets
 from ..errors import HostError
+from ..pending import Pending, split_label
 from ..protocol import Message
-from .interface import DIALOG_SECONDS, PENDING_SUFFIX, Entry, Login, Manager
+from .interface import DIALOG_SECONDS, Entry, Login, Manager, Snapshot
 from .programs import Capture, locate, run
 
 if TYPE_CHECKING:
@@ -58,7 +60,8 @@ class Bitwarden(Manager):
 
     def find(self, origin: str) -> list[Entry]:
         with self._lock:
-            return [_listed(item) for item in self._items(origin)]
+            items = self._items(origin)
+        return [_listed(item) for item in items if other_secrets.is_offered(_password(item))]
 
     def unlock(self, master_password: str) -> None:
         with self._in_use():
@@ -78,56 +81,47 @@ class Bitwarden(Manager):
             self._session = reply["data"]["raw"]
             self._sync()
 
-    def read(self, key: str, origin: str) -> Login:
+    def open(self, origin: str, near: str | None) -> Snapshot:
         with self._in_use():
             self._check_unlocked()
             self._sync()
-            item = next((item for item in self._items(origin) if item["id"] == key), None)
-        if item is None:
-            raise HostError("not-found", "Bitwarden has no such item for this site.")
-        if item.get("organizationId") and not item["login"].get("password"):
-            # bw answers alike for a password that is hidden and for one that is empty.
-            cause = "Bitwarden shows no password for this item, which its organisation may hide."
-            raise HostError("bad-entry", f"{cause} Ask an administrator to let you view it.")
-        return Login(
-            key=key,
-            origin=origin,
-            username=item["login"].get("username") or "",
-            password=item["login"].get("password") or "",
-            record=_last_record(item)[1],
-            replaces=_replaced_key(item),
-            reprompt=bool(item.get("reprompt")),
-            source=item,
-        )
+            items = {item["id"]: item for item in self._items(origin)}
+        marks = {key: _mark(item) for key, item in items.items()}
+        return Snapshot(marks, lambda key: _login(items[key], origin))
 
-    def create(self, origin: str, username: str, password: str, replaces: Login | None) -> str:
-        login = {"username": username, "password": password, "uris": [{"uri": origin}]}
-        item: Message = {"type": _LOGIN, "name": urlsplit(origin).netloc, "login": login}
-        if replaces:
-            login["uris"] = replaces.source["login"]["uris"]
-            item |= {
-                "name": (replaces.source.get("name") or "") + PENDING_SUFFIX,
-                "folderId": replaces.source.get("folderId"),
-                "reprompt": replaces.source.get("reprompt"),
-                "fields": [{"name": _REPLACES_FIELD, "value": replaces.key, "type": _TEXT}],
-            }
+    def create(
+        self, origin: str, username: str, password: str, mark: Pending, real: Login | None
+    ) -> str:
+        model: Message = real.source if real else {"name": urlsplit(origin).netloc}
+        uris = model["login"]["uris"] if real else [{"uri": origin}]
+        item = {
+            "type": _LOGIN,
+            "name": (model.get("name") or "") + mark.label(),
+            "login": {"username": username, "password": password, "uris": uris},
+            "folderId": model.get("folderId"),
+            "reprompt": model.get("reprompt") or 0,
+            "fields": [{"name": _REPLACES_FIELD, "value": mark.replaces, "type": _TEXT}],
+        }
         return str(self._change("save the new password", "POST", "", item)["data"]["id"])
 
-    def write(self, seen: Login, *, password: str | None, record: str | None) -> None:
-        fields = list(seen.source.get("fields") or [])
+    def write(self, seen: Login, username: str, password: str, record: str | None) -> None:
+        fields = _own_fields(seen.source)
         if record:
             number = _last_record(seen.source)[0] + 1
             name = "clipaha" if number == 1 else f"clipaha {number}"
             fields.append({"name": name, "value": record, "type": _HIDDEN})
-        # bw keeps a login that is left out, and drops the password's date from one that is sent.
-        login = {**seen.source["login"], "password": password} if password else None
         # The item's revisionDate goes along, by which the server refuses an edit of an old copy.
-        edited = {**seen.source, "fields": fields, "login": login}
-        what = "new password in the old item" if password else "hash"
-        self._change(f"save the {what}", "PUT", seen.key, edited)
+        # bw keeps a login that is left out, and drops the password's date from one that is sent.
+        edited: Message = {**seen.source, "fields": fields, "login": None}
+        if (username, password) != (seen.username, seen.password):
+            edited["login"] = {**seen.source["login"], "username": username, "password": password}
+        if seen.pending:
+            edited["name"] = split_label(edited["name"])[0]
+        what = "new password or name" if edited["login"] or seen.pending else "hash"
+        self._change(f"save the {what} in the item", "PUT", seen.key, edited)
 
-    def delete(self, seen: Login) -> None:
-        self._change("delete the spare item", "DELETE", seen.key)
+    def delete(self, key: str) -> None:
+        self._change("delete the spare item", "DELETE", key)
 
     def close(self) -> None:
         with self._lock:
@@ -213,7 +207,31 @@ class Bitwarden(Manager):
 
 def _listed(item: Message) -> Entry:
     username = item["login"].get("username") or ""
-    return Entry(item["id"], item.get("name") or "", username, bool(_replaced_key(item)))
+    return Entry(item["id"], item.get("name") or "", username, _mark(item))
+
+
+def _login(item: Message, origin: str) -> Login:
+    if item.get("organizationId") and not _password(item):
+        # bw answers alike for a password that is hidden and for one that is empty.
+        cause = "Bitwarden shows no password for this item, which its organisation may hide."
+        raise HostError("bad-entry", f"{cause} Ask an administrator to let you view it.")
+    more = [item.get("notes"), item.get("attachments"), _own_fields(item)]
+    more += [item["login"].get("totp"), item["login"].get("fido2Credentials")]
+    return Login(
+        key=item["id"],
+        origin=origin,
+        username=item["login"].get("username") or "",
+        password=_password(item),
+        record=_last_record(item)[1],
+        pending=_mark(item),
+        has_more=any(more),
+        reprompt=bool(item.get("reprompt")),
+        source=item,
+    )
+
+
+def _password(item: Message) -> str:
+    return item["login"].get("password") or ""
 
 
 def _has_path_rule(item: Message, origin: str) -> bool:
@@ -224,9 +242,16 @@ def _has_path_rule(item: Message, origin: str) -> bool:
     )
 
 
-def _replaced_key(item: Message) -> str:
+def _own_fields(item: Message) -> list[Message]:
+    return [field for field in item.get("fields") or [] if field.get("name") != _REPLACES_FIELD]
+
+
+def _mark(item: Message) -> Pending | None:
+    """The field makes an item pending. The label in its name tells the user, and gives the time."""
     fields = {field.get("name"): field.get("value") for field in item.get("fields") or []}
-    return fields.get(_REPLACES_FIELD) or ""
+    label = split_label(item.get("name") or "")[1]
+    replaces = fields.get(_REPLACES_FIELD)
+    return Pending(replaces, label.since if label else None) if replaces else None
 
 
 def _last_record(item: Message) -> tuple[int, str]:

@@ -1,4 +1,4 @@
-"""What pass and gopass both need to know of gpg."""
+"""What the host needs to know of gpg, to read the entries of pass."""
 
 import re
 import shutil
@@ -31,14 +31,14 @@ def decrypts_unasked() -> bool:
     return not on_card and any(cached == b"1" or guard == b"C" for _, cached, guard in keys)
 
 
-def decryption_error(status: bytes, manager: str) -> HostError:
+def decryption_error(status: bytes) -> HostError:
     """Reads gpg's status lines, which unlike its messages are the same in every language."""
     codes = {int(code) & 0xFFFF for code in re.findall(rb"ERROR pkdecrypt_failed (\d+)", status)}
     if codes & _CANCELLED:
         return HostError("denied", "gpg's request for the passphrase was cancelled.")
     if codes - {_NO_SECRET_KEY}:
-        advice = f"Unlock it by running {manager} in a terminal, or install a graphical pinentry."
+        advice = "Unlock it by running pass in a terminal, or install a graphical pinentry."
         return HostError("locked", f"Your gpg key is locked. {advice}")
     if b"NO_SECKEY" in status:
         return HostError("bad-entry", "gpg has no key for the entry. Is your key or card here?")
-    return HostError("bad-entry", f"The entry does not decrypt. See what {manager} show says.")
+    return HostError("bad-entry", "The entry does not decrypt. See what pass show says.")

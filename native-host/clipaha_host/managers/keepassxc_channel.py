@@ -75,13 +75,16 @@ class Channel:
     def call(
         self, action: str, fields: Message, seconds: float = ANSWER_SECONDS, *, unlock: bool = False
     ) -> Message:
-        """The decrypted reply. With `unlock`, a locked KeePassXC also shows its dialog."""
+        """The decrypted reply. With `unlock`, a locked KeePassXC also shows its dialog.
+
+        A search that found nothing has None for its entries. One that the user denied has [].
+        """
         nonce = os.urandom(Box.NONCE_SIZE)
         sealed = self._box.encrypt(json.dumps({"action": action, **fields}).encode(), nonce)
         envelope = {"message": to_base64(sealed.ciphertext), "nonce": to_base64(nonce)}
         reply = self._exchange(action, {**envelope, "triggerUnlock": str(unlock).lower()}, seconds)
         if reply.get("errorCode") == _NO_LOGINS:
-            return {"entries": []}
+            return {"entries": None}
         # Only the answer to this very request opens under the nonce that follows ours.
         following = (int.from_bytes(nonce, "little") + 1).to_bytes(len(nonce), "little")
         return dict(json.loads(self._box.decrypt(base64.b64decode(reply["message"]), following)))

@@ -1,4 +1,4 @@
-"""The name and text of an entry in pass or gopass, by browserpass's conventions. Pure functions.
+"""The name and text of an entry in pass, by browserpass's conventions. Pure functions.
 
 The first line is the password, and `name: value` lines follow. A line that is indented below
 another belongs to that one, not to the entry. After a line `---`, values are YAML.
@@ -12,15 +12,16 @@ from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
 
+from .. import other_secrets
 from ..errors import HostError
-from .interface import PENDING_SUFFIX
+from ..pending import Pending, is_account_tag, split_label
 
 MAX_ENTRY_BYTES = 256 * 1024
 
 _USERNAME = (b"login", b"username", b"user")
 _PASSWORD = (b"password", b"pass", b"secret")
 _RECORD = (b"clipaha",)
-_PENDING = re.compile(rf"({re.escape(PENDING_SUFFIX)}( [0-9]+)?)+\Z")
+_OTHER_FIELDS = (b"url", b"uri", b"website", b"email", b"note", b"notes", b"comment")
 
 
 def site_names(origin: str) -> set[str]:
@@ -46,7 +47,7 @@ def usernames(keys: Iterable[str], origin: str) -> dict[str, str]:
 
 
 def _username(key: str, sites: set[str]) -> str | None:
-    *folders, name = parts = (replaced_key(key) or key).split("/")
+    *folders, name = parts = split_label(key)[0].split("/")
     # Such a part would leave the store, or could not be sent as text.
     if not all(re.fullmatch(r"[^.\ud800-\udfff][^\ud800-\udfff]*", part) for part in parts):
         return None
@@ -59,17 +60,22 @@ def _username(key: str, sites: set[str]) -> str | None:
     return user if site.lower() in sites and not any("." in folder for folder in folders) else None
 
 
-def replaced_key(key: str) -> str:
-    """The entry that a pending one is to replace. Empty for any other."""
-    pending = _PENDING.search(key)
-    return key[: pending.start()] if pending else ""
+def mark_of(key: str) -> Pending | None:
+    """A pending entry has the name of the one that it is to replace, and then its label."""
+    stem, mark = split_label(key)
+    return mark and mark._replace(replaces=mark.replaces or stem)
 
 
-def new_key(origin: str, username: str, replaces: str, keys: Iterable[str]) -> str:
-    """A free name for a new entry, or for a pending one beside `replaces`."""
+def pending_name(origin: str, username: str, mark: Pending) -> str:
+    if not is_account_tag(mark.replaces):
+        return mark.replaces + mark.label()
     # The entry's `login:` line has the exact username, so the name need only resemble it.
     name = re.sub(r"[^\w@+.-]|^\.", "_", username)[:50]
-    stem = replaces + PENDING_SUFFIX if replaces else f"{origin.partition('://')[2]}/{name}"
+    return f"{origin.partition('://')[2]}/{name}{mark.label(f' for {mark.replaces}')}"
+
+
+def free_key(stem: str, keys: Iterable[str]) -> str:
+    """`stem`, with a number if that name is taken."""
     # Some file systems ignore case.
     taken = set(map(str.lower, keys))
     numbered = (f"{stem} {number}" if number > 1 else stem for number in count(1))
@@ -93,7 +99,8 @@ class _Text:
         self.lines = entry.removeprefix(self._mark).splitlines(keepends=True) or [b""]
         first = _content(self.lines[0])
         # The first line is the password, even `user:1`, unless it plainly reads as a field.
-        field = rb"(?i)(%s):\s|(totp|otp):\s*\Z|---\s*\Z" % b"|".join(_USERNAME + _PASSWORD)
+        names = b"|".join(_USERNAME + _PASSWORD + _OTHER_FIELDS)
+        field = rb"(?i)(%s):\s|(totp|otp):\s*\Z|---\s*\Z" % names
         self.starts_with_password = not re.match(field, first)
         self.first_line = first if self.starts_with_password else b""
         self.fields = self._own_fields()
@@ -134,6 +141,18 @@ class _Text:
         last = field.last if field.is_yaml else field.first
         self.lines[field.first : last + 1] = [line + _ending(self.lines[last])]
 
+    def set_value(self, field: _Field, value: str) -> None:
+        written = json.dumps(value, ensure_ascii=False) if field.is_yaml else value
+        self.replace(field, self.lines[field.first].partition(b":")[0] + b": " + written.encode())
+
+    def append(self, name: bytes, value: str) -> None:
+        last = self.fields[-1] if self.fields else None
+        newline = _ending(self.lines[0]) or b"\n"
+        self.lines[-1] += b"" if _ending(self.lines[-1]) else newline
+        # YAML needs all of a mapping's keys at one depth.
+        indent = last.indent if last and last.is_yaml else b""
+        self.lines.append(indent + name + b": " + value.encode() + newline)
+
     def __bytes__(self) -> bytes:
         return self._mark + b"".join(self.lines)
 
@@ -168,14 +187,14 @@ def with_password(entry: bytes, password: str) -> bytes:
     username, old, _ = parse(entry)
     text = _Text(entry)
     field = text.find(_PASSWORD)
-    if text.first_line.strip() not in (b"", old.encode().strip()):
+    first = text.first_line.decode(errors="replace").strip()
+    if first not in ("", old.strip()) and not other_secrets.kind_of(first):
         # The field may be a one-time seed or a recovery answer, of which there is no other copy.
         cause = "Its first line differs from its password:, pass: or secret: field"
         advice = "Rename that field or empty that line."
         raise HostError("bad-entry", f"The entry has two passwords. {cause}. {advice}")
     if field:
-        value = json.dumps(password, ensure_ascii=False) if field.is_yaml else password
-        text.replace(field, text.lines[field.first].partition(b":")[0] + b": " + value.encode())
+        text.set_value(field, password)
     if text.first_line == old.encode() and text.starts_with_password:
         text.lines[0] = password.encode() + _ending(text.lines[0])
     elif not field:
@@ -183,16 +202,24 @@ def with_password(entry: bytes, password: str) -> bytes:
     return _checked(bytes(text), username, password)
 
 
+def with_username(entry: bytes, username: str) -> bytes:
+    """The entry with its username's line replaced or added. Raises `bad-entry`."""
+    text = _Text(entry)
+    if field := text.find(_USERNAME):
+        text.set_value(field, username)
+    else:
+        text.append(b"login", username)
+    return _checked(bytes(text), username, parse(entry)[1])
+
+
 def with_record(entry: bytes, record: str) -> bytes:
     """The entry with its record's line replaced or added, and every other byte as it was."""
-    text, line = _Text(entry), b"clipaha: " + record.encode()
+    text = _Text(entry)
     if field := text.find(_RECORD):
-        text.replace(field, field.indent + line)
-        return bytes(text)
-    # YAML needs all of a mapping's keys at one depth.
-    indent = text.fields[-1].indent if text.fields and text.fields[-1].is_yaml else b""
-    newline = _ending(text.lines[0]) or b"\n"
-    return entry + (b"" if _ending(text.lines[-1]) else newline) + indent + line + newline
+        text.replace(field, field.indent + b"clipaha: " + record.encode())
+    else:
+        text.append(b"clipaha", record)
+    return bytes(text)
 
 
 def _checked(entry: bytes, username: str, password: str) -> bytes:
