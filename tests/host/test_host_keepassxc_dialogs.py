@@ -12,8 +12,6 @@ from rig_keepassxc import KeePassRig
 pytestmark = pytest.mark.needs("keepassxc", "Xvfb", "xdotool")
 
 ACCESS, UPDATE, DELETE = "Access Request", "Update Entry", "Delete entry"
-# The box Remember comes before the button that allows access.
-YES = {ACCESS: ["shift+Tab", "space", "Return"], UPDATE: ["space"], DELETE: ["alt+y"]}
 NO = ["Escape"]
 NEVER = ["shift+Tab", "space", "Escape"]
 SITES = [f"site{number}.com" for number in range(8)]
@@ -25,12 +23,16 @@ class User:
     def __init__(self, rig, host):
         self.rig, self.host = rig, host
         self.asks_about_new_entries = rig.version >= (2, 7, 11)
+        # The box Remember comes before the button that allows access.
+        self._yes = {ACCESS: ["shift+Tab", "space", "Return"], DELETE: ["alt+y"]}
+        # Save has no key of its own, and later versions start on Cancel.
+        self._yes[UPDATE] = ["Tab", "space"] if rig.version >= (2, 7, 5) else ["space"]
         self.will_decline()
 
     def call(self, action, **fields):
         self.host.send(action, **fields)
         while not select.select([self.host.process.stdout], [], [], 0.05)[0]:
-            for title in YES:
+            for title in self._yes:
                 if windows := self._windows(title):
                     self._answer(title, windows[0])
         return self.host.receive()
@@ -42,7 +44,7 @@ class User:
     def _answer(self, title, window):
         self.seen.append(title)
         declined = (title, self.seen.count(title)) == self.declined
-        self.rig.answer(title, *(self.refusal if declined else YES[title]))
+        self.rig.answer(title, *(self.refusal if declined else self._yes[title]))
         until(lambda: window not in self._windows(title))
 
     def will_decline(self, title=None, number=1, keys=NO):

@@ -352,6 +352,27 @@ export const GUARDS = [
     remove: { "!this.#port || !UNPROMPTED.includes(action)": "true" },
     test: [inExtension("holes"), "listings do not keep the host, and with it Bitwarden, open"],
   },
+  {
+    claim: "H5",
+    file: "native-host/clipaha_host/secret_actions.py",
+    remove: {
+      'if manager.open(request["origin"], key).marks.get(key):':
+        'if key in manager.open(request["origin"], key).marks:',
+    },
+    test: [
+      "tests/host/test_host_new_password.py",
+      "test_a_rejection_deletes_only_what_is_still_pending",
+    ],
+  },
+  {
+    claim: "H6",
+    file: "native-host/clipaha_host/account.py",
+    remove: { "other_secrets.check_password(login.password)": "pass" },
+    test: [
+      "tests/host/test_host_pass_changes.py",
+      "test_a_secret_of_another_kind_is_never_written_over",
+    ],
+  },
 
   {
     claim: "P1",
