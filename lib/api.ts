@@ -29,7 +29,7 @@ export function createApi(
   host: ScriptHost,
   importPolicy: () => Promise<StrengthModule>,
 ): PageForms & { hash: (options: HashOptions) => Promise<string> } {
-  const hasher = createHasher(createArgon2(host));
+  const hasher = createHasher(createArgon2(host, gpuFirst));
   const loadSpake2plus = () =>
     importFile<{ spake2plus: Proof }>(host.locate("clipaha-spake2plus.js")).then(
       ({ spake2plus }) => spake2plus,
