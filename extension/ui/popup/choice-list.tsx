@@ -81,7 +81,8 @@ export function AccountList({
 
   /** Enter chooses the only match. Among several it moves to the first, for the user to confirm. */
   function onSearchKey(event: KeyboardEvent): void {
-    if (event.key !== "Enter" || event.isComposing) return moveByArrow(event);
+    moveByArrow(event);
+    if (event.key !== "Enter" || event.isComposing) return;
     event.preventDefault();
     if (found.length === 1) found[0]?.choose();
     else if (found.length > 1) moveFocus(event.target, 1);
