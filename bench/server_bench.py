@@ -21,6 +21,7 @@ from urllib.parse import urlencode
 from sqlalchemy import text
 
 import clipaha
+from clipaha._internal.server.records import make_record
 from clipaha_demo.settings import Settings
 from clipaha_demo.storage.database import open_database
 from report import QUICK, print_table, verdict
@@ -48,7 +49,7 @@ def fill(data: Path, count: int, hash: str) -> str:
         WITH RECURSIVE numbers(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers LIMIT :count)
         INSERT INTO users (username, record, kind, version, totp_step)
         SELECT 'user' || (:first + 2 * n) || '@example.com', :record, 'low', 1, 0 FROM numbers"""
-    values = {"count": count, "first": FIRST_USER, "record": clipaha.make_record(hash, "low")}
+    values = {"count": count, "first": FIRST_USER, "record": make_record(hash, "low")}
     with engine.connect() as db:
         db.exec_driver_sql("BEGIN")
         db.execute(text(statement), values)
@@ -114,7 +115,7 @@ def logins(few: str, many: str, hash: str) -> None:
 
 def large_import(data: str, hash: str) -> None:
     """Signs in again and again while another process imports a table into the same site."""
-    table, record = Path(data, "users.csv"), clipaha.make_record(hash, "low")
+    table, record = Path(data, "users.csv"), make_record(hash, "low")
     with table.open("w") as file:
         file.write("username,password\n")
         file.writelines(f"{name(2 * number + 1)},{record}\n" for number in range(MANY))

@@ -5,6 +5,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from clipaha.flask import Clipaha
 from clipaha_demo import csrf, errors, headers, known_browsers, levels, moving, repeats
+from clipaha_demo.navigation import is_browser_post
 from clipaha_demo.site import DemoSite
 from clipaha_demo.storage import sessions
 from clipaha_demo.views import (
@@ -40,7 +41,7 @@ def create_app(site: DemoSite) -> Flask:
         SESSION_REFRESH_EACH_REQUEST=False,
         WTF_I18N_ENABLED=False,
     )
-    app.jinja_env.globals["site"] = site
+    app.jinja_env.globals.update(site=site, is_browser_post=is_browser_post)
     if settings.proxies:
         # The scheme comes from --url. A proxy that does not set its header passes on the client's.
         behind_proxies = ProxyFix(app.wsgi_app, x_for=settings.proxies, x_proto=0)

@@ -24,7 +24,7 @@ describeBrowsers("the demo, under ordinary habits", (name) => {
   test("Back after a wrong password and the right one shows the form", async () => {
     await page.goto(demo.url("/account"));
     await submitForm(page, { username: ANN, password: "not the password" });
-    expect(await text("[role=alert]")).toContain("password or code is wrong");
+    expect(await text("[role=alert]")).toContain("address or password is wrong");
     await submitForm(page, { password: PASSWORD });
     expect(await signedInAs(page)).toBe(ANN);
     await page.goBack();

@@ -1,5 +1,6 @@
 import { PASSWORD, recordPosts, signedInAs, startDemo, submitForm } from "../support/demo.ts";
 import { launchExtension } from "../support/extension.ts";
+import { leaks } from "../support/leaks.ts";
 import { openPopup } from "../support/popup.ts";
 import { describeBrowsers } from "../support/programs.ts";
 
@@ -48,10 +49,8 @@ describeBrowsers("the demo with SPAKE2+", (name) => {
     await submitForm(page, { password: PASSWORD, newPassword: NEW_PASSWORD });
     expect(await page.$("meta[name=clipaha-result][content=accepted]")).not.toBeNull();
 
-    const sent = posts.all.flatMap((post) => [...post.values()]).join();
-    for (const secret of [PASSWORD, NEW_PASSWORD, await demo.hash(ANN, PASSWORD)]) {
-      expect(sent).not.toContain(secret);
-    }
+    const secrets = [PASSWORD, NEW_PASSWORD, await demo.hash(ANN, PASSWORD)];
+    expect(leaks(secrets, { requests: posts.requests, folder: demo.data })).toEqual([]);
     expect(posts.all.at(-1).get("new_hash_record")).toHaveLength(194);
   }, 300_000);
 });

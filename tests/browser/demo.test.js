@@ -15,11 +15,15 @@ import {
   startDemo,
   submitForm,
 } from "../support/demo.ts";
+import { leaks } from "../support/leaks.ts";
 import { scratch } from "../support/processes.ts";
 import { describeBrowsers } from "../support/programs.ts";
 
 const ANN = "ann@example.com";
+const ANNE = "anne@example.org";
+const WEAK_PASSWORD = "password1";
 const NEW_PASSWORD = "quite another £5 пароль";
+const RESET_PASSWORD = "quartz-wombat-fjord-92";
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core"), "utf8");
 
 const python = (...args) => execFileSync(PYTHON, args, { encoding: "utf8" }).trim();
@@ -39,6 +43,9 @@ describeBrowsers("the demo", (name) => {
     if (values) await submitForm(page, values);
   }
 
+  const leaked = (...passwords) =>
+    leaks(passwords, { requests: posts.requests, log: demo.output(), folder: demo.data });
+
   async function open(options) {
     demo = await startDemo(options);
     posts = await recordPosts(demo);
@@ -50,6 +57,14 @@ describeBrowsers("the demo", (name) => {
     demo = posts = undefined;
   }
 
+  async function changeAddress(address, password) {
+    await visit("/address");
+    await page.type("#address", address);
+    await submitForm(page, { password });
+    await visit(await demo.mailedLink(address));
+    await follow("main [type=submit]");
+  }
+
   beforeAll(async () => {
     browser = await launch(name);
     page = await browser.newPage();
@@ -58,19 +73,24 @@ describeBrowsers("the demo", (name) => {
   afterEach(close);
   afterAll(() => browser?.close());
 
-  test("registration, login, password change, machine token, reset and logout", async () => {
-    await open();
-    await visit("/register", { username: "Ann@Example.com ", newPassword: "password1" });
-    expect(await text("[role=alert]")).toContain("most common");
+  test("from registration to a new address, the server never sees a password", async () => {
+    await open({ throttle: true });
+    await visit("/register");
+    await fillForm(page, { username: "ann", newPassword: WEAK_PASSWORD });
+    await page.click(FIELDS.submit);
+    await page.waitForSelector(".clipaha-error");
+    expect(posts.all).toEqual([]);
     await submitForm(page, { newPassword: PASSWORD });
+    expect(await text("[role=alert]")).toContain("address is not valid");
+    expect(await reported()).toBe("rejected");
+    await submitForm(page, { username: "Ann@Example.com ", newPassword: PASSWORD });
     await follow("main a[href='/mailbox']");
     await follow("article a");
     expect(await text(".notice")).toContain("confirmed");
 
     await submitForm(page, { username: ANN, password: PASSWORD });
     expect([await signedInAs(page), await reported()]).toEqual([ANN, "accepted"]);
-    expect(posts.all.at(-1).get("hash")).toBe(await demo.hash(ANN, PASSWORD));
-    expect([...posts.all.at(-1).values()]).not.toContain(PASSWORD);
+    expect(posts.all.at(-1).get("hash")).toContain(await demo.hash(ANN, PASSWORD));
     const cores = await page.evaluate(() => navigator.hardwareConcurrency);
     const [, threads] = /SIMD kernel on (\d+) threads? in [\d.]+ s/.exec(await text("#hashed"));
     expect(Number(threads)).toBeGreaterThanOrEqual(Math.min(cores, 2));
@@ -96,38 +116,47 @@ describeBrowsers("the demo", (name) => {
     await follow("a[href='/reset']");
     await fillForm(page, { username: ANN });
     await follow("[type=submit]");
-    await visit(await demo.mailedLink(ANN), { newPassword: PASSWORD });
-    await submitForm(page, { username: ANN, password: PASSWORD });
+    await visit(await demo.mailedLink(ANN), { newPassword: RESET_PASSWORD });
+    await submitForm(page, { username: ANN, password: RESET_PASSWORD });
     expect([await signedInAs(page), await machineLogin()]).toEqual([ANN, 401]);
+
+    await changeAddress("Anne@Example.org", RESET_PASSWORD);
+    await follow("#logout button");
+    await submitForm(page, { username: ANNE, password: RESET_PASSWORD });
+    expect(await signedInAs(page)).toBe(ANNE);
+    expect(leaked(WEAK_PASSWORD, PASSWORD, NEW_PASSWORD, RESET_PASSWORD)).toEqual([]);
   }, 300_000);
 
-  test("an imported user moves to a verifier, a new address, TOTP and a higher level", async () => {
+  test("an imported user moves with two names, then to TOTP and a higher level", async () => {
     const data = scratch();
     const table = join(data, "users.csv");
-    writeFileSync(table, `username,password\nAnn,${legacy.records[0].record}\n`);
+    const { password } = legacy;
+    writeFileSync(table, `username,email,password\nAnn,${ANN},${legacy.records[0].record}\n`);
     python("-m", "clipaha_demo", `--data=${data}`, "--level=low", "import", table);
     await open({ data });
-    await visit("/login", { username: "Ann", password: legacy.password });
+    await visit("/login", { username: ANN, password });
+    expect(await text("#declining")).toContain("older, weaker form");
+    await submitForm(page, { password });
     expect([await signedInAs(page), await text("#level")]).toEqual(["ann", "low"]);
 
-    await visit("/address");
-    await page.type("#address", ANN);
-    await submitForm(page, { password: legacy.password });
-    expect([...posts.all.at(-1).keys()]).not.toContain("hash_plaintext");
-    await visit(await demo.mailedLink(ANN), { newPassword: PASSWORD });
-    expect(await signedInAs(page)).toBe(ANN);
+    posts.requests.length = 0;
+    await visit("/login", { username: ANN, password });
+    expect([await signedInAs(page), leaked(password)]).toEqual(["ann", []]);
 
     await visit("/totp");
     expect(await page.$eval("figure img", (image) => image.naturalWidth)).toBeGreaterThan(100);
     const key = (await text("#key")).replaceAll(" ", "");
-    await fillForm(page, { password: PASSWORD });
+    await fillForm(page, { password });
     await submitForm(page, { code: python("-c", NEXT_CODE, key) });
     const recoveryCode = await text("#recovery-codes code");
 
     await close();
     await open({ data, level: "medium" });
-    await visit("/login", { username: ANN, password: PASSWORD, code: recoveryCode });
-    expect([await signedInAs(page), await text("#level")]).toEqual([ANN, "medium"]);
+    await visit("/login", { username: "Ann", password });
+    await fillForm(page, { code: recoveryCode });
+    await follow("main [type=submit]");
+    await submitForm(page, { password });
+    expect([await signedInAs(page), await text("#level")]).toEqual(["ann", "medium"]);
     expect(await text()).toContain("Recovery codes left: 9");
     await visit("/login");
     expect(await page.$("[data-clipaha-previous-levels], [data-clipaha-plaintext]")).toBeNull();
@@ -140,8 +169,8 @@ describeBrowsers("the demo", (name) => {
     expect(await signedInAs(page)).toBe(ANN);
     expect(await text("#hashed")).toContain("on 1 thread");
     await visit(posts.url("/login/extension", "a.test"), { username: ANN, password: PASSWORD });
-    expect(await text("[role=alert]")).toContain("install the Clipaha extension");
-    expect(posts.all.flatMap((post) => [...post.values()])).not.toContain(PASSWORD);
+    expect(await text("[role=alert]")).toContain("script did not run");
+    expect(leaked(PASSWORD)).toEqual([]);
   }, 300_000);
 
   // The pages are the same in both browsers.
@@ -154,7 +183,16 @@ describeBrowsers("the demo", (name) => {
       await visit("/login");
       await fillForm(page, { username: ANN, password: PASSWORD });
       await follow(FIELDS.submit);
-      const paths = ["/", "/register", "/login", "/account", "/password", "/totp", "/mailbox"];
+      const paths = [
+        "/",
+        "/register",
+        "/login",
+        "/account",
+        "/password",
+        "/totp",
+        "/address",
+        "/mailbox",
+      ];
       for (const [index, path] of paths.entries()) {
         const value = index % 2 ? "dark" : "light";
         await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value }]);

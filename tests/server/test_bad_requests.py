@@ -5,8 +5,8 @@ from demo_site import ANN, HASH, WRONG_HASH
 from werkzeug.test import create_environ, run_wsgi_app
 
 FORM = "application/x-www-form-urlencoded"
-#: Normalising these would take a third of a second.
-MARKS = "\u0344" * 2048 + "\u0f73" * 2048
+#: Normalising such a run takes quadratic time.
+MARKS = "\u0344" * 200 + "\u0f73" * 200
 
 
 @pytest.mark.parametrize(

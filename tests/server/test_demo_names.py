@@ -140,6 +140,11 @@ def test_an_address_link_does_not_bring_back_an_earlier_password(demo):
     assert (opens(demo), opens(demo, "second")) == ([], ["ann", ANN])
 
 
+def test_a_second_name_cannot_be_registered(demo):
+    imported(demo).register(ANN)
+    assert demo.mail(ANN)[0] == "You already have an account"
+
+
 def test_nobody_takes_anothers_username_as_an_address(demo):
     person = moved(demo)
     demo.add_user(NEW)

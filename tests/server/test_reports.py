@@ -71,3 +71,9 @@ def test_a_form_with_no_new_password_reports_only_what_became_of_the_password(pe
     sent = [("x", HASH), (BOB, WRONG_HASH), (BOB, HASH)]
     pages = [person.follow(person.post("/address", address=to, hash=hash)) for to, hash in sent]
     assert [result(page) for page in pages] == [None, "rejected", "accepted"]
+
+
+def test_a_page_that_can_be_shown_again_holds_no_report(person):
+    page = person.follow(person.post("/tokens", name="printer", hash=HASH))
+    pages = [page, person.get("/account"), person.get(page.request.url)]
+    assert [result(each) for each in pages] == [None, "accepted", None]

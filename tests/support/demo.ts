@@ -184,10 +184,7 @@ export type Typed = Partial<Record<Exclude<keyof typeof FIELDS, "submit">, strin
 export async function fillForm(page: Page, values: Typed): Promise<void> {
   for (const [field, typed] of Object.entries(values)) {
     for (const input of await page.$$(FIELDS[field as keyof Typed])) {
-      await input.evaluate((element) => {
-        element.closest("details")?.setAttribute("open", "");
-        (element as HTMLInputElement).value = "";
-      });
+      await input.evaluate((element) => ((element as HTMLInputElement).value = ""));
       await input.type(typed);
     }
   }

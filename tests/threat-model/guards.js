@@ -483,4 +483,13 @@ export const GUARDS = [
       "test_strangers_cannot_lock_out_a_browser_that_has_signed_in_before",
     ],
   },
+  {
+    claim: "D8",
+    file: "server-demo/clipaha_demo/views/login.py",
+    remove: { "if code is None and login.user.totp_secret is not None:": "if False:" },
+    test: [
+      "tests/server/test_totp.py",
+      "test_a_new_browser_is_asked_for_the_code_and_never_told_that_its_password_failed",
+    ],
+  },
 ];
