@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clipaha import ClipahaError
+from clipaha._internal.flask import script_routes
 from clipaha._internal.server import old_formats
-from clipaha.flask import Clipaha, script_routes
+from clipaha.flask import Clipaha
 from clipaha.flask.spake2plus import Spake2Plus
 
 FORM = "{{ clipaha.script() }}<form {{ clipaha.attributes() }}>"

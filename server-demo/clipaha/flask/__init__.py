@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from clipaha.flask.extension import Clipaha, current_clipaha
+from clipaha._internal.flask.extension import Clipaha, current_clipaha
 
 if TYPE_CHECKING:
-    from clipaha.flask.fields import ClipahaField, UsernameField
+    from clipaha._internal.flask.fields import ClipahaField, UsernameField
 
 __all__ = ["Clipaha", "ClipahaField", "UsernameField", "current_clipaha"]
 
@@ -14,6 +14,6 @@ def __getattr__(name: str) -> object:
     """Loads the fields at their first use, since only they need WTForms."""
     if name not in __all__:
         raise AttributeError(name)
-    from clipaha.flask import fields
+    from clipaha._internal.flask import fields
 
     return getattr(fields, name)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from flask import url_for
 
+from clipaha._internal.flask.extension import Clipaha
 from clipaha._internal.scheme.errors import ClipahaError, invalid_input
 from clipaha._internal.scheme.hashing import HASH_BYTES, parse_hex
 from clipaha._internal.server.records import (
@@ -17,7 +18,6 @@ from clipaha._internal.server.records import (
 )
 from clipaha._internal.server.site import NOT_HASHED, Names, Posted, Site
 from clipaha._internal.spake2plus.verifier import RECORD_BYTES, SHARE_BYTES, Record, respond
-from clipaha.flask.extension import Clipaha
 
 
 @dataclass(frozen=True)

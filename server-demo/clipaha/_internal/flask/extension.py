@@ -18,14 +18,14 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 from werkzeug.exceptions import BadRequest
 
+from clipaha._internal.flask import script_routes
+from clipaha._internal.flask.markup import html_attributes, input_tag, password_tag
 from clipaha._internal.scheme.errors import ClipahaError
 from clipaha._internal.scheme.hashing import DEFAULT_LEVEL, levels_below
 from clipaha._internal.server.legacy_check import is_legacy
 from clipaha._internal.server.old_formats import LegacyCheck
 from clipaha._internal.server.records import Stored, record_level, stored_text
 from clipaha._internal.server.site import Names, Posted, Site
-from clipaha.flask import script_routes
-from clipaha.flask.markup import html_attributes, input_tag, password_tag
 
 _REPORT_KEY = "clipaha_result"
 _REPORTS = {

@@ -8,11 +8,11 @@ from wtforms import Field, StringField
 from wtforms.form import BaseForm
 from wtforms.validators import EqualTo, StopValidation
 
+from clipaha._internal.flask.extension import current_clipaha
+from clipaha._internal.flask.page_rules import page_carries_out, rule_attributes
 from clipaha._internal.scheme.errors import ClipahaError
 from clipaha._internal.server.records import Stored
 from clipaha._internal.server.site import Names, Posted
-from clipaha.flask.extension import current_clipaha
-from clipaha.flask.page_rules import page_carries_out, rule_attributes
 
 _CHOOSE = (
     "The page cannot carry out the validator {validator} of the new password {field!r}, and the "

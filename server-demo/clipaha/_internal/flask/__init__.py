@@ -1,0 +1,1 @@
+"""What `clipaha.flask` is made of."""
