@@ -151,6 +151,18 @@ def test_only_a_password_that_was_checked_is_called_wrong():
     assert app.render("{{ clipaha.advice() }}") == ""
 
 
+def test_a_login_posted_as_json_is_refused_alike():
+    app = App()
+    with app.test_request_context(method="POST", json=app.post_of().fields):
+        assert app.clipaha.refusal("Wrong.") == "Wrong."
+
+
+def test_a_site_without_sessions_has_nothing_to_report():
+    app = App()
+    app.secret_key = None
+    assert app.render("{{ clipaha.result() }}") == ""
+
+
 def login_app(record, names, template="{{ clipaha.result() }}", **report):
     app = App(**LEGACY)
     app.add_url_rule("/", "page", lambda: render_template_string(template))

@@ -141,7 +141,8 @@ class Spake2Plus(Site):
 
 
 def _get(fields: Posted, name: str) -> object:
-    return fields.get(name) if hasattr(fields, "get") else None
+    # A JSON body can also be a list, a number or null.
+    return fields.get(name) if fields and hasattr(fields, "get") else None
 
 
 def _read_hex(fields: Posted, name: str, size: int = HASH_BYTES) -> bytes:

@@ -176,11 +176,11 @@ class Clipaha:
 
     def advice(self, name: str = "hash") -> str:
         """`Site.advice` for the login that this request posted, or nothing if it posted none."""
-        return self.site.advice(request.form, name) if request.method == "POST" else ""
+        return self.site.advice(_posted(), name) if request.method == "POST" else ""
 
     def refusal(self, wrong: str, name: str = "hash") -> str:
         """Returns what to show after a failed check: `wrong`, unless there was nothing to check."""
-        fault = self.site.fault(request.form, name)
+        fault = self.site.fault(_posted(), name)
         return str(fault) if fault else f"{wrong} {self.advice(name)}".strip()
 
     def report(self, accepted: bool, *, moved: bool | None = None) -> None:
@@ -234,9 +234,9 @@ class Clipaha:
 
         An accepted login brings the script too, which notes in the browser that the user has moved.
         """
-        report = _REPORTS.get(session.pop(_REPORT_KEY, ""))
-        if report is None:
+        if session.get(_REPORT_KEY) not in _REPORTS:
             return Markup()
+        report = _REPORTS[session.pop(_REPORT_KEY)]
         tag = Markup('<meta name="clipaha-result" {}>').format(html_attributes(report))
         return tag + _script_tag("result") if report["content"] == "accepted" else tag
 
@@ -253,6 +253,10 @@ def _state() -> _RequestState:
     # Not in `g`, which several requests share when a caller has pushed an application context.
     environ = request.environ if has_request_context() else {}
     return cast(_RequestState, environ.setdefault("clipaha.state", _RequestState()))
+
+
+def _posted() -> Posted:
+    return request.get_json(silent=True) if request.is_json else request.form
 
 
 def _script_tag(writer: str) -> Markup:
