@@ -17,6 +17,11 @@ interface Program {
   installed?: string;
 }
 
+function fromCondaForge(name: string, version: string, suites: string): Program {
+  const flags = ["-qy", "-p", `./.tools/${name}`, "-c", "conda-forge", `${name}=${version}`];
+  return { suites, local: ["micromamba", "create", ...flags], installed: `bin/${name}` };
+}
+
 const PROGRAMS = {
   chromium: {
     suites: "every browser suite in Chromium",
@@ -42,7 +47,7 @@ const PROGRAMS = {
   openssl: { suites: "the host with Bitwarden, and the demo over TLS", apt: ["openssl"] },
   postgres: { suites: "the demo on PostgreSQL", apt: ["postgresql"] },
   "redis-server": { suites: "the demo on PostgreSQL", apt: ["redis-server"] },
-  nginx: { suites: "the demo behind an HTTPS proxy", apt: ["nginx-light"] },
+  nginx: { suites: "the demo and the gate behind nginx", apt: ["nginx-light"] },
   gcc: {
     suites: "the Argon2 benchmark",
     apt: ["gcc", "libc6-dev", "make", "python3-dev"],
@@ -53,20 +58,9 @@ const PROGRAMS = {
     installed: "node_modules/.bin/bw",
   },
   // Debian's is too old to run what mpy-cross compiles.
-  micropython: {
-    suites: "the ESP8266 port",
-    local: [
-      "micromamba",
-      "create",
-      "-qy",
-      "-p",
-      "./.tools/micropython",
-      "-c",
-      "conda-forge",
-      "micropython=1.29",
-    ],
-    installed: "bin/micropython",
-  },
+  micropython: fromCondaForge("micropython", "1.29", "the ESP8266 port"),
+  caddy: fromCondaForge("caddy", "2.11", "the gate behind Caddy"),
+  traefik: fromCondaForge("traefik", "3.7", "the gate behind Traefik"),
 } satisfies Record<string, Program>;
 
 export type ProgramName = keyof typeof PROGRAMS;

@@ -3,33 +3,21 @@
 import logging
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 from werkzeug.serving import make_server
 
-from clipaha._cli.options import plain_errors
 from clipaha._cli.tables.survey import progress_report
 from clipaha_demo.app import create_app
 from clipaha_demo.maintenance import start_maintenance
-from clipaha_demo.options import settings_options
-from clipaha_demo.settings import Settings, SetupError
+from clipaha_demo.options import explained, settings_options
+from clipaha_demo.settings import Settings
 from clipaha_demo.site import DemoSite, prepare_site
 from clipaha_demo.storage import sealing, users
 from clipaha_demo.storage.database import begin_serving, open_database
 from clipaha_demo.table_import import import_table
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    with plain_errors():
-        try:
-            yield
-        except SetupError as error:
-            raise click.ClickException(str(error)) from None
 
 
 @click.group(invoke_without_command=True)
@@ -40,7 +28,7 @@ def main(context: click.Context, /, port: int, **options: Any) -> None:
     """Serve the Clipaha demo on loopback. Options go before a command."""
     context.obj = Settings(**options)
     if context.invoked_subcommand is None:
-        with _explained():
+        with explained():
             _serve(prepare_site(context.obj), port)
 
 
@@ -61,7 +49,7 @@ def _serve(site: DemoSite, port: int) -> None:
 @click.pass_obj
 def import_command(settings: Settings, table: Path) -> None:
     """Add every user of a CSV TABLE, or none and say why."""
-    with _explained():
+    with explained():
         click.echo(f"Imported {import_table(settings, table, warn=_warn)} users.")
 
 
@@ -73,7 +61,7 @@ def _warn(message: str) -> None:
 @click.pass_obj
 def status(settings: Settings) -> None:
     """Count the users who are still to move to the site's level."""
-    with _explained():
+    with explained():
         engine, identity = open_database(settings, create=False)
     with engine.connect() as db:
         click.echo(progress_report(users.count_kinds(db), identity.level))
@@ -83,7 +71,7 @@ def status(settings: Settings) -> None:
 @click.pass_obj
 def forget_key(settings: Settings) -> None:
     """Let the site start again after its key was lost."""
-    with _explained():
+    with explained():
         sealing.forget_key(open_database(settings, create=False)[0])
     click.echo("The next start takes a new key. Users of one-time codes need a recovery code.")
 

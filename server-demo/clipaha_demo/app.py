@@ -27,19 +27,32 @@ MAX_REQUEST_BYTES = 64 * 1024
 
 def create_app(site: DemoSite) -> Flask:
     app = Flask(__name__)
+    add_login(app, site, name_label="E-mail address")
+    for view in (account, address, levels, machines, password, register):
+        app.register_blueprint(view.blueprint)
+    app.register_blueprint(machines.api)
+    if site.mailbox:
+        app.register_blueprint(mailbox.blueprint)
+    return app
+
+
+def add_login(app: Flask, site: DemoSite, *, name_label: str) -> None:
+    """Adds what the gate has too: sessions, error pages, signing in and one-time codes."""
     app.extensions["site"] = site
     settings = site.settings
+    cookie = app.name.removesuffix(".app")
     app.config.update(
         SECRET_KEY=site.key.derive("cookie"),
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
         # With this prefix, browsers let no subdomain or plain-HTTP page plant the cookie.
-        SESSION_COOKIE_NAME="__Host-clipaha_demo" if settings.https else "clipaha_demo",
+        SESSION_COOKIE_NAME=f"__Host-{cookie}" if settings.https else cookie,
         SESSION_COOKIE_SECURE=settings.https,
         SESSION_COOKIE_SAMESITE="Lax",
         PERMANENT_SESSION_LIFETIME=sessions.LIFETIME_SECONDS,
         # A slow reply to another tab would otherwise put back the cookie from before a login.
         SESSION_REFRESH_EACH_REQUEST=False,
         WTF_I18N_ENABLED=False,
+        NAME_LABEL=name_label,
     )
     app.jinja_env.globals.update(site=site, is_browser_post=is_browser_post)
     if settings.proxies:
@@ -64,10 +77,5 @@ def create_app(site: DemoSite) -> Flask:
     else:
         clipaha.sample_loader(moving.records_to_expect)
 
-    views = (account, address, levels, login, machines, names, password, register, repeats, totp)
-    for view in views:
+    for view in (login, names, repeats, totp):
         app.register_blueprint(view.blueprint)
-    app.register_blueprint(machines.api)
-    if site.mailbox:
-        app.register_blueprint(mailbox.blueprint)
-    return app

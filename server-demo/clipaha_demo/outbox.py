@@ -6,7 +6,7 @@ reset and change of address cannot answer differently, or take longer, for a kno
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from typing import NamedTuple
@@ -27,8 +27,10 @@ class MailText(NamedTuple):
     has_token: bool
 
 
-#: By purpose, and by whether the address has an account.
-_TEXTS: dict[tuple[Purpose, bool], MailText] = {
+#: By purpose, and by whether the address has an account. A link with no text is dropped.
+MailTexts = Mapping[tuple[Purpose, bool], MailText]
+
+TEXTS: MailTexts = {
     ("register", False): MailText(
         "Confirm your address",
         "To finish creating your account, open this link within an hour:",
@@ -70,8 +72,14 @@ _TEXTS: dict[tuple[Purpose, bool], MailText] = {
 
 class Outbox:
     def __init__(
-        self, db: Engine, send: Callable[[EmailMessage], None], sender: str, now: Callable[[], int]
+        self,
+        db: Engine,
+        send: Callable[[EmailMessage], None],
+        sender: str,
+        now: Callable[[], int],
+        texts: MailTexts,
     ) -> None:
+        self._texts = texts
         self._db = db
         self._send = send
         self._sender = sender
@@ -93,15 +101,15 @@ class Outbox:
 
     def _claim(self) -> tuple[Link, EmailMessage] | None:
         with self._db.begin() as db:
-            link = links.claim_unsent(db, self._now())
-            if link is None:
-                return None
-            owner = users.find_by_address(db, link.username)
-            mail = _TEXTS[link.purpose, owner is not users.NOBODY]
-            url = link.origin + mail.path
-            if mail.has_token:
-                url += "?token=" + links.issue_token(db, link, owner)
-        return link, self._compose(link.username, mail, url)
+            while link := links.claim_unsent(db, self._now()):
+                owner = users.find_by_address(db, link.username)
+                if mail := self._texts.get((link.purpose, owner is not users.NOBODY)):
+                    url = link.origin + mail.path
+                    if mail.has_token:
+                        url += "?token=" + links.issue_token(db, link, owner)
+                    return link, self._compose(link.username, mail, url)
+                links.mark_sent(db, link)
+        return None
 
     def _compose(self, recipient: str, mail: MailText, url: str) -> EmailMessage:
         message = EmailMessage()

@@ -12,7 +12,7 @@ from werkzeug.local import LocalProxy
 
 from clipaha_demo.key import Key
 from clipaha_demo.mail import Mailbox, Smtp, sender_address
-from clipaha_demo.outbox import Outbox
+from clipaha_demo.outbox import TEXTS, MailTexts, Outbox
 from clipaha_demo.settings import Settings, SetupError
 from clipaha_demo.storage import users
 from clipaha_demo.storage.attempts import DatabaseStorage
@@ -32,7 +32,7 @@ class DemoSite:
     db: Engine
     throttle: Throttle
     outbox: Outbox
-    #: None when mail goes by SMTP.
+    #: None when mail goes by SMTP, or nowhere.
     mailbox: Mailbox | None
     #: Seconds since 1970.
     now: Callable[[], int]
@@ -49,10 +49,15 @@ def open_site(settings: Settings, now: Callable[[], int] = seconds_now) -> DemoS
     return site
 
 
-def prepare_site(settings: Settings, now: Callable[[], int] = seconds_now) -> DemoSite:
-    """Does all of `open_site` but `begin_serving`, for a caller that has more which can fail."""
+def prepare_site(
+    settings: Settings, now: Callable[[], int] = seconds_now, *, closed: bool = False
+) -> DemoSite:
+    """Does all of `open_site` but `begin_serving`, for a caller that has more which can fail.
+
+    A `closed` site takes no registrations. It needs no mail, and writes only to its own users.
+    """
     # A link built from the request's Host header would send reset tokens wherever a thief liked.
-    if bool(settings.smtp) != bool(settings.url):
+    if bool(settings.smtp) != bool(settings.url) and not closed:
         raise SetupError("--smtp and --url go together: real mail needs the site's real address.")
     redis = redis_storage(settings.redis) if settings.redis else None
     smtp = Smtp(settings.smtp) if settings.smtp else None
@@ -61,14 +66,15 @@ def prepare_site(settings: Settings, now: Callable[[], int] = seconds_now) -> De
     key = open_key(db, settings.key_file or settings.data / "secret.key")
     counters = redis or DatabaseStorage(db, now)
     throttle = Throttle(counters, key.derive("throttle"), now, enabled=settings.throttle)
-    transport = smtp or Mailbox(settings.data / "mailbox")
+    mailbox = None if smtp or closed else Mailbox(settings.data / "mailbox")
     with db.connect() as connection:
         if not settings.plaintext and users.any_legacy(connection):
             _log.warning(
                 "With --no-plaintext, users with a legacy record must reset their password."
             )
-    outbox = Outbox(db, transport.send, sender, now)
-    mailbox = transport if isinstance(transport, Mailbox) else None
+    transport = smtp or mailbox
+    texts: MailTexts = {("reset", True): TEXTS["reset", True]} if closed else TEXTS
+    outbox = Outbox(db, transport.send if transport else lambda _: None, sender, now, texts)
     return DemoSite(settings, identity, key, db, throttle, outbox, mailbox, now)
 
 

@@ -83,7 +83,8 @@ def commit_without_flush(db: Connection) -> None:
 
 
 def delete_expired(db: Connection, now: int) -> None:
-    for table in (tables.sessions, tables.links, tables.exchanges, tables.replies, tables.attempts):
+    for name in ("sessions", "handovers", "links", "exchanges", "replies", "attempts"):
+        table = tables.metadata.tables[name]
         db.execute(delete(table).where(table.c.expires <= now))
 
 

@@ -1,4 +1,4 @@
-"""Single-use links sent by mail. A row is first the queue entry, then the link itself."""
+"""Single-use links. For one that goes by mail, the row is first the queue entry."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -82,6 +82,16 @@ def issue_token(db: Connection, link: Link, owner: User) -> str:
     if link.purpose == "reset":
         statement = statement.values(user_id=owner.id, user_version=owner.version)
     db.execute(statement)
+    return token
+
+
+def hand_out(db: Connection, user: User, origin: str, expires: int) -> str:
+    """Returns the token of a reset link that goes by no mail. It voids the user's earlier links."""
+    token = secrets.token_urlsafe(32)
+    db.execute(delete(links).where(links.c.user_id == user.id))
+    row = {"purpose": "reset", "username": user.names[-1], "origin": origin, "expires": expires}
+    owner = {"user_id": user.id, "user_version": user.version}
+    db.execute(insert(links), {**row, **owner, "digest": digest(token)})
     return token
 
 

@@ -1,4 +1,4 @@
-"""256-bit tokens that stand in for a password at /api/login, and nowhere else."""
+"""256-bit tokens for programs. Each opens one origin behind the gate, or the demo's /api/login."""
 
 import secrets
 from typing import NamedTuple
@@ -15,24 +15,26 @@ class Listed(NamedTuple):
     digest: str
     name: str
     created: int
+    origin: str | None
 
 
-def create(db: Connection, user: User, name: str, now: int) -> str:
+def create(db: Connection, user: User, name: str, now: int, origin: str | None = None) -> str:
     """Returns the token's 64 hex digits, which are not kept."""
     token = secrets.token_hex(32)
     row = {"digest": digest(token), "user_id": user.id, "name": name, "created": now}
-    db.execute(insert(machine_tokens), row)
+    db.execute(insert(machine_tokens), {**row, "origin": origin})
     return token
 
 
-def find_owner(db: Connection, token: str) -> User | None:
+def find_owner(db: Connection, token: str, origin: str | None = None) -> User | None:
     query = select(*USER_COLUMNS).join_from(users, machine_tokens)
-    row = db.execute(query.where(machine_tokens.c.digest == digest(token))).first()
+    opens = (machine_tokens.c.digest == digest(token), machine_tokens.c.origin == origin)
+    row = db.execute(query.where(*opens)).first()
     return User(*row) if row else None
 
 
 def of_user(db: Connection, user: User) -> list[Listed]:
-    columns = machine_tokens.c["digest", "name", "created"]
+    columns = machine_tokens.c["digest", "name", "created", "origin"]
     query = select(*columns).where(machine_tokens.c.user_id == user.id)
     return [Listed(*row) for row in db.execute(query.order_by(columns.created, columns.name))]
 

@@ -84,6 +84,8 @@ machine_tokens = Table(
     _user_id(),
     Column("name", Text, nullable=False),
     Column("created", BigInteger, nullable=False),
+    # The one origin behind the gate that it opens.
+    Column("origin", Text),
 )
 
 sessions = Table(
@@ -95,6 +97,33 @@ sessions = Table(
     Column("expires", BigInteger, nullable=False),
 )
 _index_where_set(sessions.c.machine_token)
+
+
+def _session() -> Column[str]:
+    owner = ForeignKey("sessions.digest", ondelete="CASCADE")
+    return Column("session", Text, owner, nullable=False, index=True)
+
+
+# The gate's cookies for protected origins. Each lasts as long as the session that it came from.
+passes = Table(
+    "passes",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _session(),
+    Column("origin", Text, nullable=False),
+)
+
+# The one-time codes that a browser takes from the gate to an origin, and exchanges for a pass.
+handovers = Table(
+    "handovers",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _session(),
+    Column("origin", Text, nullable=False),
+    Column("path", Text, nullable=False),
+    Column("browser", Text, nullable=False),
+    Column("expires", BigInteger, nullable=False),
+)
 
 links = Table(
     "links",

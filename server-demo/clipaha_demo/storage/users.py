@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
 
 from clipaha._cli.tables.survey import NO_PASSWORD, TableAccount, record_kind
 from clipaha._internal.scheme.hashing import LEVELS
@@ -30,6 +30,10 @@ class User:
     def names(self) -> list[str]:
         """What the user can sign in as, the main name first."""
         return [self.username, self.address] if self.address else [self.username]
+
+    @property
+    def has_password(self) -> bool:
+        return self.kind != NO_PASSWORD
 
     @property
     def is_legacy(self) -> bool:
@@ -89,6 +93,16 @@ def add_hidden(db: Connection, import_id: int, accounts: Iterable[TableAccount])
         for _, username, record, kind, address, _ in accounts
     ]
     db.execute(insert(users).values(**_NEW, import_id=import_id), rows)
+
+
+def remove(db: Connection, user: User) -> None:
+    """Their sessions, tokens, codes and links go with them."""
+    db.execute(delete(users).where(users.c.id == user.id))
+
+
+def everyone(db: Connection) -> list[User]:
+    query = select(*USER_COLUMNS).where(_VISIBLE).order_by(users.c.username)
+    return [User(*row) for row in db.execute(query)]
 
 
 def hold(db: Connection, user: User) -> bool:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from flask import Blueprint, flash, request
+from flask import Blueprint, current_app, flash, request
 from flask.typing import ResponseReturnValue
 
 from clipaha.flask import ClipahaField, UsernameField, current_clipaha
@@ -22,13 +22,13 @@ from clipaha_demo.storage import sessions, users
 
 blueprint = Blueprint("login", __name__)
 
-_WRONG = "The e-mail address or password is wrong. Check them and try again."
-_WRONG_WITH_CODE = "The e-mail address, password or code is wrong. Check them and try again."
+_WRONG = "The {} or password is wrong. Check them and try again."
+_WRONG_WITH_CODE = "The {}, password or code is wrong. Check them and try again."
 
 
 class LoginForm(Form):
     # Any name will do here, because an adopted table may hold names that are not addresses.
-    username = UsernameField("E-mail address")
+    username = UsernameField()
     hash = ClipahaField("Password")
     #: For programs. A person is asked on the next page, so that autofill never has to guess.
     code = code_field("One-time code")
@@ -56,6 +56,7 @@ def _login(template: str) -> ResponseReturnValue:
 
 def _check_password(template: str) -> ResponseReturnValue:
     form = LoginForm()
+    label = form.username.label.text = current_app.config["NAME_LABEL"]
     if not form.submitted():
         return page(template, form)
     code = None if is_browser_post() and not form.code.data else valid(form.code)
@@ -67,8 +68,8 @@ def _check_password(template: str) -> ResponseReturnValue:
         return _sign_in(login)
     except Refused:
         current_clipaha().report(False)
-        refusal = current_clipaha().refusal(_WRONG if code is None else _WRONG_WITH_CODE)
-        return page(template, form, refusal)
+        wrong = (_WRONG if code is None else _WRONG_WITH_CODE).format(label.lower())
+        return page(template, form, current_clipaha().refusal(wrong))
 
 
 @blueprint.route("/login/code", methods=["GET", "POST"])

@@ -40,7 +40,10 @@ class TokenForm(Form):
 @repeatable
 @visitor.person_required
 def create() -> ResponseReturnValue:
-    form = TokenForm()
+    return make_token(TokenForm())
+
+
+def make_token(form: TokenForm, origin: str | None = None) -> ResponseReturnValue:
     user = visitor.signed_in().user
     if not form.submitted():
         return page("new_token.html", form, names=names_to_hash(user)[:1])
@@ -48,10 +51,10 @@ def create() -> ResponseReturnValue:
         with reauthenticate(form.hash).transaction() as db:
             if len(machine_tokens.of_user(db, user)) >= machine_tokens.MAX_PER_USER:
                 abort(400, f"An account can have {machine_tokens.MAX_PER_USER} tokens. Revoke one.")
-            token = machine_tokens.create(db, user, valid(form.name), site.now())
+            token = machine_tokens.create(db, user, valid(form.name), site.now(), origin)
     except Refused:
         return page("new_token.html", form, wrong_password(), names=names_to_hash(user)[:1])
-    return render_template("token.html", name=form.name.data, token=token)
+    return render_template("token.html", name=form.name.data, token=token, origin=origin)
 
 
 @blueprint.post("/tokens/revoke")

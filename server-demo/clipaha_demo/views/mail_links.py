@@ -32,4 +32,4 @@ def opened_link(purpose: Purpose) -> Link:
 
 
 def refuse_link() -> NoReturn:
-    abort(400, "The link's token is wrong, used or more than an hour old. Ask for a new link.")
+    abort(400, "The link's token is wrong, used or too old. Ask for a new link.")

@@ -77,7 +77,7 @@ def confirm_reset() -> ResponseReturnValue:
         mail_links.refuse_link()
     form = NewPasswordForm()
     if not form.submitted():
-        return page("reset_confirm.html", form, names=user.names)
+        return page("reset_confirm.html", form, names=user.names, user=user)
     record = new_record(form.hash, user.names)
     for name in user.names:
         site.throttle.lift(name, has_second_factor=user.totp_secret is not None)
@@ -89,5 +89,6 @@ def confirm_reset() -> ResponseReturnValue:
         sessions.end_all(db, user)
         machine_tokens.revoke_all(db, user)
     current_clipaha().report(True)
-    flash("Your password is reset. Every session and machine token has ended.")
+    was_reset = "Your password is reset. Every session and machine token has ended."
+    flash(was_reset if user.has_password else "Your password is set. Sign in with it.")
     return see("login.login")
