@@ -17,6 +17,8 @@ export interface BrowserOptions {
   /** Added to the browser's environment. */
   env?: Record<string, string>;
   args?: string[];
+  /** For a test's own certificate. */
+  acceptInsecureCerts?: boolean;
   /** Firefox only. */
   prefs?: Record<string, unknown>;
 }
@@ -38,12 +40,13 @@ async function pin(browser: Browser, extensionId: string): Promise<void> {
 }
 
 export async function openBrowser(name: BrowserName, options: BrowserOptions): Promise<Browser> {
-  const { extension, pinned, profile, headless = true, env } = options;
+  const { extension, pinned, profile, headless = true, env, acceptInsecureCerts } = options;
   const executablePath = findProgram(name);
   if (!executablePath) throw new Error(`${name} is not installed`);
   const browser = await puppeteer.launch({
     executablePath,
     headless,
+    acceptInsecureCerts,
     userDataDir: profile,
     env: { ...process.env, ...env },
     timeout: 120_000,

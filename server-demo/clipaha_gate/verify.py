@@ -28,6 +28,10 @@ from clipaha_gate.passes import Errand
 
 CALLBACK = "/.clipaha/enter"
 _HEADERS = ("X-Forwarded-Proto", "X-Forwarded-Host", "X-Forwarded-Uri")
+_NO_COOKIE = (
+    "The gate's cookie did not come back. "
+    "Allow cookies, or have the proxy pass on the headers Cookie and Set-Cookie."
+)
 
 _log = logging.getLogger(__name__)
 
@@ -103,10 +107,7 @@ class Verifier:
             if errand is None or errand.origin != str(origin):
                 return _say(403, f"This sign-in is used or has expired. Open {origin}/ again.")
             if secret is None:
-                cause = "Allow cookies, or have the proxy pass on Cookie and Set-Cookie."
-                return _say(
-                    403, f"The gate's cookie did not come back. {cause} Then open {origin}/"
-                )
+                return _say(403, f"{_NO_COOKIE} Then open {origin}/ again.")
             onward = _redirect(errand.origin + errand.path)
             # Another tab may have replaced the secret. This one then starts again, with no pass.
             if errand.browser != digest(secret):
@@ -129,7 +130,7 @@ def _with_cookie(response: Response, origin: Origin, kind: str, value: str) -> R
 
 class _Answer(Response):
     def get_wsgi_headers(self, environ: object) -> Headers:
-        """Werkzeug would respell `Location`, and the visitor must get the address they asked for."""
+        """Werkzeug would respell `Location`, which must be the very address asked for."""
         return self.headers
 
 

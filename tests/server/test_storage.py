@@ -32,7 +32,7 @@ def test_the_migrations_give_the_schema_that_the_code_expects(open_demo, databas
         assert compare_metadata(MigrationContext.configure(db), tables.metadata) == []
 
 
-@pytest.mark.parametrize("version", ["v1", "v2", "v3"])
+@pytest.mark.parametrize("version", ["v1", "v2", "v3", "v4"])
 def test_data_of_each_release_still_opens(open_demo, tmp_path, version):
     restore(tmp_path, version)
     demo = open_demo(data=tmp_path, level=None)
