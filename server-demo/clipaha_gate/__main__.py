@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import click
-import waitress
 from sqlalchemy import Connection
+from waitress.server import create_server
 
 from clipaha._internal.scheme.text import canonical_username
 from clipaha_demo.app import MAX_REQUEST_BYTES
@@ -112,7 +112,7 @@ def _serve(settings: Settings, addresses: Addresses) -> None:
     addresses = replace(addresses, port=listener.getsockname()[1])
     site = prepare_site(replace(settings, url=str(protection.gate)), closed=True)
     # Waitress reads a whole request before a thread takes it, so slow clients hold up nobody.
-    server = waitress.create_server(
+    server = create_server(
         create_app(site, protection),
         sockets=[listener],
         clear_untrusted_proxy_headers=False,

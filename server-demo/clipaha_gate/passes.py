@@ -51,4 +51,5 @@ def holder(db: Connection, token: str, origin: Origin, now: int) -> str | None:
     """Returns the name of the user whose pass for `origin` this is."""
     query = select(users.c.username).join_from(passes, sessions).join(users)
     opens = (passes.c.digest == digest(token), passes.c.origin == str(origin))
-    return db.scalar(query.where(*opens, sessions.c.expires > now))
+    username: str | None = db.scalar(query.where(*opens, sessions.c.expires > now))
+    return username

@@ -94,7 +94,7 @@ def reset() -> ResponseReturnValue:
 
 
 class TokenForm(machines.TokenForm):
-    origin = SelectField("Application", choices=open_origins)
+    origin = SelectField("Application", choices=lambda: [(each, each) for each in open_origins()])
 
 
 @tokens.route("/tokens", methods=["GET", "POST"])

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { launch } from "../support/browsers.ts";
 import { fillForm, PASSWORD, submitForm } from "../support/demo.ts";
 import { launchExtension } from "../support/extension.ts";
@@ -31,7 +32,7 @@ describeBrowsers("the gate", (name) => {
 
       test("one login leads to the very address, and opens both applications", async () => {
         await acceptInvitation(site, page);
-        const url = `/a%2Fb/c?x=%7e&long=${"0123456789".repeat(400)}&y=[1]+2`;
+        const url = `/a%2Fb/c?x=%7e&long=${randomBytes(3000).toString("base64url")}&y=[1]+2`;
         await page.goto(`${site.wiki}${url}#part`);
         expect(new URL(page.url()).origin).toBe(site.url);
         await fillForm(page, { username: "ANN", password: `${PASSWORD}\n` });

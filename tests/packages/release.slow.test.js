@@ -53,6 +53,6 @@ describeBrowsers("the archive", (name) => {
 describeNpmPackage(() => fileIn(release, /\.tgz$/));
 
 describePythonPackages(() => [
-  `${fileIn(release, /^clipaha-.*whl$/)}[demo,django]`,
+  `${fileIn(release, /^clipaha-.*whl$/)}[gate,django]`,
   fileIn(release, /^clipaha_host-.*whl$/),
 ]);

@@ -129,10 +129,8 @@ def test_nobody_can_register_and_no_page_says_demo(gate):
     pages = [browser.get(path) for path in (*paths, gate.link("reset", "ann"))]
     assert [page.status_code for page in pages] == [200] * 7 + [404, 200]
     pages.append(browser.login("ann", WRONG_HASH))
-    assert "The username or password is wrong" in pages[-1].text
-    assert not [
-        page.request.path for page in pages if "demo" in f"{page.headers}{page.text}".lower()
-    ]
+    assert "The username, password or code is wrong" in pages[-1].text
+    assert "demo" not in "".join(f"{page.headers}{page.text}" for page in pages).lower()
 
 
 def test_with_smtp_it_mails_resets_to_its_own_users_only(open_gate, smtp):
@@ -216,7 +214,8 @@ def test_a_code_works_for_one_origin_one_browser_and_one_minute(gate, how):
     if how == "browser":
         other.ask(f"{WIKI}/")
     if how == "origin":
-        owner.jars[PHOTOS] = {"__Host-clipaha_browser_8443": [*owner.jars[WIKI].values()][0]}
+        (secret,) = owner.jars[WIKI].values()
+        owner.jars[PHOTOS] = {"__Host-clipaha_browser_8443": secret}
     if how == "signed out":
         owner.post("/logout")
     gate.time += 60 * (how == "late")
