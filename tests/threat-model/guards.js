@@ -492,4 +492,34 @@ export const GUARDS = [
       "test_a_new_browser_is_asked_for_the_code_and_never_told_that_its_password_failed",
     ],
   },
+  {
+    claim: "G1",
+    file: "server-demo/clipaha_gate/passes.py",
+    remove: { ", passes.c.origin == str(origin))": ",)" },
+    test: ["tests/server/test_gate.py", "test_a_pass_opens_its_own_origin_only"],
+  },
+  {
+    claim: "G2",
+    file: "server-demo/clipaha_gate/verify.py",
+    remove: { "if errand.browser != digest(secret):": "if False:" },
+    test: [
+      "tests/server/test_gate.py",
+      "test_a_code_works_for_one_origin_one_browser_and_one_minute",
+    ],
+  },
+  {
+    claim: "G3",
+    file: "server-demo/clipaha_gate/verify.py",
+    remove: { "if not self._protection.admits(origin, username):": "if False:" },
+    test: [
+      "tests/server/test_gate.py",
+      "test_an_origin_admits_only_its_names_and_decides_at_each_request",
+    ],
+  },
+  {
+    claim: "G4",
+    file: "server-demo/clipaha_gate/verify.py",
+    remove: { " or origin not in self._protection.origins": "" },
+    test: ["tests/server/test_gate.py", "test_an_origin_that_is_not_protected_is_refused"],
+  },
 ];
