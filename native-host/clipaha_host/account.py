@@ -106,7 +106,8 @@ class Account:
 
     def _delete_if_spent(self, login: Login, accepted: Login) -> None:
         # The same password under another name is a rename, which the site may yet carry out.
-        if login.password == accepted.password and login.username != accepted.username:
+        is_other_name = login.username.lower() != accepted.username.lower()
+        if is_other_name and login.password == accepted.password:
             return
         if login.has_more:
             cause = "An entry marked unconfirmed is no longer needed, but you have added to it."

@@ -32,12 +32,13 @@ def from_now(replaces: str) -> Pending:
     return Pending(replaces, time.strftime(_TIME_FORMAT))
 
 
-def account_tag(id: str, username: str) -> str:
+def account_tag(id: str, username: str, text: str) -> str:
     """Stands for the entry that a registration has yet to get, so that its tries belong together.
 
     The name alone would not do: managers match loosely, and list other sites' entries too.
     """
-    return hashlib.sha256(ascii((id, username.strip().casefold())).encode()).hexdigest()[:8]
+    name = username if text == "exact" else username.strip().lower()
+    return hashlib.sha256(ascii((id, name)).encode()).hexdigest()[:8]
 
 
 def is_account_tag(replaces: str) -> bool:

@@ -83,7 +83,8 @@ class SecretActions:
         if rules.is_downgrade(record, use):
             raise _https_only()
         if not account or rules.belongs_elsewhere(record, use):
-            account = Account(manager, origin, None, pending.account_tag(use.id, use.username))
+            tag = pending.account_tag(use.id, use.username, use.text)
+            account = Account(manager, origin, None, tag)
         elif not request["confirmed"] and (reason := rules.question(record, use)):
             return {"kind": "confirm", "reason": reason, "username": use.username}
         if old and old.reprompt and not request["masterPassword"]:

@@ -12,6 +12,8 @@ from rig_keepassxc import PENDING_URL, KeePassRig
 from clipaha_host.errors import HostError
 from clipaha_host.managers import keepassxc, keepassxc_channel
 
+CHOOSE_DATABASE = "Save Entry|Select Database"
+
 real = pytest.mark.needs("keepassxc", "Xvfb", "xdotool")
 
 
@@ -36,9 +38,9 @@ def test_several_open_databases(home):
         saves = {"store": {"ticket": ticket, "hash": HASH, "withdraw": False}, "save": change}
         for action, fields in saves.items():
             host.send(action, **fields)
-            rig.wait_for_window("Save Entry")
+            rig.wait_for_window(CHOOSE_DATABASE)
             assert host.call("configure", writeBack=True) == {}
-            rig.answer("Save Entry", "Escape")
+            rig.answer(CHOOSE_DATABASE, "Escape")
             with pytest.raises(Refused, match="denied: KeePassXC did not save"):
                 without_warning(host.receive())
 

@@ -26,8 +26,9 @@ def test_a_registration_is_pending_until_the_site_accepts_one_of_its_tries(site)
 def test_a_registration_withdraws_none_of_another_user_or_id(site):
     site.save("eve's", key=None, username="eve")
     site.save("the blog's", key=None, username="bob", id=f"{site.id}/blog")
-    site.settle(site.save(key=None, username="bob"))
-    assert site.passwords() == {*BOTH, "eve's", "the blog's"}
+    site.save("Bob's", key=None, username="Bob", text="exact")
+    site.settle(site.save(key=None, username="bob", text="exact"))
+    assert site.passwords() == {*BOTH, "eve's", "the blog's", "Bob's"}
 
 
 def test_a_rejected_registration_under_a_taken_name_leaves_its_owner_alone(site):

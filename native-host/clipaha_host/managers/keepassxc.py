@@ -6,7 +6,7 @@ So a record is the password of a companion entry, and a pending entry has its la
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from urllib.parse import urlsplit
 
 from .. import other_secrets, settings
@@ -63,10 +63,17 @@ class _Database:
         was_hidden = key in settings.load().hidden_records
         is_hidden = was_hidden if found is None else not found
         if is_hidden != was_hidden:
-            settings.update(
-                lambda old: old._replace(hidden_records=sorted({*old.hidden_records} ^ {key}))
-            )
+            settings.update(lambda old: _with_hidden(old, key, is_hidden))
         return None if is_hidden else min(found or [], key=lambda entry: entry["uuid"], default={})
+
+    def set_record(self, seen: Login, username: str, record: str) -> bool:
+        """False if the user cancels, denies access, locks the database or does not answer."""
+        owner = f" for {username}" if username else ""
+        name = f"Clipaha record{owner} at {urlsplit(seen.origin).netloc}"
+        with suppress(HostError):
+            self.set_login(_companion_url(seen.key), name, record, uuid=seen.source)
+            return (self.companion(seen.key) or {}).get("password") == record
+        return False
 
     def set_login(self, url: str, username: str, password: str, uuid: str = "") -> None:
         """Updates an entry, or adds one. KeePassXC claims success even if the user cancels."""
@@ -143,13 +150,9 @@ class KeePassXC(Manager):
                 if saved.get(seen.key) != (username, password):
                     cause = "KeePassXC did not update the entry, or access to it was denied."
                     raise HostError("denied", f"{cause} The entry marked unconfirmed still works.")
-            if record:
-                owner = f" for {username}" if username else ""
-                name = f"Clipaha record{owner} at {urlsplit(seen.origin).netloc}"
-                database.set_login(_companion_url(seen.key), name, record, uuid=seen.source)
-                if (database.companion(seen.key) or {}).get("password") != record:
-                    cause = "KeePassXC did not save Clipaha's record, or access to it was denied."
-                    raise Unfinished("denied", f"{cause} Signing in works without it, but slower.")
+            if record and not database.set_record(seen, username, record):
+                cause = "KeePassXC did not save Clipaha's record, or access to it was denied."
+                raise Unfinished("denied", f"{cause} Signing in works without it, but slower.")
 
     def delete(self, key: str) -> None:
         with _channel() as channel:
@@ -166,6 +169,11 @@ def _is_own(url: str) -> bool:
 
 def _companion_url(key: str) -> str:
     return f"https://{key}.{_OWN_DOMAIN}"
+
+
+def _with_hidden(old: settings.Settings, key: str, is_hidden: bool) -> settings.Settings:
+    others = [each for each in old.hidden_records if each != key]
+    return old._replace(hidden_records=[*others, key] if is_hidden else others)
 
 
 def _entries(origin: str) -> dict[str, Message]:

@@ -56,6 +56,9 @@ def _refusal(code: str) -> HostError:
             return HostError("denied", "The request was declined in KeePassXC.")
         case "8":
             return HostError("not-connected", "KeePassXC's database is not connected to Clipaha.")
+        case "34":
+            advice = "Choose another, without braces."
+            return HostError("bad-entry", f"KeePassXC refuses this name or password. {advice}")
     return HostError("failed", f"KeePassXC refused with its error {code[:8]}.")
 
 

@@ -236,12 +236,13 @@ class PasswordStore(Manager):
             for file in files
             if file.exists() or self._git(folder, "ls-files", "--error-unmatch", "--", file.name)
         ]
+        if names and not self._git(folder, "add", "--", *names):
+            return False
+        if not names or self._git(folder, "diff", "--cached", "--quiet", "--", *names):
+            return True
         signed = self._git(folder, "config", "--get", "pass.signcommits", "^(true|yes|on|1)$")
         options = [f"--message={message}", *(["-S"] if signed else [])]
-        return not names or (
-            self._git(folder, "add", "--", *names)
-            and self._git(folder, "commit", *options, "--", *names)
-        )
+        return self._git(folder, "commit", *options, "--", *names)
 
     @staticmethod
     def _git(folder: Path, *arguments: str) -> bool:
