@@ -17,7 +17,7 @@ const FRAME_FILES = { "clipaha-frame.html": "text/html", "clipaha-frame.js": "te
 async function checkLogin(site: Site, request: IncomingMessage): Promise<string | null> {
   const fields = (await json(request)) as Record<string, unknown>;
   const username = site.username(fields.username);
-  return (await site.check(fields, RECORDS.get(username))) && username;
+  return (await site.check(fields, RECORDS.get(username), "password")) && username;
 }
 
 export function sessionApi(site: Site): Plugin {

@@ -1,16 +1,24 @@
 import { attach, ClipahaError, credentials, report } from "clipaha";
 import { type SubmitEvent, useCallback, useRef, useState } from "react";
-import { useForm } from "react-hook-form";
+import { useController, useForm } from "react-hook-form";
+
+const WRONG = "The name or password is wrong.";
+const UNAVAILABLE = "The site could not check your password. Try again in a moment.";
 
 export function SignIn() {
-  const { register, handleSubmit, setError, formState } = useForm<{
-    username: string;
-    password: string;
-  }>();
-  const { errors } = formState;
+  const { register, control, handleSubmit, setError, formState } = useForm({
+    defaultValues: { username: "", password: "" },
+  });
+  const { errors, isSubmitting } = formState;
   const [user, setUser] = useState<string>();
   // The extension fills in a hash and leaves the input empty, so the password is then not required.
   const filled = useRef(false);
+  // `register` finds its field by the input's name, and a password input has none.
+  const { field: password } = useController({
+    control,
+    name: "password",
+    rules: { validate: (typed) => typed !== "" || filled.current || "Enter your password." },
+  });
 
   const setUp = useCallback((form: HTMLFormElement) => {
     const waive = () => (filled.current = true);
@@ -29,10 +37,10 @@ export function SignIn() {
       });
       if (response.ok || response.status === 401) report(form, response.ok);
       if (response.ok) setUser(((await response.json()) as { username: string }).username);
-      else setError("root", { message: "The name or password is wrong." });
+      else setError("root", { message: response.status === 401 ? WRONG : UNAVAILABLE });
     } catch (error) {
       // Clipaha has shown its own failures in the form.
-      if (!(error instanceof ClipahaError)) setError("root", { message: "The site is not there." });
+      if (!(error instanceof ClipahaError)) setError("root", { message: UNAVAILABLE });
     }
   }
 
@@ -49,7 +57,13 @@ export function SignIn() {
     );
   }
   return (
-    <form ref={setUp} onSubmit={submit} data-clipaha="localhost" data-clipaha-level="low">
+    <form
+      ref={setUp}
+      onSubmit={submit}
+      data-clipaha="localhost"
+      data-clipaha-level="low"
+      data-clipaha-format="credential"
+    >
       <p>
         <label>
           Username{" "}
@@ -65,14 +79,15 @@ export function SignIn() {
           <input
             type="password"
             autoComplete="current-password"
-            data-clipaha-name="hash"
-            {...register("password", {
-              validate: (typed) => typed !== "" || filled.current || "Enter your password.",
-            })}
+            data-clipaha-name="password"
+            ref={password.ref}
+            value={password.value}
+            onChange={password.onChange}
+            onBlur={password.onBlur}
           />
         </label>
       </p>
-      <button>Sign in</button>
+      <button disabled={isSubmitting}>Sign in</button>
       <p role="alert">{(errors.username ?? errors.password ?? errors.root)?.message}</p>
     </form>
   );

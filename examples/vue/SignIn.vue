@@ -2,15 +2,20 @@
 import { attach, ClipahaError, credentials, report } from "clipaha";
 import { onMounted, ref, useTemplateRef } from "vue";
 
+const WRONG = "The name or password is wrong.";
+const UNAVAILABLE = "The site could not check your password. Try again in a moment.";
+
 const form = useTemplateRef("sign-in");
 const user = ref("");
 const message = ref("");
+const isSubmitting = ref(false);
 
 onMounted(() => form.value && attach(form.value));
 
 async function signIn(event: Event) {
   const submitted = event.currentTarget as HTMLFormElement;
   message.value = "";
+  isSubmitting.value = true;
   try {
     const response = await fetch("/session", {
       method: "POST",
@@ -19,10 +24,12 @@ async function signIn(event: Event) {
     });
     if (response.ok || response.status === 401) report(submitted, response.ok);
     if (response.ok) user.value = ((await response.json()) as { username: string }).username;
-    else message.value = "The name or password is wrong.";
+    else message.value = response.status === 401 ? WRONG : UNAVAILABLE;
   } catch (error) {
     // Clipaha has shown its own failures in the form.
-    if (!(error instanceof ClipahaError)) message.value = "The site is not there.";
+    if (!(error instanceof ClipahaError)) message.value = UNAVAILABLE;
+  } finally {
+    isSubmitting.value = false;
   }
 }
 </script>
@@ -36,6 +43,7 @@ async function signIn(event: Event) {
     ref="sign-in"
     data-clipaha="localhost"
     data-clipaha-level="low"
+    data-clipaha-format="credential"
     @submit.prevent="signIn"
   >
     <p>
@@ -44,10 +52,15 @@ async function signIn(event: Event) {
     <p>
       <label>
         Password
-        <input type="password" autocomplete="current-password" data-clipaha-name="hash" required />
+        <input
+          type="password"
+          autocomplete="current-password"
+          data-clipaha-name="password"
+          required
+        />
       </label>
     </p>
-    <button>Sign in</button>
+    <button :disabled="isSubmitting">Sign in</button>
     <p role="alert">{{ message }}</p>
   </form>
 </template>

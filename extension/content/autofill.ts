@@ -12,8 +12,9 @@ import {
   usernameControl,
 } from "../../lib/form/controls.ts";
 import { defaultButton, fire, unclobbered } from "../../lib/form/dom.ts";
+import { fillRefused } from "../../lib/form/prepare.ts";
 import type { HashIdentity } from "../../lib/form/provider.ts";
-import { appendNotice, clearMessage, create } from "../../lib/form/status.ts";
+import { appendNotice, clearMessage, create, showError } from "../../lib/form/status.ts";
 import { ClipahaError } from "../../lib/scheme/index.ts";
 import { hashFor, staysWithin } from "../decision.ts";
 import type { Fill } from "../messages/content.ts";
@@ -39,23 +40,40 @@ function nextTask(): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve));
 }
 
-/** Adds or removes a boolean attribute, until `signal` aborts. */
-function toggleUntil(element: Element, name: string, present: boolean, signal: AbortSignal): void {
+/** Sets an attribute, or removes it for null, until `signal` aborts. */
+function setUntil(element: Element, name: string, value: string | null, signal: AbortSignal): void {
   const view = unclobbered(element);
-  if (view.hasAttribute(name) === present) return;
-  view.toggleAttribute(name);
-  signal.addEventListener("abort", () => view.toggleAttribute(name, !present));
+  const set = (to: string | null) =>
+    to === null ? view.removeAttribute(name) : view.setAttribute(name, to);
+  const before = view.getAttribute(name);
+  set(value);
+  signal.addEventListener("abort", () => set(before));
 }
 
 /** Lets the form go with these password inputs empty, until `signal` aborts. */
 function waiveValidation(form: HTMLFormElement, passwords: Control[], signal: AbortSignal): void {
   const parts = passwords.flatMap((control) => control.parts);
   for (const part of parts) {
-    toggleUntil(part, "required", false, signal);
+    // Validators have attributes of their own, such as `data-parsley-required`.
+    for (const name of part.getAttributeNames()) {
+      if (/(^|-)required$/.test(name)) setUntil(part, name, null, signal);
+    }
     if (part instanceof HTMLInputElement) part.setCustomValidity("");
   }
   // A component's validity cannot be changed from outside, so the whole form skips validation.
-  if (parts.some((part) => part.matches(":invalid"))) toggleUntil(form, "novalidate", true, signal);
+  if (parts.some((part) => part.matches(":invalid"))) setUntil(form, "novalidate", "", signal);
+}
+
+/** A validator that keeps its rules out of reach still refuses the empty input, so this says why. */
+function explainRefusal(form: HTMLFormElement, passwords: Control[], signal: AbortSignal): void {
+  const onSubmit = (event: Event) =>
+    setTimeout(() => {
+      const isMarked = passwords.some((each) =>
+        matches(each, "[aria-invalid=true],[class*=error]"),
+      );
+      if (event.defaultPrevented && isMarked) showError(form, fillRefused());
+    });
+  unclobbered(form).addEventListener("submit", onSubmit, { signal, capture: true });
 }
 
 /** A page that enables its button once a password is typed would wait for ever, so this does it. */
@@ -156,6 +174,7 @@ export async function autofill(form: HTMLFormElement, fill: Fill): Promise<void>
   if (signal.aborted) return;
   dropWhenOver(form, [username, ...passwords], controller);
   waiveValidation(form, passwords, signal);
+  explainRefusal(form, passwords, signal);
   enableButton(form, passwords, signal);
 
   const missing = missingInput(form, passwords);

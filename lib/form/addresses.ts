@@ -11,12 +11,23 @@ import { translated } from "./texts.ts";
 const NON_ASCII = /\P{ASCII}/u;
 
 /** The inputs that have held an international address, each with what its value stands for. */
-const addresses = new WeakMap<HTMLInputElement, { value?: string; typed?: string }>();
+const addresses = new WeakMap<HTMLInputElement, { value: string; typed: string }>();
+
+/** The address with its domain as a URL has it, which is in ASCII. */
+function inAscii(address: string): string {
+  return address.replace(/(?<=@).+/, (domain) => create("a", { href: `http://${domain}` }).host);
+}
 
 /** The input's value, or what was typed if the browser has rewritten that. */
 export function typedText(input: HTMLInputElement): string {
   const { value, typed } = addresses.get(input) ?? {};
-  return typed && value === input.value ? typed : input.value;
+  if (typed && value === input.value) return typed;
+  // An address that the site has echoed is rewritten too. Upper case turns `ß` into `SS`.
+  const echoed = input.type === "email" && !addresses.has(input) ? input.defaultValue : "";
+  const isEcho =
+    NON_ASCII.test(echoed) &&
+    inAscii(echoed.toUpperCase()).toLowerCase() === input.value.toLowerCase();
+  return isEcho ? echoed : input.value;
 }
 
 /** What the form must post in place of the addresses that the browser has rewritten. */
@@ -44,17 +55,19 @@ function focusedText(): string {
 
 function followTyping(input: HTMLInputElement, event: InputEvent): void {
   if (event.type === "beforeinput") {
-    if (NON_ASCII.test(input.value + (event.data ?? ""))) addresses.set(input, {});
+    const typed = typedText(input);
+    if (NON_ASCII.test(typed + (event.data ?? "")))
+      addresses.set(input, { value: input.value, typed });
   } else if (addresses.has(input) && !event.isComposing && !NON_ASCII.test(input.value)) {
     addresses.set(input, { value: input.value, typed: focusedText().trim() });
   }
 }
 
-/** Chromium finds an international address invalid unless it was typed, as when a site echoes it. */
+/** Chromium finds an international address invalid if a script or a manager has filled it in. */
 function passValidation(input: HTMLInputElement): void {
   const typed = input.value;
   if (!NON_ASCII.test(typed) || !input.matches(":invalid")) return;
-  const value = typed.replace(/(?<=@).+/, (host) => create("a", { href: `http://${host}` }).host);
+  const value = inAscii(typed);
   if (create("input", { type: "email", value }).validity.typeMismatch) return;
   // Past the setter that React puts on the input, or React would miss the change.
   Reflect.set(HTMLInputElement.prototype, "value", value, input);

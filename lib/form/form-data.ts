@@ -32,9 +32,13 @@ export function withholdNames(form: HTMLFormElement): Element[] {
     parts.forEach(withholdName);
     if (!name) return parts;
     // With the old name as its id, the input is still found by a page's `form.elements.password`.
+    // It must not come before an element that has that id, and so take its label.
+    const owner = unclobbered(document).getElementById(name);
+    const isTaken =
+      owner && input.compareDocumentPosition(owner) & Node.DOCUMENT_POSITION_FOLLOWING;
     // Firefox forgets an id that equals the removed name, unless the id is set afresh.
     input.id = "";
-    input.id = id || name;
+    input.id = id || (isTaken ? "" : name);
     return parts;
   });
 }

@@ -4,6 +4,7 @@ import { ClipahaError } from "../scheme/index.ts";
 import { followAddresses, typedAddresses, typedText } from "./addresses.ts";
 import {
   ALIAS,
+  aliasControls,
   credentialControls,
   happenedIn,
   matches,
@@ -79,6 +80,7 @@ function freshness(form: HTMLFormElement): () => boolean {
   const read = () =>
     JSON.stringify([
       [dataset.clipaha, dataset.clipahaLevel, dataset.clipahaText, dataset.clipahaFormat],
+      aliasControls(form).length,
       watched.map(({ input }) => typedText(input)),
     ]);
   const before = read();

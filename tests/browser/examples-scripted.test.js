@@ -7,7 +7,10 @@ import { openPopup, waitForPopup } from "../support/popup.ts";
 import { until } from "../support/processes.ts";
 import { describeBrowsers } from "../support/programs.ts";
 
-const ONLY_THE_HASH = { username: "ann", hash: expect.stringMatching(/^[\da-f]{64}$/) };
+const ONLY_THE_HASH = {
+  username: "ann",
+  password: expect.stringMatching(/^clipaha2:current:[^=]+$/),
+};
 
 describeBrowsers("the example", (name) => {
   let plain, extension;
@@ -55,6 +58,29 @@ describeBrowsers("the example", (name) => {
       expectOnePost();
       await type(PASSWORD);
       await expectSignedIn();
+    });
+
+    test("posts once while the site is slow, and does not call its failure a wrong password", async () => {
+      page = await plain.newPage();
+      await visit();
+      await page.evaluate(() => {
+        const { fetch } = window;
+        window.answers = [];
+        window.fetch = (url, init) =>
+          url === "/session"
+            ? new Promise((answer) => window.answers.push(answer))
+            : fetch(url, init);
+      });
+      await page.type("[name=username]", "ann");
+      await type(PASSWORD);
+      await until(() => page.evaluate(() => window.answers.length), 100_000);
+      await page.keyboard.press("Enter");
+      await page.click("button");
+      await page.evaluate(() => window.answers[0](new Response("", { status: 503 })));
+      await until(() => page.evaluate(() => document.body.innerText.includes("could not check")));
+      expect(await page.evaluate(() => window.answers.length)).toBe(1);
+      await page.click("button");
+      await until(() => page.evaluate(() => window.answers.length === 2));
     });
 
     test("gets the save question, and signs in by autofill and in private", async () => {

@@ -171,6 +171,15 @@ describeBrowsers("the page's functions", (name) => {
     expect(await credentials()).toEqual({ username: "ann" });
   });
 
+  test.each([
+    ["a login", PASS, LOGIN],
+    ["a step without a password", `<input id="pass">`, { username: "ann" }],
+  ])("credentials() names the username of %s whose input has no name", async (_, rest, fields) => {
+    await rig.open("script", form("", USER.replace(`name="username"`, "") + rest));
+    await rig.set({ user: "ANN", pass: "secret" });
+    expect(await credentials()).toEqual(fields);
+  });
+
   test("credentials() of a second copy of the script uses the first copy's hash", async () => {
     await rig.open("script", `${form()}<script src="/page.js"></script>`);
     await rig.page.$eval("form", (form) => {

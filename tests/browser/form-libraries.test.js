@@ -12,6 +12,7 @@ const TYPED = { username: "ann", hash: hashOf("secret") };
 const LIBRARIES = {
   "/jquery.js": "jquery/dist/jquery.min.js",
   "/validate.js": "jquery-validation/dist/jquery.validate.min.js",
+  "/parsley.js": "parsleyjs/dist/parsley.min.js",
   "/htmx1.js": "htmx.org/dist/htmx.min.js",
   "/htmx2.js": "htmx2/dist/htmx.min.js",
   "/turbo.js": "@hotwired/turbo/dist/turbo.es2017-umd.js",
@@ -29,6 +30,11 @@ const COPYING = component("copying-field").replace(`name="password"`, "");
 const wrapping = (attributes = "") =>
   `${USER}<wrapping-field name="password" ${attributes}>
     ${PASS.replace(`name="password"`, "")}</wrapping-field>${GO}`;
+const marked = (attributes) => USER + withAttributes(PASS, attributes) + GO;
+const OWN_RULE =
+  form("", marked(`data-rule-required="true"`)) +
+  load("jquery", "validate") +
+  script(`$(form).validate()`);
 const SERIALIZE_ON_SUBMIT =
   load("jquery") + script(`$(form).on("submit", () => (${POST_SERIALIZED}, false))`);
 
@@ -148,6 +154,12 @@ const PAGES = [
       load("jquery", "validate") +
       script(`$(form).validate({ rules: { password: "required" },
         submitHandler: () => void ${POST_SERIALIZED} })`),
+  ],
+  ["jquery-validation with its own attribute", OWN_RULE],
+  [
+    "Parsley",
+    form("data-parsley-validate", marked(`data-parsley-required="true"`)) +
+      load("jquery", "parsley"),
   ],
   ["Turbo", form("", REQUIRED + GO) + load("turbo")],
   // Code with its own state. Where the mode has no page script, the page imports the module.
@@ -285,6 +297,61 @@ describeBrowsers("a form that a library drives", (name) => {
     });
 
     test.each([
+      [
+        "Turbo morphs it",
+        form() + load("turbo"),
+        (html) =>
+          window.Turbo.morphChildren(
+            document.forms[0],
+            new DOMParser().parseFromString(html, "text/html").forms[0],
+            { ignoreActiveValue: true },
+          ),
+      ],
+      [
+        "its input is replaced",
+        form(),
+        (html) => {
+          document.forms[0].innerHTML = html;
+          document.forms[0].pass.value = "secret";
+          document.forms[0].user.value = "ann";
+        },
+      ],
+      [
+        "React renders it",
+        `<div id="root"></div>${load("react")}`,
+        () => document.execCommand("insertText", false, "!"),
+      ],
+    ])("gives a timer no password after %s", async (_, html, render) => {
+      await rig.open(mode, html + load("jquery"), { inline: true });
+      if (mode === "extension") await rig.described();
+      expect(await rig.has("[type=password][name]")).toBe(false);
+      await rig.type();
+      await rig.page.evaluate(render, form("", withAttributes(USER, `value="ann"`) + PASS + GO));
+      const collected = await rig.page.evaluate(() => [
+        window.$("form").serialize(),
+        document.forms[0].pass.value,
+      ]);
+      expect(collected).toEqual(["username=ann", expect.stringMatching(/^secret/)]);
+    });
+
+    test("keeps the password through a server's re-rendering, with hx-preserve", async () => {
+      const box = `<input id="box" type="checkbox" name="box" hx-post="/echo" hx-target="closest form">`;
+      rig.site.routes["/echo"] = ({ body }) => {
+        const echo = (html, name) =>
+          withAttributes(html, `value="${new URLSearchParams(body).get(name) ?? ""}"`);
+        return `${echo(USER, "username") + echo(withAttributes(PASS, "hx-preserve"), "password") + GO}<p id="echoed">`;
+      };
+      await rig.open(mode, form("", marked("hx-preserve") + box) + load("htmx2"), { inline: true });
+      if (mode === "extension") await rig.described();
+      await rig.type();
+      await rig.page.click("#box");
+      await until(() => rig.has("#echoed"));
+      await rig.page.click("#go");
+      expect(await rig.sentOnce()).toEqual(TYPED);
+      expect(JSON.stringify(rig.site.requests)).not.toContain("secret");
+    });
+
+    test.each([
       ["no id", USER + PASS.replace(`id="pass"`, ""), "ann"],
       [
         "its name as its id",
@@ -301,6 +368,13 @@ describeBrowsers("a form that a library drives", (name) => {
       await rig.type("secret", "Ann");
       await rig.page.click("#go");
       expect(await until(() => rig.page.evaluate(() => window.seen))).toEqual([name, "secret"]);
+    });
+
+    test("takes no id that a later input has", async () => {
+      const later = `<input id="password" class="later">`;
+      await rig.open(mode, form("", USER + PASS.replace(`id="pass"`, "")) + later);
+      if (mode === "extension") await rig.described();
+      expect(await rig.page.$eval("#password", (input) => input.className)).toBe("later");
     });
 
     test("leaves no hash in the markup, and mends a router's copy of the form", async () => {
@@ -323,6 +397,15 @@ describeBrowsers("a form that a library drives", (name) => {
       await rig.page.$eval("form", (form) => form.submit());
       expect(await rig.sent()).toEqual({ username: "" });
     });
+  });
+
+  test("says so when a validator that has read its rule refuses a fill", async () => {
+    await rig.open("extension", OWN_RULE, { inline: true });
+    await rig.page.evaluate(`$("form").valid()`);
+    await rig.fill({ hash: SAVED });
+    expect(await rig.error()).toMatchObject({ key: "fill-refused" });
+    await rig.page.type("#pass", "secret\n");
+    expect(await rig.sentOnce()).toEqual(TYPED);
   });
 
   describe.each(["extension", "both"])(

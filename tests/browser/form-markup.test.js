@@ -1,4 +1,7 @@
 import { createHash, createHmac } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../../scripts/shell.js";
 import { form, formRig, GO, hashOf, NEW, PASS, USER, withAttributes } from "../support/forms.js";
 import { until } from "../support/processes.ts";
 import { describeBrowsers } from "../support/programs.ts";
@@ -6,6 +9,7 @@ import { describeBrowsers } from "../support/programs.ts";
 const REPEAT = `<input id="again" type="password" name="again" autocomplete="new-password">`;
 const PLAINTEXT = USER + withAttributes(PASS, `data-clipaha-plaintext="typed"`) + GO;
 const CHALLENGE = `data-clipaha-proof="challenge" data-clipaha-endpoint="/nonce"`;
+const FORMAT = `data-clipaha-format="credential"`;
 const NONCE = "0123456789abcdef".repeat(2);
 
 /** Undoes a login's challenge proof as a device would, given the hash that it expects. */
@@ -152,6 +156,13 @@ describeBrowsers("the markup", (name) => {
         ["data-clipaha-endpoint", form(proof(rig.site.url("/nonce", "other.test")))],
         ["data-clipaha-endpoint", form(proof("http://"))],
         ["data-clipaha-plaintext", form("", on("data-clipaha-plaintext"))],
+        ["data-clipaha-format", form(`data-clipaha-format="bare"`)],
+        ["data-clipaha-format", form(`${CHALLENGE} ${FORMAT}`)],
+        ["data-clipaha-username", form(`data-clipaha-username=""`)],
+        ["data-clipaha-alias", form("", `${on("")}<input data-clipaha-alias>`)],
+        ["data-clipaha-alias", form(FORMAT, on("data-clipaha-alias"))],
+        ["data-clipaha-avoid", form("", on("data-clipaha-avoid"))],
+        ["repeated field name", form(FORMAT, `${on("")}<input name="hash" data-clipaha-alias>`)],
         ["repeated field name", form("", on(`data-clipaha-plaintext="hash"`))],
         [
           "password input without data-clipaha-name",
@@ -220,6 +231,22 @@ describeBrowsers("the markup", (name) => {
       expect(rig.requests().map(({ method, url }) => method + url.search)).toEqual(["POST"]);
     });
   });
+
+  test.each([
+    ["with", (html) => html],
+    ["without", (html) => html.replace(`method="post"`, "")],
+  ])(
+    "the manual's form, %s its method, holds no password before the script arrives",
+    async (_, edit) => {
+      const manual = readFileSync(join(ROOT, "docs/forms.md"), "utf8");
+      const [html] = /<form.*?<\/form>/s.exec(manual);
+      await rig.open("script", edit(html), { src: "/late.js" });
+      await rig.page.type("[autocomplete=username]", "ann");
+      await rig.page.type("[type=password]", "secret\n");
+      const { url, body } = await until(() => rig.requests()[0]);
+      expect(body + url.searchParams).toBe("username=ann");
+    },
+  );
 
   test("gives a proof the hashes apart, and the other fields without a secret", async () => {
     const attributes = `data-clipaha-proof="spake2plus" data-clipaha-endpoint="/start"`;

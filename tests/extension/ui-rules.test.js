@@ -61,6 +61,8 @@ test.each([
   ["qwertyuiopasdfgh", "weak"],
   ["a".repeat(4000), "weak"],
   ["Zbrodnik2024", "weak"],
+  ["kdzbnior#7Q", "weak"],
+  ["DiosEsFiel", "weak"],
   ["lagoon brisk tuba 41 moss", "strong"],
   ["ひまわり畑の青い自転車と風", "strong"],
 ])("password %# of zbrodnik at quorvex.test is rated", (password, strength) => {

@@ -4,6 +4,11 @@ import { ROOT } from "../../scripts/shell.js";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const KEYS = [...read("lib/form/texts.ts").matchAll(/^ {2}\| "([a-z-]+)"/gm)].map(([, key]) => key);
+const PLACEHOLDERS = {
+  "form-unsupported": ["{field}"],
+  "password-short": ["{length}"],
+  "address-spelling": ["{address}"],
+};
 const LANGUAGES = readdirSync(join(ROOT, "lib/locales")).map((file) => file.replace(".ts", ""));
 
 test("the languages are German, Spanish, French and Japanese, and clipaha.js holds none", () => {
@@ -15,10 +20,7 @@ test.each(LANGUAGES)("%s has every key, with the placeholders of the English", a
   const { default: texts } = await import(`clipaha/locales/${language}`);
   expect(Object.keys(texts)).toEqual(KEYS);
   for (const [key, text] of Object.entries(texts)) {
-    expect([key, text.match(/{.*?}/g)]).toEqual([
-      key,
-      key === "form-unsupported" ? ["{field}"] : null,
-    ]);
+    expect([key, text.match(/{.*?}/g)]).toEqual([key, PLACEHOLDERS[key] ?? null]);
   }
   let given;
   new Function("Clipaha", read(`dist/clipaha-${language}.js`))({

@@ -11,7 +11,7 @@ import { installedPackage, output } from "../support/packages.ts";
 import { describeBrowsers } from "../support/programs.ts";
 import { ISOLATED, serve } from "../support/serve.ts";
 
-const APP = `import { hash, attach, report } from "clipaha"; self.app = { hash, attach, report };`;
+const APP = `import { hash, attach, credentials, report } from "clipaha"; self.app = { hash, attach, credentials, report };`;
 const WEBPACK = `
   import webpack from ${JSON.stringify(join(ROOT, "node_modules/webpack/lib/index.js"))};
   webpack({ mode: "production" }, (error, stats) => console.log(error ?? stats.toString("errors-warnings")));`;
@@ -86,6 +86,27 @@ describeBrowsers("a bundled app", (name) => {
       });
     },
   );
+
+  test.each(["Vite", "webpack"])("built by %s loads the policy on demand", async (bundler) => {
+    const site = await serve(builds[bundler]);
+    const page = await browser.newPage();
+    const policyLoads = () =>
+      site.requests.filter(({ url }) => builds[bundler][url.pathname]?.includes("diosesfiel"))
+        .length;
+    try {
+      await page.goto(site.url("/app/index.html"));
+      expect(policyLoads()).toBe(0);
+      const key = await page.evaluate(() => {
+        document.body.innerHTML = `<form data-clipaha="a.test" data-clipaha-format="credential">
+          <input autocomplete="username" value="ann">
+          <input autocomplete="new-password" data-clipaha-name="password" value="password">`;
+        return app.credentials(document.forms[0]).catch((error) => error.key);
+      });
+      expect([key, policyLoads()]).toEqual(["password-weak", 1]);
+    } finally {
+      await Promise.all([page.close(), site.close()]);
+    }
+  });
 
   test.each(["Vite", "webpack"])("built by %s finds its fallback", async (bundler) => {
     const files = Object.entries(builds[bundler]).map(([path, text]) => [

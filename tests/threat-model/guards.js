@@ -49,7 +49,7 @@ export const GUARDS = [
     claim: "F1",
     file: "lib/form/form-data.ts",
     remove: {
-      "(isWithheld ? withholdName : restoreName)(part);": "",
+      "parts.forEach(withholdName);": "",
       'for (const part of parts) data.delete(nameOf({ parts: [part] }) ?? "");': "",
     },
     test: [
@@ -68,6 +68,30 @@ export const GUARDS = [
     file: "lib/form/markup.ts",
     remove: { "isSecureContext && !proof": "!proof" },
     test: ["tests/browser/form-markup.test.js", "script … sends the plaintext %s"],
+  },
+  {
+    claim: "F4",
+    file: "lib/form/form-data.ts",
+    remove: { "observer.observe(node, changes);": ";" },
+    test: ["tests/browser/form-libraries.test.js", "script … gives a timer no password after %s"],
+  },
+  {
+    claim: "F5",
+    file: "lib/form/prepare.ts",
+    remove: { "if (markup.rules && newPassword) {": "if (false) {" },
+    test: [
+      "tests/browser/form-credential.test.js",
+      "script … judges a new password on plain HTTP and under novalidate, and sends nothing",
+    ],
+  },
+  {
+    claim: "F6",
+    file: "lib/form/prepare.ts",
+    remove: { " && (isNew || !plan.hasMoved)": "" },
+    test: [
+      "tests/browser/form-credential.test.js",
+      "script … sends what moves a user only until the site accepts, and again after a failure",
+    ],
   },
 
   {
