@@ -8,6 +8,7 @@ import { PYTHON, ROOT, run, StepFailed, whenChanged } from "./shell.js";
 
 const PYTHON_INPUTS = [
   "requirements.txt",
+  "tests/server/django-requirements.txt",
   "constraints.txt",
   "server-demo/pyproject.toml",
   "native-host/pyproject.toml",

@@ -4,7 +4,11 @@ import { join, relative } from "node:path";
 import { ROOT, run, StepFailed, whenChanged } from "./shell.js";
 
 /** The extras of the Python package that an example needs. */
-const EXTRAS: Record<string, string> = { django: "[django]", flask: "[flask]" };
+const EXTRAS: Record<string, string> = {
+  allauth: "[allauth]",
+  django: "[django]",
+  flask: "[flask]",
+};
 
 const names = readdirSync(join(ROOT, "examples"), { withFileTypes: true })
   .filter((entry) => entry.isDirectory())
@@ -38,8 +42,9 @@ function installWithPip(): [string, string[]] {
   const python = join(cwd, ".venv", process.platform === "win32" ? "Scripts" : "bin", "python");
   whenChanged(join(folder, ".venv/.installed"), [relative(ROOT, wheel), "constraints.txt"], () => {
     run("python", ["-m", "venv", "--clear", ".venv"], { cwd });
-    const wanted = wheel + (EXTRAS[name] ?? "");
-    run(python, ["-m", "pip", "install", "--quiet", "-c", "constraints.txt", wanted]);
+    const wanted = [wheel + (EXTRAS[name] ?? "")];
+    if (existsSync(join(cwd, "requirements.txt"))) wanted.push("-r", join(cwd, "requirements.txt"));
+    run(python, ["-m", "pip", "install", "--quiet", "-c", "constraints.txt", ...wanted]);
   });
   return [python, ["start.py"]];
 }

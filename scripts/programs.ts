@@ -17,8 +17,8 @@ interface Program {
   installed?: string;
 }
 
-function fromCondaForge(name: string, version: string, suites: string): Program {
-  const flags = ["-qy", "-p", `./.tools/${name}`, "-c", "conda-forge", `${name}=${version}`];
+function fromCondaForge(name: string, version: string, suites: string, from = name): Program {
+  const flags = ["-qy", "-p", `./.tools/${name}`, "-c", "conda-forge", `${from}=${version}`];
   return { suites, local: ["micromamba", "create", ...flags], installed: `bin/${name}` };
 }
 
@@ -61,6 +61,10 @@ const PROGRAMS = {
   micropython: fromCondaForge("micropython", "1.29", "the ESP8266 port"),
   caddy: fromCondaForge("caddy", "2.11", "the gate behind Caddy"),
   traefik: fromCondaForge("traefik", "3.7", "the gate behind Traefik"),
+  "python3.12": {
+    ...fromCondaForge("python3.12", "3.12", "Django 6", "python"),
+    commands: ["python3.12", "python3.13", "python3.14"],
+  },
 } satisfies Record<string, Program>;
 
 export type ProgramName = keyof typeof PROGRAMS;

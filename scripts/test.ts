@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { DJANGO_6_PYTEST, installDjango6 } from "./django6.ts";
 import { filesUnder } from "./files.ts";
 import { installPrograms, searchPath } from "./programs.ts";
 import { ROOT, StepFailed } from "./shell.js";
@@ -32,10 +33,10 @@ function jest(paths: string, env: Record<string, string> = {}): Step {
   return { command: `npm run -s jest -- ${paths}${selection}`, env, again: "--onlyFailures" };
 }
 
-function pytest(paths: string): Step {
+function pytest(paths: string, program = "pytest"): Step {
   const selection = ALL ? "" : ` -m "not slow"`;
   // Steps run side by side, so each remembers its failures in its own temporary folder.
-  const command = `pytest -q -o cache_dir=$TMPDIR/cache ${paths}${selection}`;
+  const command = `${program} -q -o cache_dir=$TMPDIR/cache ${paths}${selection}`;
   return { command, again: "--last-failed" };
 }
 
@@ -86,6 +87,10 @@ const FULL_STEPS: Record<string, Step> = {
 const STEPS = QUICK ? QUICK_STEPS : FULL_STEPS;
 
 const skipped = installPrograms();
+if (!QUICK && installDjango6()) {
+  const suites = ALL ? "*" : "[hp]*";
+  STEPS["Django 6"] = pytest(`tests/server/test_django_${suites}.py`, DJANGO_6_PYTEST);
+}
 const temporary = mkdtempSync(join(tmpdir(), "clipaha-"));
 // When the tests run as root, PostgreSQL runs as another user and must reach its folder in here.
 chmodSync(temporary, 0o711);

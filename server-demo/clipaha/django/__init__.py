@@ -1,5 +1,5 @@
-"""Clipaha for Django: an app, a backend, forms and URLs in place of `django.contrib.auth`'s.
+"""Clipaha for Django. The credential is "the password" and the record is "the hash".
 
-The forms clean a password input to a `clipaha.site.Submission`. Django's own code hands that to
-`authenticate`, `set_password` and `check_password` as it would a password, and each accepts it.
+So Django's own forms, views and backends carry both unchanged. `hashers` is where they meet,
+`saves` and `logins` do what needs the user, and `pages` writes the markup.
 """

@@ -1,75 +1,98 @@
 """System checks: each names a set-up under which somebody could not sign in."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from django.apps import apps
 from django.conf import settings
-from django.contrib.auth.backends import ModelBackend
 from django.contrib.auth.hashers import is_password_usable
-from django.contrib.auth.views import LoginView
 from django.contrib.staticfiles import finders
 from django.core import checks
 from django.core.checks import CheckMessage, Error, Tags
 from django.core.exceptions import ImproperlyConfigured
-from django.db import DatabaseError, models
+from django.db import DatabaseError
+from django.forms import PasswordInput
+from django.template import engines
 from django.urls import URLPattern, URLResolver, get_resolver
 from django.utils.module_loading import import_string
 
+from clipaha._internal.scheme.credential import MAX_NAMES
 from clipaha._internal.server import old_formats, records
-from clipaha._internal.server.site import Site
-from clipaha.django.accounts import all_users, project_user_model, report_user_names
 from clipaha.django.backends import ClipahaBackend
-from clipaha.django.conf import current_site
-from clipaha.django.forms import AuthenticationForm
-from clipaha.django.hashers import can_check, check_with_django
+from clipaha.django.conf import current_site, old_records, options
+from clipaha.django.forms import HashedPasswordsMixin
+from clipaha.django.library import auth_library
+from clipaha.django.markup import opt_in
+from clipaha.django.models import Salting, has_records
+from clipaha.django.names import all_users, canonical, name_fields, unknown_lookups, user_model
+from clipaha.django.old_records import algorithm_of
+from clipaha.django.pages import HOW_TO_OPT_IN, url_or_none
+from clipaha.django.rules import server_only_validators
 
-_LONGEST_RECORD = len(records.make_record("0" * 64, "medium"))
+Check = Callable[[], Iterable[CheckMessage]]
+
+_INSTALLED = {"site-packages", "dist-packages"}
+_OPTED_IN = re.compile(r"{%\s*clipaha\b.*?{%\s*endclipaha\s*%}", re.DOTALL)
 
 
 def register_checks() -> None:
-    for check in (_check_setting, _check_backends, _check_user_model, _check_script):
-        checks.register(_listing(check), "clipaha")
-    checks.register(_listing(_check_login_pages), "clipaha", Tags.urls)
+    checks.register(_check_setting, "clipaha")
+    for check in (_check_names, _check_validators, _check_script, _check_salting):
+        register(check)
+    register(_check_forms, Tags.templates)
+    register(_check_urls, Tags.urls)
     checks.register(_check_stored_users, "clipaha", Tags.database)
 
 
-def _listing(check: Callable[[], Iterable[CheckMessage]]) -> Callable[..., list[CheckMessage]]:
-    return lambda **_: list(check())
+@cache  # A test that overrides `INSTALLED_APPS` comes here again.
+def register(check: Check, *tags: str) -> None:
+    """Registers a check that needs the setting to be right."""
+    checks.register(lambda **_: [] if _check_setting() else list(check()), "clipaha", *tags)
 
 
-def _check_setting() -> Iterator[CheckMessage]:
+def _check_setting(**_: object) -> list[CheckMessage]:
     try:
         current_site()
     except ImproperlyConfigured as error:
-        yield Error(str(error), id="clipaha.E001")
+        return [Error(str(error), id="clipaha.E001")]
+    return []
 
 
-def _check_backends() -> Iterator[CheckMessage]:
-    backends = [import_string(path) for path in settings.AUTHENTICATION_BACKENDS]
-    if not any(issubclass(backend, ClipahaBackend) for backend in backends):
-        yield Error(
-            "AUTHENTICATION_BACKENDS lacks clipaha.django.backends.ClipahaBackend.",
-            id="clipaha.E002",
-        )
-    elif ModelBackend in backends:
-        yield checks.Warning(
-            "ModelBackend lets any view that takes a password make the server run Argon2id.",
-            hint="Remove it from AUTHENTICATION_BACKENDS. That ends the sessions that it began.",
-            id="clipaha.W001",
-        )
-
-
-def _check_user_model() -> Iterator[CheckMessage]:
-    model = project_user_model()
-    name = model._meta.get_field(model.USERNAME_FIELD)
-    if not isinstance(name, models.CharField | models.TextField):
-        yield Error("USERNAME_FIELD must be a text field.", obj=model, id="clipaha.E003")
-    width = getattr(model._meta.get_field("password"), "max_length", None)
-    if width is not None and width < _LONGEST_RECORD:
-        message = f"The password column must hold {_LONGEST_RECORD} characters."
+def _check_names() -> Iterator[CheckMessage]:
+    model, fields = user_model(), name_fields()
+    if not 0 < len(fields) <= MAX_NAMES or not all(hasattr(model, field) for field in fields):
+        message = f'CLIPAHA["names"] must be a list of 1 to {MAX_NAMES} fields of the user model.'
+        yield Error(message, obj=model, id="clipaha.E003")
+    hashes = {
+        f"{number:016x}": "0" * 64 for number in range(auth_library().most_names or len(fields))
+    }
+    longest = len(records.write_record(hashes, "medium"))
+    if (model._meta.get_field("password").max_length or longest) < longest:
+        message = f"The password column must hold {longest} characters."
         yield Error(message, obj=model, id="clipaha.E004")
+    if "names" not in options() and (unknown := unknown_lookups()):
+        yield checks.Warning(
+            f"Clipaha cannot tell which fields {unknown[0]} finds a user by, and assumes {fields}.",
+            hint='List the fields that users sign in by as "names" in CLIPAHA.',
+            id="clipaha.W004",
+        )
+    if apps.is_installed("allauth.account") and not apps.is_installed("clipaha.django.allauth"):
+        yield Error('Add "clipaha.django.allauth" to INSTALLED_APPS.', id="clipaha.E002")
+
+
+def _check_validators() -> Iterator[CheckMessage]:
+    for path in [] if "check_passwords" in options() else server_only_validators():
+        yield Error(
+            f"The page cannot carry out {path}.",
+            hint='Set "check_passwords" in CLIPAHA. True sends each new password to the server, '
+            "for this validator to judge. False skips the validator.",
+            id="clipaha.E007",
+        )
 
 
 def _check_script() -> Iterator[CheckMessage]:
@@ -81,23 +104,67 @@ def _check_script() -> Iterator[CheckMessage]:
         )
 
 
-def _check_login_pages() -> Iterator[CheckMessage]:
+def _check_salting() -> Iterator[CheckMessage]:
+    """It reads the database unasked, so that `runserver` and a plain `check` catch this too."""
+    site = current_site()
+    with suppress(ImproperlyConfigured, DatabaseError):  # The tables come with `migrate`.
+        row = Salting._default_manager.first()
+        if row is None or (row.site_id, row.text) == (site.id, site.text):
+            return
+        if has_records(None):
+            yield Error(
+                f"The stored passwords were hashed with {row}. None of them opens under another.",
+                hint="Put that back in CLIPAHA. If every user is to reset the password, run "
+                "manage.py migrate clipaha zero --skip-checks, and then manage.py migrate.",
+                id="clipaha.E008",
+            )
+        else:
+            message = f"CLIPAHA no longer has {row}."
+            yield checks.Warning(message, hint="Run manage.py migrate.", id="clipaha.W006")
+
+
+def _check_urls() -> Iterator[CheckMessage]:
+    has_several = len(name_fields()) > 1 or auth_library().most_names
+    if has_several and getattr(settings, "ROOT_URLCONF", None) and not url_or_none("clipaha_names"):
+        yield Error(
+            "No URL asks a user for her password when her account gets another name.",
+            hint=f"Include {auth_library().urls}, outside any namespace.",
+            id="clipaha.E006",
+        )
+
+
+def _check_forms() -> Iterator[CheckMessage]:
+    """Looks at each view's form, and through the templates that show no known form."""
+    known = set(auth_library().templates)
     for url in _url_patterns(get_resolver()) if getattr(settings, "ROOT_URLCONF", None) else ():
         view = getattr(url.callback, "view_class", None)
-        site = getattr(getattr(url.callback, "__self__", None), "login_form", None)
-        if view and issubclass(view, LoginView):
-            form = view(**vars(url.callback)["view_initkwargs"]).get_form_class()
-        elif site and url.name == "login":  # An admin site's own method.
-            form = site
-        else:
+        given = getattr(url.callback, "view_initkwargs", {})
+        own, usual, template = (
+            given.get(name, getattr(view, name, None))
+            for name in ("authentication_form", "form_class", "template_name")
+        )
+        form = own or usual
+        if isinstance(form, type) and issubclass(
+            form, (HashedPasswordsMixin, *auth_library().forms())
+        ):
+            known.add(str(template))
             continue
-        if not issubclass(form, AuthenticationForm):
-            yield Error(
-                f"Nobody can sign in at {url.pattern.describe()}: its form posts the password.",
-                hint="Include clipaha.django.urls in place of django.contrib.auth.urls, and derive "
-                "a form of your own from clipaha.django.forms.AuthenticationForm.",
-                id="clipaha.E006",
-            )
+        fields = getattr(form, "base_fields", {})
+        names = [name for name in fields if isinstance(fields[name].widget, PasswordInput)]
+        yield from _posts_plain_text(f"The form of {url.pattern.describe()}", names)
+    folders = {Path(folder) for engine in engines.all() for folder in engine.template_dirs}
+    for folder in sorted(each for each in folders if not _INSTALLED & {*each.parts}):
+        for path in sorted(folder.rglob("*.html")):
+            if path.is_file() and path.relative_to(folder).as_posix() not in known:
+                names = []
+                opt_in(_OPTED_IN.sub("", path.read_text("utf-8", "replace")), [], names.append)
+                yield from _posts_plain_text(str(path), names)
+
+
+def _posts_plain_text(source: str, names: list[str]) -> Iterator[CheckMessage]:
+    for name in names[:1]:
+        message = f"{source} posts the password {name!r} in plain text."
+        yield checks.Warning(message, hint=HOW_TO_OPT_IN, id="clipaha.W005")
 
 
 def _url_patterns(resolver: URLResolver) -> Iterator[URLPattern]:
@@ -110,29 +177,32 @@ def _url_patterns(resolver: URLResolver) -> Iterator[URLPattern]:
 
 def _check_stored_users(databases: Sequence[str] | None = None, **_: Any) -> list[CheckMessage]:
     """Runs with `migrate` and `check --database`. An error would stop every migration."""
-    messages: list[CheckMessage] = []
+    lockouts: Counter[str | None] = Counter()
     for database in databases or ():
-        users = all_users(database)
-        try:
-            site = current_site()
-            report = report_user_names(users)
-            stored = users.values_list("password", flat=True).iterator()
-            lockouts = Counter(filter(None, (_lockout(site, record) for record in stored)))
-        except (ImproperlyConfigured, DatabaseError):  # The table comes with the first migration.
-            continue
-        if report:
-            hint = "Run manage.py clipaha_names --convert."
-            messages.append(checks.Warning(report.describe(), hint=hint, id="clipaha.W002"))
-        for cause, count in lockouts.items():
-            message = f"Users who cannot sign in until they reset their password: {count}."
-            messages.append(checks.Warning(message, hint=cause, id="clipaha.W003"))
-    return messages
+        # The table comes with the first migration.
+        with suppress(ImproperlyConfigured, DatabaseError):
+            backends = map(import_string, settings.AUTHENTICATION_BACKENDS)
+            reads_any = any(issubclass(backend, ClipahaBackend) for backend in backends)
+            rows = all_users(database).values_list(user_model().USERNAME_FIELD, "password")
+            lockouts.update(_lockout(name, record, reads_any) for name, record in rows.iterator())
+    return [
+        checks.Warning(
+            f"Users who cannot sign in until they reset their password: {count}.",
+            hint=cause,
+            id="clipaha.W003",
+        )
+        for cause, count in lockouts.items()
+        if cause
+    ]
 
 
-def _lockout(site: Site, record: str | None) -> str | None:
+def _lockout(name: object, record: str | None, reads_any: bool) -> str | None:
     """Returns why no password could match this record, if none could."""
+    site = current_site()
     if not record or not is_password_usable(record):
         return None
+    if name and canonical(str(name)) is None:
+        return "Their names hold a control or unassigned character, or are too long. Rename them."
     if level := records.record_level(record):
         if records.is_above(record, site.level):
             return f"Their records are at {level}, and a level cannot be lowered."
@@ -140,6 +210,8 @@ def _lockout(site: Site, record: str | None) -> str | None:
             return f'Add "{level}" to "previous_levels" in CLIPAHA.'
     elif not site.legacy:
         return 'They have not moved. Set "legacy" in CLIPAHA.'
-    elif site.legacy_check is check_with_django and not can_check(record):
+    elif not old_records().can_check(record):
         return old_formats.fault(record) or "No hasher in PASSWORD_HASHERS reads their records."
+    elif not (reads_any or algorithm_of(record)):
+        return "Only clipaha.django.backends.ClipahaBackend reads their records."
     return None

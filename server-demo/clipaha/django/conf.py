@@ -7,44 +7,50 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.signals import setting_changed
 from django.dispatch import receiver
-from django.utils.module_loading import import_string
 
 from clipaha._internal.scheme.errors import ClipahaError
 from clipaha._internal.server.site import Site
-from clipaha.django.hashers import check_with_django
+from clipaha.django.old_records import OldRecords
+from clipaha.django.rules import server_only_validators
 
-_KEYS = ("id", "level", "text", "previous_levels", "legacy", "decoy", "check_passwords")
+_SITE_KEYS = ("id", "level", "text", "previous_levels")
+_KEYS = (*_SITE_KEYS, "names", "legacy", "decoy", "check_passwords")
 
 
-@cache
-def current_site() -> Site:
-    """Returns the project's `Site`. Raises `ImproperlyConfigured`, naming the key at fault."""
+def options() -> dict[str, Any]:
+    """Raises `ImproperlyConfigured`, naming the key at fault."""
     given = getattr(settings, "CLIPAHA", None)
     if not isinstance(given, dict) or "id" not in given:
         raise ImproperlyConfigured('Set CLIPAHA = {"id": "example.com"}, with your own host name.')
     if unknown := [key for key in given if key not in _KEYS]:
         raise ImproperlyConfigured(f"CLIPAHA has no key {unknown[0]!r}. Use {', '.join(_KEYS)}.")
-    options = {key: value for key, value in given.items() if key != "check_passwords"}
+    return given
+
+
+@cache
+def current_site() -> Site:
+    """Returns the project's `Site`. Raises `ImproperlyConfigured`, naming the key at fault."""
+    given = options()
     try:
-        return Site(**options | _legacy_options(options))
+        return Site(
+            **{key: given[key] for key in _SITE_KEYS if key in given},
+            legacy=bool(given.get("legacy")) and old_records().check,
+            decoy=OldRecords.LATER,
+            typed_names=True,
+            # Until the project has chosen, no validator is skipped.
+            check_passwords=given.get("check_passwords", bool(server_only_validators())),
+        )
     except (ClipahaError, ImportError, TypeError) as error:
         raise ImproperlyConfigured(f"CLIPAHA is wrong: {error}") from error
 
 
-def checks_passwords() -> bool:
-    """Says whether pages send a new password too, for `AUTH_PASSWORD_VALIDATORS`."""
-    return bool(settings.AUTH_PASSWORD_VALIDATORS and settings.CLIPAHA.get("check_passwords", True))
-
-
-def _legacy_options(options: dict[str, Any]) -> dict[str, Any]:
-    legacy = options.get("legacy")
-    if legacy is True:
-        # For a record that no hasher knows, Django runs its default hasher once.
-        return {"legacy": check_with_django, "decoy": options.get("decoy", "default-hasher")}
-    return {"legacy": import_string(legacy)} if isinstance(legacy, str) else {}
+@cache
+def old_records() -> OldRecords:
+    return OldRecords(options().get("legacy"), options().get("decoy"))
 
 
 @receiver(setting_changed)
-def _forget_site(*, setting: str, **_: object) -> None:
-    if setting == "CLIPAHA":
+def _forget(*, setting: str, **_: object) -> None:
+    if setting in ("CLIPAHA", "AUTH_PASSWORD_VALIDATORS", "PASSWORD_HASHERS"):
         current_site.cache_clear()
+        old_records.cache_clear()

@@ -1,19 +1,27 @@
-"""The forms of `django.contrib.auth`, under the same names, with their passwords hashed."""
+"""The mixin that opts a form in, and the forms of `django.contrib.auth` with that mixin."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import copy
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from django import forms
 from django.contrib.auth import forms as auth_forms
-from django.contrib.auth import password_validation
-from django.core.exceptions import ValidationError
+from django.contrib.auth.password_validation import validate_password
+from django.core import validators
+from django.core.exceptions import ImproperlyConfigured, ValidationError
+from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.debug import sensitive_variables
 
-from clipaha.django.accounts import AnyUser, canonical_or_none, check_unique, project_user_model
-from clipaha.django.conf import checks_passwords, current_site
-from clipaha.django.fields import HashField, HashInput, RepeatField, RepeatInput
-from clipaha.django.middleware import report
+from clipaha.django.backends import find_spellings
+from clipaha.django.conf import options
+from clipaha.django.hashers import is_hashed
+from clipaha.django.names import all_users, canonical, user_model
+from clipaha.django.password_forms import account_of, explain, password_fields
+from clipaha.django.refusals import Refusal
+from clipaha.django.saves import record_for, refuse_plain_text
+from clipaha.django.validators import plaintext_of
+from clipaha.django.visit import current_visit
 
 # django-stubs makes these forms generic, which they are not at run time, and omits their insides.
 # That is the reason for each `type: ignore` below.
@@ -22,115 +30,119 @@ if TYPE_CHECKING:
 else:
     _Form = object
 
-_CURRENT_FIELDS = ("password", "old_password")
-_NEW_FIELDS = ("password1", "new_password1")
-_REPEAT_FIELDS = ("password2", "new_password2")
+#: The page carries these out, by the attributes that Django writes for them.
+_LENGTH_VALIDATORS = (validators.MinLengthValidator, validators.MaxLengthValidator)
 
-_NAME_CHANGED = "This name would be stored in another form than it was typed. Choose another."
+
+class _NamelessInput(forms.PasswordInput):
+    """Posts nothing unless the script runs, also in markup that the middleware never sees."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        html = super().render(name, None, attrs, renderer)
+        return mark_safe(html.replace(' name="', ' data-clipaha-name="', 1))
 
 
 class HashedPasswordsMixin(_Form):
-    """Replaces the password fields of one of Django's forms, keeping their labels and help."""
+    """Makes each password field of a form take a credential, which is what it then cleans to.
+
+    Hand that to `authenticate`, `check_password`, `set_password` or `create_user`. A form for an
+    existing user needs her as `self.user`, or as its `instance`.
+    """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for name, field in self.fields.items():
-            kept = {"label": field.label, "help_text": field.help_text, "required": field.required}
-            attrs = field.widget.attrs
-            if name in _REPEAT_FIELDS:
-                self.fields[name] = RepeatField(widget=RepeatInput(attrs), **kept)
-            elif name in (*_CURRENT_FIELDS, *_NEW_FIELDS):
-                widget = HashInput(attrs, new=name in _NEW_FIELDS)
-                if widget.new and hasattr(self, "user"):
-                    widget.username = self.user.get_username()
-                self.fields[name] = HashField(new=widget.new, widget=widget, **kept)
+        is_column = isinstance(self, forms.ModelForm) and "password" in (self._meta.fields or ())
+        if is_column and not (column := self.fields["password"]).disabled:
+            attributes = {"autocomplete": "new-password", **column.widget.attrs}
+            column.widget = forms.PasswordInput(attributes)
+        for name, new in password_fields(self).items():
+            field = self.fields[name]
+            field.validators = [_for_plaintext(each, self, name) for each in field.validators]
+            purpose = "new-password" if new else "current-password"
+            field.widget = _NamelessInput({**field.widget.attrs, "autocomplete": purpose})
+        self._fill_repeat()
+        if visit := current_visit.get():
+            visit.forms.append(self)
 
     @sensitive_variables()
-    def validate_password_for_user(
-        self, user: AnyUser, password_field_name: str = "password2"
-    ) -> None:
-        """Runs `AUTH_PASSWORD_VALIDATORS`, if the page sent the plaintext."""
-        submission = self.cleaned_data.get(password_field_name)
-        if submission is None or not self.cleaned_data.get("set_usable_password", True):
-            return
-        name = user.get_username()
-        try:
-            # The save will store the canonical name, which another old user may hold already.
-            if not user._state.adding and name != canonical_or_none(name):
-                check_unique(user.pk, name, user._state.db, respelled=True)
-            if submission.plaintext is not None and checks_passwords():
-                password_validation.validate_password(submission.plaintext, user)
-        except ValidationError as error:
-            self.add_error(password_field_name, error)
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_bound and not self.errors:
+            self._check_new_password()
+        explain(self)
 
-    @contextmanager
-    def _reporting_refusal(self, name: str) -> Iterator[None]:
-        """Tells the extension of a refusal, and a user who cannot move what to do about it."""
-        try:
-            yield
-        except ValidationError as error:
-            report(False)
-            advice = current_site().advice(self.data, self.add_prefix(name))
-            raise ValidationError([error, ValidationError(advice, code="advice")]) from None
+    def _get_validation_exclusions(self) -> set[str]:
+        """A model form would measure the credential against the record's column."""
+        return {*super()._get_validation_exclusions(), "password"}  # type: ignore[misc]
+
+    @sensitive_variables()
+    def _fill_repeat(self) -> None:
+        """A program that hashes the password has no typing mistake to catch."""
+        new = [self.add_prefix(name) for name, new in password_fields(self).items() if new]
+        if len(new) == 2 and is_hashed(self.data.get(new[0])) and new[1] not in self.data:
+            data: Any = copy.copy(self.data)
+            data[new[1]] = data[new[0]]
+            self.data = data
+
+    @sensitive_variables()
+    def _check_new_password(self) -> None:
+        """Shows what the save would raise, also in a form that calls no validator."""
+        for name in [name for name, new in password_fields(self).items() if new][:1]:
+            password: Any = self.cleaned_data.get(name)
+            try:
+                if is_hashed(password):
+                    record_for(password, account_of(self) or getattr(self, "instance", None))
+                elif password:
+                    refuse_plain_text()
+            except Refusal as refusal:
+                self.add_error(name, refusal)
+
+
+def _for_plaintext(validator: Any, form: object, name: str) -> Callable[[str], None]:
+    if validator is validate_password or isinstance(
+        validator, validators.ProhibitNullCharactersValidator
+    ):
+        return validator
+    if not isinstance(validator, _LENGTH_VALIDATORS) and "check_passwords" not in options():
+        raise ImproperlyConfigured(
+            f"The page cannot carry out a validator of {type(form).__name__}.{name}. Set "
+            '"check_passwords" in CLIPAHA: True sends new passwords to the server, False skips it.'
+        )
+    return partial(_validate_plaintext, validator)
+
+
+@sensitive_variables()
+def _validate_plaintext(validator: Callable[[str], None], password: str) -> None:
+    if (plaintext := plaintext_of(password)) is not None:
+        validator(plaintext)
 
 
 class AuthenticationForm(HashedPasswordsMixin, auth_forms.AuthenticationForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        # Django's field trims and normalises. A record made under any name but the one that the
-        # page salted with would lock its user out.
-        old = self.fields["username"]
-        self.fields["username"] = forms.CharField(label=old.label, widget=old.widget, strip=False)
-
-    def clean(self) -> dict[str, Any]:
-        with self._reporting_refusal("password"):
-            cleaned = super().clean()
-        if self.user_cache is not None:
-            report(True)
-        return cleaned
+    pass
 
 
 class SetPasswordForm(HashedPasswordsMixin, auth_forms.SetPasswordForm):  # type: ignore[type-arg]
-    def save(self, commit: bool = True) -> AnyUser:
-        user = super().save(commit)
-        report(True)
-        return user
+    pass
 
 
-class PasswordChangeForm(SetPasswordForm, auth_forms.PasswordChangeForm):
-    def clean_old_password(self) -> Any:
-        with self._reporting_refusal("old_password"):
-            return super().clean_old_password()
+class PasswordChangeForm(HashedPasswordsMixin, auth_forms.PasswordChangeForm):
+    pass
 
 
 class UserCreationForm(HashedPasswordsMixin, auth_forms.UserCreationForm):  # type: ignore[type-arg]
     """Registers a user of the project's model. No URL shows it until the project adds one."""
 
     class Meta(auth_forms.UserCreationForm.Meta):  # type: ignore[misc,name-defined]
-        model = project_user_model()
+        model = user_model()
         fields = (model.USERNAME_FIELD, *model.REQUIRED_FIELDS)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        field = self.fields[self.instance.USERNAME_FIELD]
-        field.widget.attrs |= {"autocomplete": "username", "autocapitalize": "none"}
-        # With type="email", Chrome rewrites an international domain and Firefox does not.
-        if isinstance(field.widget, forms.EmailInput):
-            field.widget = forms.TextInput({**field.widget.attrs, "inputmode": "email"})
-
-    def _post_clean(self) -> None:
-        super()._post_clean()  # type: ignore[misc]
-        name = self.instance.USERNAME_FIELD
-        if self.errors or self.cleaned_data.get("password1") is None:
-            return
-        # Fields and models tidy names in ways of their own, after the page has salted with it.
-        if canonical_or_none(self[name].data) != canonical_or_none(self.instance.get_username()):
-            self.add_error(name, ValidationError(_NAME_CHANGED, code="invalid"))
-
-
-class AdminUserCreationForm(UserCreationForm, auth_forms.AdminUserCreationForm):  # type: ignore[misc]
-    pass
-
-
-class AdminPasswordChangeForm(HashedPasswordsMixin, auth_forms.AdminPasswordChangeForm):  # type: ignore[type-arg]
-    """Sets another user's password, so nothing is reported to the administrator's extension."""
+    def clean(self) -> Any:
+        """Refuses another spelling of a name, which `ClipahaBackend` would take for the same."""
+        field = self.instance.USERNAME_FIELD
+        name = canonical(self.cleaned_data.get(field))
+        if name and find_spellings(name, all_users()):
+            error: ValidationError = self.instance.unique_error_message(
+                type(self.instance), [field]
+            )
+            self.add_error(field, error)
+        return super().clean()

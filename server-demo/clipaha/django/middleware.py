@@ -1,88 +1,99 @@
-"""Adds Clipaha's markup to the project's own pages, so that no template has to change."""
+"""The app puts one of these around the project's middleware, and the other inside it."""
 
-import re
-from contextvars import ContextVar
+import time
+from collections.abc import Callable
+from typing import Any
 
-from django.forms.utils import flatatt
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.templatetags.static import static
-from django.urls import NoReverseMatch, reverse
-from django.utils.cache import add_never_cache_headers
+from asgiref.sync import iscoroutinefunction, sync_to_async
+from django.http import HttpRequest, HttpResponseBadRequest, HttpResponseBase
+from django.utils.decorators import sync_and_async_middleware
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.html import format_html
 
-from clipaha.django.conf import current_site
-from clipaha.django.fields import INPUT_START
+from clipaha.django import question
+from clipaha.django.conf import current_site, old_records
+from clipaha.django.forms import HashedPasswordsMixin
+from clipaha.django.library import auth_library
+from clipaha.django.logins import wait_for_second_factor
+from clipaha.django.pages import finish_page
+from clipaha.django.password_forms import explain
+from clipaha.django.refusals import NeedsPassword, Refusal
+from clipaha.django.saves import is_visitor
+from clipaha.django.visit import Visit, current_visit
 
-# A cookie carries the result over the redirect. Looking for it in the session would cost every
-# page a query.
-_RESULT_COOKIE = "clipaha_result"
-_RESULT_SECONDS = 300
-_RESULTS = {True: "accepted", False: "rejected"}
-
-_INPUT_START = INPUT_START.encode()
-#: The start of a form that holds one of our inputs and has not opted in by itself. Escaped text
-#: has no `<`, so a visitor cannot write either end of this.
-_FORM_START = re.compile(
-    rb"<form(?=[\s>])(?![^>]*\sdata-clipaha=)(?=(?:(?!</form).)*?%s)" % re.escape(_INPUT_START),
-    re.DOTALL | re.IGNORECASE,
-)
-
-_result: ContextVar[str | None] = ContextVar("clipaha_result", default=None)
+#: With no slow hash to hide it, a backend's own work would show whether it found a user.
+SHORTEST_FAILURE_SECONDS = 0.05
 
 
-def report(accepted: bool) -> None:
-    """Has the next page tell the browser extension how a login or password change ended."""
-    _result.set(_RESULTS[accepted])
+@sync_and_async_middleware
+def visit_middleware(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
+    """Marks where a request begins and ends, and makes all failed logins take the same time."""
+
+    def middleware(request: HttpRequest) -> Any:
+        token = current_visit.set(visit := Visit(request))
+        try:
+            response = get_response(request)
+            if visit.failed:
+                _pay_for_failure(visit)
+            return response
+        finally:
+            current_visit.reset(token)
+
+    async def async_middleware(request: HttpRequest) -> Any:
+        token = current_visit.set(visit := Visit(request))
+        try:
+            response = await get_response(request)
+            if visit.failed:
+                await sync_to_async(_pay_for_failure)(visit)
+            return response
+        finally:
+            current_visit.reset(token)
+
+    return async_middleware if iscoroutinefunction(get_response) else middleware
 
 
-class ClipahaMiddleware(MiddlewareMixin):
-    def process_request(self, request: HttpRequest) -> None:
-        _result.set(None)
+def _pay_for_failure(visit: Visit) -> None:
+    if not current_site().legacy:
+        time.sleep(max(0, visit.began + SHORTEST_FAILURE_SECONDS - time.monotonic()))
+    elif not visit.ran_old_hasher:
+        old_records().pay()
+
+
+class PageMiddleware(MiddlewareMixin):
+    """It sees a page before any other middleware compresses or caches it."""
+
+    def process_view(self, request: HttpRequest, *_: object) -> HttpResponseBase | None:
+        return question.release(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
+        visit = current_visit.get()
+        if not (visit and isinstance(error, Refusal)):
+            return None
+        visit.accepted = None
+        is_own = isinstance(error, NeedsPassword) and is_visitor(error.user, visit)
+        if isinstance(error, NeedsPassword) and is_own and question.can_hold(request):
+            # The view may have written the new name into this very object.
+            request.user.refresh_from_db()  # type: ignore[union-attr]
+            return question.hold(request, error.names)
+        return HttpResponseBadRequest(error.messages[0], content_type="text/plain; charset=utf-8")
+
+    def process_template_response(self, request: HttpRequest, response: Any) -> Any:
+        """Finds the library's own forms in the context. The admin wraps them in one of its own."""
+        visit, known = current_visit.get(), auth_library().forms()
+        for value in (getattr(response, "context_data", None) or {}).values() if visit else ():
+            form = value.form if type(value).__name__ == "AdminForm" else value
+            # `isinstance` would make a lazy object of the context load.
+            is_known = issubclass(type(form), known) and not isinstance(form, HashedPasswordsMixin)
+            if visit and is_known and form not in visit.forms:
+                visit.forms.append(form)
+                explain(form)
+        return response
 
     def process_response(
         self, request: HttpRequest, response: HttpResponseBase
     ) -> HttpResponseBase:
-        result, carried = _result.get(), request.COOKIES.get(_RESULT_COOKIE)
-        if isinstance(response, HttpResponse) and _is_page(response):
-            if _INPUT_START in response.content:
-                _opt_in(response)
-            if carried in _RESULTS.values() or result:
-                meta = format_html('<meta name="clipaha-result" content="{}">', result or carried)
-                _add_to_head(response, meta)
-                response.delete_cookie(_RESULT_COOKIE, samesite="Lax")
-                add_never_cache_headers(response)
-        elif result and response.has_header("Location"):
-            response.set_cookie(
-                _RESULT_COOKIE, result, _RESULT_SECONDS, httponly=True, samesite="Lax"
-            )
+        if visit := current_visit.get():
+            wait_for_second_factor(visit)
+            if visit.asks:
+                question.ask_on_the_way(request, response)
+            finish_page(visit, response)
         return response
-
-
-def _is_page(response: HttpResponse) -> bool:
-    is_html = response.get("Content-Type", "").startswith("text/html")
-    return is_html and bool(response.content) and not response.has_header("Content-Encoding")
-
-
-def _opt_in(response: HttpResponse) -> None:
-    attributes = flatatt(current_site().attributes()).encode(response.charset)
-    response.content, count = _FORM_START.subn(lambda tag: tag[0] + attributes, response.content)
-    if count:
-        script = {"src": static("clipaha/clipaha.js"), "data-frame": _frame_url(), "defer": True}
-        _add_to_head(response, format_html("<script{}></script>", flatatt(script)))
-
-
-def _frame_url() -> str | None:
-    """Static files cannot be given the frame's header, so the app's own URLs serve it."""
-    try:
-        return reverse("clipaha_file", args=["clipaha-frame.html"])
-    except NoReverseMatch:
-        return None
-
-
-def _add_to_head(response: HttpResponse, markup: str) -> None:
-    """A page with no `</head>` gets the markup at its end."""
-    before, end_tag, after = response.content.partition(b"</head>")
-    response.content = before + markup.encode(response.charset) + end_tag + after
-    if response.has_header("Content-Length"):
-        response["Content-Length"] = len(response.content)

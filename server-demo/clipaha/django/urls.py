@@ -1,10 +1,11 @@
-"""In place of `django.contrib.auth.urls`: the same paths and names, with Clipaha's forms."""
+"""In place of `django.contrib.auth.urls`: the same paths and names, and Clipaha's own."""
 
 from django.contrib.auth import urls, views
-from django.urls import URLPattern, re_path
+from django.urls import URLPattern
 
+from clipaha.django import own_urls
 from clipaha.django.forms import PasswordChangeForm, SetPasswordForm
-from clipaha.django.views import LoginView, page_file
+from clipaha.django.views import LoginView
 
 _VIEWS = {
     "login": LoginView.as_view(),
@@ -18,5 +19,5 @@ urlpatterns = [
         for url in urls.urlpatterns
         if isinstance(url, URLPattern)
     ),
-    re_path(r"^clipaha/(clipaha[\w-]*\.(?:js|html))$", page_file, name="clipaha_file"),
+    *own_urls.urlpatterns,
 ]

@@ -1,4 +1,4 @@
-"""`clipaha names` for the project's own user table."""
+"""Stores login names in canonical form, in which `ClipahaBackend` finds them by an index."""
 
 from argparse import ArgumentParser
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DEFAULT_DB_ALIAS, IntegrityError, connections, transaction
 
-from clipaha.django.accounts import all_users, report_user_names
+from clipaha.django.management.spellings import report_names
+from clipaha.django.names import all_users
 
 
 class Command(BaseCommand):
@@ -19,7 +20,7 @@ class Command(BaseCommand):
     def handle(self, *args: object, convert: bool, database: str, **options: Any) -> None:
         users = all_users(database)
         field = users.model.USERNAME_FIELD
-        report = report_user_names(users)
+        report = report_names(users)
         self.stdout.write(report.describe())
         if report.problems:
             raise CommandError("Nothing was converted. Mend those names first.")

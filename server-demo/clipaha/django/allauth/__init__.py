@@ -1,0 +1,1 @@
+"""Clipaha for django-allauth: its forms, and its e-mail addresses as login names."""
