@@ -20,11 +20,18 @@ test.each(Object.keys(SITE_EXAMPLES))(
   "npm run example -- %s registers and signs in",
   async (name) => {
     server = await run(name);
-    expect(await registerAndSignIn(name, server)).toBe("ann");
+    expect(await registerAndSignIn(name, server)).toMatch(/^ann$/i);
     expect(await output(clone, "git", "status", "--porcelain", "examples")).toBe("");
   },
   600_000,
 );
+
+test("npm run example -- allauth serves its login, and the script under a hashed name", async () => {
+  server = await run("allauth");
+  const get = (path) => fetch(`http://127.0.0.1:${server.port}${path}`);
+  const page = await (await get("/accounts/login/")).text();
+  expect((await get(/src="(\S+clipaha\.\w+\.js)"/.exec(page)[1])).status).toBe(200);
+}, 600_000);
 
 test.each(["react", "vue"])(
   "npm run example -- %s serves its form, on the package that it installed",
@@ -39,6 +46,8 @@ test.each(["react", "vue"])(
 
 test("an unknown name gets the list of examples", async () => {
   await expect(output(clone, "npm", "run", "example", "--", "../lib")).rejects.toMatchObject({
-    stderr: expect.stringContaining("Choose from: django, express, flask, react, vue, worker."),
+    stderr: expect.stringContaining(
+      "Choose from: allauth, django, express, flask, react, vue, worker.",
+    ),
   });
 });

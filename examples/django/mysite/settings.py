@@ -13,8 +13,9 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
 ]
-AUTHENTICATION_BACKENDS = ["clipaha.django.backends.ClipahaBackend"]
 CLIPAHA = {"id": "localhost", "level": "medium"}
+# Optional: with it, "Ann" and "ann" are the same user.
+AUTHENTICATION_BACKENDS = ["clipaha.django.backends.ClipahaBackend"]
 
 BASE_DIR = Path(__file__).parent.parent
 DATA = BASE_DIR / ".data"
@@ -39,6 +40,7 @@ DATABASES = {
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "mysite.middleware.answer_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
