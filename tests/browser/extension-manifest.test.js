@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { CHROME_ID } from "../support/extension.ts";
 
 const read = (path) => JSON.parse(readFileSync(path, "utf8"));
@@ -20,4 +20,12 @@ test.each(["chrome", "firefox"])("the build for %s asks only for what the docs e
   expect(manifest).not.toHaveProperty("host_permissions");
   expect(manifest).not.toHaveProperty("externally_connectable");
   expect(manifest.version).toBe(read("package.json").version);
+});
+
+test.each(["chrome", "firefox"])("the build for %s holds no code for a GPU", (name) => {
+  const scripts = readdirSync(`dist/${name}`).filter((file) => file.endsWith(".js"));
+  expect(scripts).toContain("background.js");
+  const isForGpu = (file) =>
+    /webgpu|requestAdapter/.test(readFileSync(`dist/${name}/${file}`, "utf8"));
+  expect(scripts.filter(isForGpu)).toEqual([]);
 });

@@ -4,7 +4,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
 import { argon2id } from "@noble/hashes/argon2.js";
 import { inputOf, SAMPLE } from "../support/engines.js";
-import { launchExtension } from "../support/extension.ts";
 import { until } from "../support/processes.ts";
 import { describeBrowsers } from "../support/programs.ts";
 import { startGpuPage } from "../support/webgpu.js";
@@ -78,26 +77,6 @@ describeBrowsers("the WebGPU engine", (name) => {
     ])("equals noble with %s", async (_, shape) => {
       await open();
       expect(await run(shape)).toEqual(resultOn("webgpu", shape));
-    });
-
-    test("runs in the built extension's offscreen document", async () => {
-      const extension = await launchExtension(name, { args: ["--enable-unsafe-webgpu"] });
-      const [password, salt] = [PASSWORD, SALT].map((text) => [...Buffer.from(text)]);
-      const command = { type: "run", job: 0, params: { ...SMALL, password, salt }, gpu: true };
-      try {
-        // The background never trusts a software adapter, so this page stands in for it.
-        const { result } = await extension.page.evaluate(async (command) => {
-          const connected = new Promise((resolve) => chrome.runtime.onConnect.addListener(resolve));
-          const document = { url: "offscreen.html", reasons: ["WORKERS"], justification: "Test" };
-          await chrome.offscreen.createDocument(document);
-          const port = await connected;
-          port.postMessage(command);
-          return new Promise((resolve) => port.onMessage.addListener(resolve));
-        }, command);
-        expect(result).toMatchObject({ engine: "webgpu", tag: tagOf(SMALL) });
-      } finally {
-        await extension.browser.close();
-      }
     });
 
     test("splits a memory that is larger than one binding", async () => {
