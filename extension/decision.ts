@@ -6,6 +6,7 @@ import type { HashIdentity } from "../lib/form/provider.ts";
 import { canonicalUsername, type Level, LEVEL_NAMES, type TextMode } from "../lib/scheme/index.ts";
 import type {
   Access,
+  AccountChoice,
   FailureCode,
   Fill,
   FillResult,
@@ -20,12 +21,14 @@ import type { AccountSummary, CacheScope } from "./vault/index.ts";
 
 /** What the user has chosen to put into a form. With no password, only the username is filled. */
 export interface ReleaseRequest {
-  /** The form as the user saw it: its document, origin, id, text, levels and proof. */
+  /** The form as the user saw it: its document, origin, id, text, levels, proof and aliases. */
   target: Target;
   /** The canonical username. For a manager's entry it is missing until the manager has named it. */
   username?: string;
   /** Where the current password's hash comes from. */
   current?: "account" | "typed" | "manager";
+  /** With `account`: the date of the unconfirmed password that is meant in the account's place. */
+  pending?: number;
   /** `unkept` means a generated password that is neither in a manager nor written down. */
   newPassword?: "kept" | "unkept";
 }
@@ -48,10 +51,15 @@ export interface Knowledge {
   locked: boolean;
 }
 
-export type Decision =
-  | { allowed: false; code: FailureCode }
+export interface Allowed {
+  allowed: true;
   /** The lower levels at which the current password may be hashed too. */
-  | { allowed: true; previousLevels: Level[] };
+  previousLevels: Level[];
+  /** The user's account at this form. If `current` is `account`, its hashes may leave the vault. */
+  account?: AccountSummary;
+}
+
+export type Decision = Allowed | { allowed: false; code: FailureCode };
 
 export function decide(request: ReleaseRequest, live: LiveForm, known: Knowledge): Decision {
   const { target, username, current, newPassword } = request;
@@ -62,11 +70,12 @@ export function decide(request: ReleaseRequest, live: LiveForm, known: Knowledge
   if (fault) return refuse(fault);
   if (newPassword === "unkept") return refuse("unkept-password");
 
-  const accounts = (known.accounts ?? []).filter((account) => account.username === username);
+  const accounts = (known.accounts ?? []).filter((each) => namesOf(each).includes(username ?? ""));
+  const ofForm = accounts.filter((each) => belongsTo(each, target));
+  const account = accountFor(ofForm, username, request.pending);
   if (current === "account") {
     if (known.locked) return refuse("locked");
-    const fits = accounts.some((each) => belongsTo(each, target) && each.level === target.level);
-    if (!fits) return refuse("no-account");
+    if (account?.level !== target.level) return refuse("no-account");
   }
   if (newPassword || current === "typed" || current === "manager") {
     const access = formAccess(live, known);
@@ -76,9 +85,11 @@ export function decide(request: ReleaseRequest, live: LiveForm, known: Knowledge
   }
 
   // A site that has accepted one level from this user has no need of a cheaper hash.
-  const accepted = accounts.filter(({ origin, id }) => id === target.id && hasClaim(origin, id));
+  const accepted = accounts.filter(
+    ({ origin, id, pending }) => id === target.id && hasClaim(origin, id) && pending === undefined,
+  );
   const isNeeded = (lower: Level) => !accepted.some(({ level }) => isBelow(lower, level));
-  return { allowed: true, previousLevels: target.previousLevels.filter(isNeeded) };
+  return { allowed: true, account, previousLevels: target.previousLevels.filter(isNeeded) };
 }
 
 export function isBelow(level: Level, other: Level): boolean {
@@ -90,6 +101,22 @@ export function belongsTo(account: AccountSummary, target: Target): boolean {
   return (
     account.origin === target.origin && account.id === target.id && account.text === target.text
   );
+}
+
+export function namesOf({ username, aliases = [] }: AccountSummary): string[] {
+  return [username, ...aliases.map((alias) => alias.username)];
+}
+
+/** Of the accounts with this name, one that is up to date comes first, then one that goes by it. */
+export function accountFor(
+  accounts: AccountSummary[],
+  name = "",
+  pending?: number,
+): AccountSummary | undefined {
+  const rank = ({ outdated, username }: AccountSummary) =>
+    (outdated ? 2 : 0) + Number(username !== name);
+  const named = accounts.filter((each) => each.pending === pending && namesOf(each).includes(name));
+  return named.sort((a, b) => rank(a) - rank(b))[0];
 }
 
 // The form: is it the one that the user chose, and can it take what was chosen?
@@ -111,13 +138,28 @@ export function purposeOf({ fillable, newPassword, usernameOnly }: FormDescripti
   return usernameOnly ? "username" : "sign-in";
 }
 
-/** All that the user's choice is tied to: the document, the form and its parameters. */
+/**
+ * All that the user's choice is tied to: the document, the form and its parameters. The aliases are
+ * among them, because a hash under another name opens that name's account if it has this password.
+ */
 export function targetOf({ tabId, frameId, origin }: Frame, description: FormDescription): Target {
-  const { document, form, id, level, text, proof } = description;
+  const { document, form, id, level, text, proof, aliases = [] } = description;
   const previousLevels = LEVEL_NAMES.filter(
     (lower) => isBelow(lower, level) && description.previousLevels.includes(lower),
   );
-  return { tabId, frameId, origin, document, form, id, level, text, previousLevels, proof };
+  return {
+    tabId,
+    frameId,
+    origin,
+    document,
+    form,
+    id,
+    level,
+    text,
+    previousLevels,
+    proof,
+    aliases,
+  };
 }
 
 /** Returns why the frame's present form may not have what the user chose for `target`, or null. */
@@ -128,7 +170,7 @@ export function releaseFault(
   inputs = inputsOf(form),
 ): FailureCode | null {
   const same = Object.entries(targetOf(frame, form)).every(
-    ([key, value]) => String(value) === String(target[key as keyof Target]),
+    ([key, value]) => JSON.stringify(value) === JSON.stringify(target[key as keyof Target]),
   );
   if (!same) return "changed";
   return obstacle(form, inputs) ?? (servesUser(form, inputs.username) ? null : "other-username");
@@ -141,6 +183,8 @@ export function obstacle(form: FormDescription, inputs = inputsOf(form)): FormSt
       ? (form.fillable || !inputs.current) && (form.newPassword || !inputs.new)
       : form.usernameOnly;
   if (!hasInputs) return "no-current-password";
+  if (inputs.new && form.plaintext === "new") return "needs-plaintext";
+  if (form.lacksAlias) return "lacks-alias";
   return form.sameOriginAction ? null : "cross-origin-action";
 }
 
@@ -151,13 +195,18 @@ export function servesUser(form: FormDescription, username: string | undefined):
   );
 }
 
-/** Whether two spellings are the same username. An invalid username matches nothing. */
-function isName(one: string, other: string, text: TextMode): boolean {
+export function canonicalOrEmpty(username: string, text: TextMode): string {
   try {
-    return canonicalUsername(one, text) === canonicalUsername(other, text);
+    return canonicalUsername(username, text);
   } catch {
-    return false;
+    return "";
   }
+}
+
+/** Whether two spellings are the same username. An invalid username matches nothing. */
+export function isName(one: string, other: string, text: TextMode): boolean {
+  const name = canonicalOrEmpty(one, text);
+  return name !== "" && name === canonicalOrEmpty(other, text);
 }
 
 /** Whether a form that goes to `action` stays within `origin`. Never true for an opaque origin. */
@@ -173,14 +222,20 @@ export function refusalOf(fill: Fill, now: FormDescription | null): FillResult |
   const chosen = ["document", "form", "id", "level", "text", "proof"] as const;
   if (!now || chosen.some((key) => now[key] !== fill[key])) return "changed";
   const fault = obstacle(now, { current: Boolean(fill.hash), new: Boolean(fill.newHash) });
-  if (fault === "no-current-password" || !servesUser(now, fill.username)) return "changed";
-  return fault ?? undefined;
+  if (fault === "cross-origin-action") return fault;
+  return fault || !servesUser(now, fill.username) ? "changed" : undefined;
 }
 
 /** The hash that `fill` holds for exactly this identity, of the current password or the new one. */
 export function hashFor(fill: Fill, identity: HashIdentity, isNew = false): string | undefined {
   const { id, username, level, text } = identity;
-  if (id !== fill.id || username !== fill.username || text !== fill.text) return undefined;
+  if (id !== fill.id || text !== fill.text) return undefined;
+  if (username !== fill.username) {
+    const isForAliases = level === fill.level && isNew === Boolean(fill.newHash);
+    return isForAliases
+      ? fill.aliases?.find((alias) => alias.username === username)?.hash
+      : undefined;
+  }
   if (level !== fill.level) return isNew ? undefined : fill.previous[level];
   return isNew ? fill.newHash : fill.hash;
 }
@@ -338,36 +393,39 @@ export function cacheScope(frame: Frame): CacheScope | null {
   return { origin: frame.origin, topLevelSite, container: frame.container };
 }
 
-const REPORT_WINDOW = 5 * 60_000;
-
-/** A report counts once, from the frame and origin that submitted, within five minutes. */
-export function isReportOn(
-  login: { frameId: number; origin: string; result: string; submittedAt: number },
-  frame: Frame,
-  now: number,
-): boolean {
-  return (
-    login.result === "unreported" &&
-    login.frameId === frame.frameId &&
-    login.origin === frame.origin &&
-    now - login.submittedAt <= REPORT_WINDOW
-  );
+/**
+ * The path of a page on which one signs in. A page that knows its user, or sets a password or a
+ * name, is none: it may turn off a second factor, or have a reset token in its path.
+ */
+export function signInPath(
+  { path }: Frame,
+  form: { fixedUsername?: boolean; newPassword?: boolean; aliases?: unknown[] },
+): string | undefined {
+  return form.fixedUsername || form.newPassword || form.aliases?.length ? undefined : path;
 }
 
 // The shortcut: when is a key press consent enough?
 
-/** Another origin's frame needs the popup, which names that origin. So does a new password. */
-function takesShortcut({ framed, obstacle, purpose }: FormState): boolean {
-  return !framed && !obstacle && purpose !== "new-password" && purpose !== "change";
+/** Another origin's frame needs the popup, which names it. So do aliases and a new password. */
+function takesShortcut({ framed, obstacle, purpose, target }: FormState): boolean {
+  const isPlain = purpose !== "new-password" && purpose !== "change" && target.aliases.length === 0;
+  return !framed && !obstacle && isPlain;
 }
 
-const accountsFor = ({ accounts }: FormState, typed: string) =>
-  accounts.filter(({ username }) => !typed || username === typed);
+/** An outdated account gives way to its user's new password, but not to another user's account. */
+function accountsFor({ accounts }: FormState, typed: string): AccountChoice[] {
+  const hasOther = (account: AccountChoice) =>
+    accounts.some((other) => other !== account && other.username === account.username);
+  return accounts
+    .filter(({ username }) => !typed || username === typed)
+    .filter((account) => account.note !== "outdated" || !hasOther(account));
+}
 
 /** The account that the shortcut signs in as, if exactly one fits what is `typed` and is ready. */
-export function shortcutChoice(form: FormState, typed: string): string | null {
+export function shortcutChoice(form: FormState, typed: string): AccountChoice | null {
   const [account, another] = accountsFor(form, typed);
-  return takesShortcut(form) && account?.status === "ready" && !another ? account.username : null;
+  const isReady = account?.status === "ready" && account.note !== "outdated";
+  return takesShortcut(form) && isReady && !another ? account : null;
 }
 
 /** Whether the shortcut turns to the managers: no account fits, and nothing needs pairing. */

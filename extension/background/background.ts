@@ -44,8 +44,8 @@ export class Background {
   }
 
   async onAlarm(): Promise<void> {
-    const { vault, tabs, submissions, lock } = this.#services;
-    await Promise.all([vault.tidy(), tabs.tidy(), submissions.tidy()]);
+    const { vault, tabs, lock } = this.#services;
+    await Promise.all([vault.tidy(), tabs.tidy()]);
     await lock.followVault();
   }
 

@@ -1,5 +1,5 @@
 import { ClipahaError } from "../../lib/scheme/index.ts";
-import { HostError } from "../host/index.ts";
+import { HostError, type Problem } from "../host/index.ts";
 import type { Failure, FailureCode } from "../messages/index.ts";
 import { VaultError } from "../vault/index.ts";
 
@@ -15,6 +15,11 @@ export class Refused extends Error {
 
 export function aborted(): ClipahaError {
   return new ClipahaError("aborted", "Hashing was cancelled.");
+}
+
+/** A manager's warning is shown like its failures. Call this once the rest is done. */
+export function throwWarning(warning: Problem | null): void {
+  if (warning) throw new HostError(warning.code, warning.message);
 }
 
 /** Settles as `work` does, or rejects with `aborted` as soon as `signal` fires. */

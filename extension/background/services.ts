@@ -1,36 +1,46 @@
 // Puts the background's parts together.
 import { PaddedCache } from "./hashing/padded-cache.ts";
 import { RunningHashes } from "./hashing/running-hashes.ts";
+import { AccountUpdates } from "./logins/account-updates.ts";
 import { AutoLock } from "./logins/auto-lock.ts";
+import { Drafts } from "./logins/drafts.ts";
 import { FormRegistry } from "./logins/form-registry.ts";
 import { Gate } from "./logins/gate.ts";
+import { NewPasswords } from "./logins/new-passwords.ts";
+import { Questions } from "./logins/questions.ts";
+import { Reports } from "./logins/reports.ts";
+import { SentSignIns } from "./logins/sent-sign-ins.ts";
 import { SignIns } from "./logins/sign-ins.ts";
-import { Submissions } from "./logins/submissions.ts";
 import type { BackgroundPlatform } from "./platform.ts";
 import { Tabs } from "./tabs.ts";
 
 export function createServices(platform: BackgroundPlatform) {
-  const { browser, session, clock, random, engine, vault, host } = platform;
+  const { browser, engine, vault, host } = platform;
   const tabs = new Tabs(platform);
-  const cache = new PaddedCache({ engine, vault, clock, session, random });
+  const base = { ...platform, tabs };
+
+  const cache = new PaddedCache(platform);
   const runningHashes = new RunningHashes(browser);
-  const forms = new FormRegistry({ browser, session, tabs });
-  const gate = new Gate(vault, forms);
-  const submissions = new Submissions({ browser, session, clock, vault, host });
-  const signIns = new SignIns({ ...platform, tabs, gate, submissions, cache, runningHashes });
-  const lock = new AutoLock({ ...platform, tabs, submissions });
   tabs.onEnd(({ cause, tabId }) => {
     if (cause === "closed") {
       runningHashes.cancel(tabId);
       cache.forgetTab(tabId);
     } else cache.forgetAll();
   });
-  tabs.onEnd(({ cause, tabId }) => {
-    if (cause === "closed") return submissions.forgetTab(tabId);
-    return cause === "lock" ? submissions.forgetAllButQuestions() : submissions.forgetAll();
-  });
-  const own = { tabs, cache, runningHashes, forms, gate, submissions, signIns, lock };
-  return { browser, engine, vault, host, ...own };
+
+  const accountUpdates = new AccountUpdates(base);
+  const drafts = new Drafts(base);
+  const newPasswords = new NewPasswords({ ...base, accountUpdates });
+  const sentSignIns = new SentSignIns({ ...base, newPasswords });
+  const questions = new Questions({ ...base, newPasswords, sentSignIns });
+  const reports = new Reports({ ...base, newPasswords, sentSignIns, questions });
+
+  const forms = new FormRegistry(base);
+  const gate = new Gate(vault, forms);
+  const parts = { cache, runningHashes, drafts, newPasswords, sentSignIns, gate };
+  const signIns = new SignIns({ ...base, ...parts });
+  const lock = new AutoLock({ ...base, accountUpdates });
+  return { browser, engine, vault, host, tabs, ...parts, questions, reports, forms, signIns, lock };
 }
 
 /** The parts of the background that the message handlers use. */

@@ -6,6 +6,7 @@ import {
   happenedIn,
   isDisplayed,
   matches,
+  nameControls,
   NEW_PASSWORD,
   ONE_TIME_CODE,
   passwordControls,
@@ -18,12 +19,20 @@ import { appendNotice, clearMessage, create, showError } from "../../lib/form/st
 import { ClipahaError } from "../../lib/scheme/index.ts";
 import { hashFor, staysWithin } from "../decision.ts";
 import type { Fill } from "../messages/content.ts";
-import { isFixed } from "./describe.ts";
+import { tell } from "./background-client.ts";
+import { codeControls, isFixed } from "./describe.ts";
 
 /** How long a filled form may wait for its submit button. */
 const LIFETIME_MS = 5 * 60_000;
 
-const waiting = new Map<HTMLFormElement, { fill: Fill; controller: AbortController }>();
+interface Waiting {
+  fill: Fill;
+  controller: AbortController;
+  /** The page has got a hash of the new password, so its site may come to hold it. */
+  isNewReleased?: true;
+}
+
+const waiting = new Map<HTMLFormElement, Waiting>();
 
 /** Sets a value, and fires the events by which frameworks recognise typing. */
 function type({ parts }: Control, value: string): void {
@@ -113,6 +122,12 @@ function missingInput(form: HTMLFormElement, filled: Control[]): HTMLElement | u
   return empty?.input ?? invalid;
 }
 
+function unfold(element: Element): void {
+  const details = element.closest("details:not([open])");
+  details?.setAttribute("open", "");
+  if (details) unfold(details);
+}
+
 function pressEnter(form: HTMLFormElement): void {
   const button = defaultButton(form);
   if (button) button.click();
@@ -123,8 +138,12 @@ function pressEnter(form: HTMLFormElement): void {
 function hold(form: HTMLFormElement, fill: Fill): AbortController {
   waiting.get(form)?.controller.abort();
   const controller = new AbortController();
-  waiting.set(form, { fill, controller });
-  controller.signal.addEventListener("abort", () => waiting.delete(form));
+  const held: Waiting = { fill, controller };
+  waiting.set(form, held);
+  controller.signal.addEventListener("abort", () => {
+    waiting.delete(form);
+    if (fill.key && !held.isNewReleased) void tell({ type: "unsent", key: fill.key });
+  });
   setTimeout(() => controller.abort(), LIFETIME_MS);
   return controller;
 }
@@ -162,7 +181,8 @@ export async function autofill(form: HTMLFormElement, fill: Fill): Promise<void>
   const controller = hold(form, fill);
   const { signal } = controller;
   for (const password of filledPasswords()) type(password, "");
-  if (!isFixed(username)) type(username, fill.username);
+  if (!isFixed(username)) type(username, fill.spelling ?? fill.username);
+  if (fill.awaitsCode) for (const { input } of codeControls(form)) unfold(input);
   clearMessage(form);
   await nextTask();
 
@@ -172,7 +192,7 @@ export async function autofill(form: HTMLFormElement, fill: Fill): Promise<void>
     await nextTask();
   }
   if (signal.aborted) return;
-  dropWhenOver(form, [username, ...passwords], controller);
+  dropWhenOver(form, [...nameControls(form), ...passwords], controller);
   waiveValidation(form, passwords, signal);
   explainRefusal(form, passwords, signal);
   enableButton(form, passwords, signal);
@@ -201,12 +221,13 @@ export function release(
   action: string,
   isNew?: boolean,
 ): string | undefined {
-  const fill = waiting.get(form)?.fill;
-  const hash = fill && hashFor(fill, identity, isNew);
+  const held = waiting.get(form);
+  const hash = held && hashFor(held.fill, identity, isNew);
   if (hash && !staysWithin(action, window.origin)) {
     const message = "Nothing was sent, because this form would take your login to another site.";
     throw new ClipahaError("unsupported", message, { field: "action", key: "form-foreign" });
   }
+  if (hash && isNew) held.isNewReleased = true;
   return hash;
 }
 

@@ -5,6 +5,7 @@ import { SCRIPT_MARKER } from "../../lib/form/markup.ts";
 import { fromExtension, type Provider } from "../../lib/form/provider.ts";
 import { filledNewHash, release } from "./autofill.ts";
 import * as background from "./background-client.ts";
+import { describeNames } from "./describe.ts";
 import { watchForResult } from "./result-watch.ts";
 
 function isNewPassword(form: HTMLFormElement, hash: string): boolean {
@@ -22,7 +23,7 @@ export const contentProvider: Provider = {
   filled: (...question) => new Promise((resolve) => resolve(release(...question))),
   submitted(form, submission) {
     const newPassword = isNewPassword(form, submission.hash) || undefined;
-    void background.tell({ type: "submitted", ...submission, newPassword });
+    void background.tell({ type: "submitted", ...submission, ...describeNames(form), newPassword });
     watchForResult();
   },
   loadSpake2plus: async () => (await import("../../lib/proof/spake2plus.ts")).spake2plus,

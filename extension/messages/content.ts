@@ -10,7 +10,10 @@ import {
   Levels,
   parameters,
   Password,
+  POLICY_LIMITS,
   ProofName,
+  upTo,
+  upToAliases,
   Username,
 } from "./values.ts";
 
@@ -28,9 +31,18 @@ export const ContentMessageSchema = v.variant("type", [
     ...parameters,
     username: Username,
     hash: Hash,
+    /** The username as posted, if the form posts it as typed. */
+    spelling: v.optional(Username),
+    /** The same password's hashes under the form's other names. */
+    aliases: v.optional(upToAliases(v.object({ username: Username, hash: Hash }))),
     /** The hash is a new password's. */
     newPassword: Flag,
+    fixedUsername: Flag,
+    /** The alias that a signed-in user has typed, to rename the account or change its address. */
+    newName: v.optional(Username),
   }),
+  /** The fill with this `key` was dropped, and the page never got its new password's hash. */
+  v.object({ type: v.literal("unsent"), key: upTo(64) }),
   /** The site's report on this frame's last submission. */
   v.object({ type: v.literal("result"), accepted: v.boolean() }),
   /** The user pressed the button in the field. */
@@ -68,6 +80,14 @@ const NameKindSchema = v.picklist(["username", "email", "username-or-email", "ph
 /** What a form calls its username. */
 export type NameKind = v.InferOutput<typeof NameKindSchema>;
 
+const PolicyText = upTo(POLICY_LIMITS.text);
+const PolicySchema = v.object({
+  minLength: Index,
+  pattern: v.optional(PolicyText),
+  title: v.optional(PolicyText),
+  avoid: v.pipe(v.array(PolicyText), v.maxLength(POLICY_LIMITS.words)),
+});
+
 /** The frame's form that last had the focus, or else its first. */
 export const FormDescriptionSchema = v.object({
   document: DocumentToken,
@@ -87,6 +107,18 @@ export const FormDescriptionSchema = v.object({
   newPassword: Flag,
   /** It is the first step of a login, which asks for the username and no password. */
   usernameOnly: Flag,
+  /** The username is posted as typed. */
+  typedUsername: Flag,
+  /** The further names in the form, in canonical form. */
+  aliases: v.optional(upToAliases(Username)),
+  /** A required input for a further name is empty. */
+  lacksAlias: Flag,
+  /** What the page asks of a new password. */
+  policy: v.optional(PolicySchema),
+  /** The password whose plaintext the site asks for. If it asks for both, the new one. */
+  plaintext: v.optional(v.picklist(["current", "new"])),
+  /** It has an input for a one-time code, which may be folded away. */
+  oneTimeCode: Flag,
   sameOriginAction: v.boolean(),
   focused: v.boolean(),
 });
@@ -99,12 +131,20 @@ export interface Fill extends Pick<
 > {
   type: "fill";
   username: string;
+  /** What to type for `username`, where the site looks it up as typed. */
+  spelling?: string;
   /** The current password's hash. With neither this nor `newHash`, only the username is filled. */
   hash?: string;
   /** The new password's hash, which stands for every `new-password` input of the form. */
   newHash?: string;
   /** The hashes at the form's previous levels. A saved account has none: they need the password. */
   previous: Partial<Record<Level, string>>;
+  /** The new password's hashes under the form's other names, or without one the current one's. */
+  aliases?: { username: string; hash: string }[];
+  /** Names the new password in `unsent`. */
+  key?: string;
+  /** The form's one-time code is to be shown and waited for, even if it is folded away. */
+  awaitsCode?: boolean;
   submit: boolean;
 }
 

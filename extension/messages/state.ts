@@ -8,7 +8,7 @@ import type {
   VaultListing,
   VaultStatus,
 } from "../vault/index.ts";
-import type { NameKind } from "./content.ts";
+import type { FormDescription, NameKind } from "./content.ts";
 import type { ChosenEntry, ManagerQuestion } from "./manager.ts";
 import type { Target } from "./target.ts";
 
@@ -49,14 +49,26 @@ export interface AccountChoice {
   username: string;
   /** The level it was saved at. */
   level: Level;
-  /** Unless `ready`, the site's level has changed and the password must be typed once. */
-  status: "ready" | "level-raised" | "level-lowered";
+  /** Unless `ready`, the form wants another level or a further name, so the password is needed. */
+  status: "ready" | "level-raised" | "level-lowered" | "lacks-name";
+  /** For a new password that the site has not confirmed: when it was made. */
+  pending?: number;
+  /** The site has since accepted another password, or this name has yet to sign in. */
+  note?: "outdated" | "new-name";
 }
+
+export type Obstacle =
+  | "no-current-password"
+  | "cross-origin-action"
+  /** The site checks a new password itself, and the popup gives no page a password. */
+  | "needs-plaintext"
+  /** A further name that the form requires has not been typed yet. */
+  | "lacks-alias";
 
 /** What a form asks for. A reset is like a registration, and a change asks for both passwords. */
 export type FormPurpose = "sign-in" | "username" | "new-password" | "change";
 
-export interface FormState {
+export interface FormState extends Pick<FormDescription, "policy" | "oneTimeCode" | "plaintext"> {
   purpose: FormPurpose;
   /** Holds the frame's origin, id, level and text. Sent back as it is with the user's choice. */
   target: Target;
@@ -70,10 +82,12 @@ export interface FormState {
   fixedUsername: boolean;
   nameKind: NameKind;
   /** Why the extension can fill nothing into this form. */
-  obstacle: "no-current-password" | "cross-origin-action" | null;
+  obstacle: Obstacle | null;
   access: Access;
-  /** The most recently used first. Empty while the vault is locked. */
+  /** The confirmed first, and of those the most recently used. Empty while the vault is locked. */
   accounts: AccountChoice[];
+  /** Whether the vault may keep a new password of this site's. */
+  canSave: boolean;
 }
 
 /** A submission that waits for the user's answer. The popup is given one at a time. */
@@ -83,21 +97,34 @@ export interface LastLogin {
   origin: string;
   id: string;
   username: string;
+  /** The other names that the password was hashed under. */
+  aliases: string[];
   level: Level;
-  /**
-   * The popup asks to save if `accepted`, shows a hint if `rejected`, and otherwise only offers.
-   */
   result: "accepted" | "rejected" | "unreported";
-  /**
-   * What the answer `save` would do. `unlock` means that the vault must be unlocked first, and
-   * `none` that there is nothing to save. `manager` makes the new password replace the entry's old
-   * one, when the site has not reported or the manager's write has failed.
-   */
-  offer: "save" | "replace" | "unlock" | "manager" | "none";
-  /** It registered, changed or reset a password. Then `unreported` is a question too. */
+  /** What the answer `save` would do. */
+  offer:
+    | "none"
+    /** Adds an account, or for an unconfirmed password keeps it beside the account. */
+    | "save"
+    | "replace"
+    /** Adds the further names of the submission to its account or entry. */
+    | "names"
+    /** Nothing until the vault is unlocked. */
+    | "unlock"
+    /** Leaves an unconfirmed password where it waits. */
+    | "keep"
+    /** Takes the user's word that a sign-in with an unconfirmed password has worked. */
+    | "confirm"
+    /** Has the manager try again to put an accepted password into the entry. */
+    | "manager"
+    /** Nothing: the first account has just been saved, and the vault has no passphrase. */
+    | "passphrase";
+  /** Whether the offer comes before the page's form. */
+  pressing: boolean;
+  /** It registered, changed or reset a password. */
   newPassword?: boolean;
-  /** The manager in which the new password waits to be settled or deleted. */
-  manager?: Manager;
+  /** Where an unconfirmed password waits, or the manager that a sign-in came from. */
+  keptIn?: Manager | "vault";
   source: "typed" | "account" | "private" | "manager";
 }
 
@@ -148,8 +175,7 @@ export type FailureCode =
   | "pairing-needed"
   /** The page, its form or the login to be saved is no longer the one that the user chose. */
   | "changed"
-  | "no-current-password"
-  | "cross-origin-action"
+  | Obstacle
   /** No account is saved for exactly this origin, id, text, level and username. */
   | "no-account"
   /** The form's username is fixed, and the account or the entry is another user's. */

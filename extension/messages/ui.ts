@@ -5,6 +5,7 @@ import {
   type ImportResult,
   OriginSchema,
   PairingSchema,
+  SavedRefSchema,
   SettingsSchema,
 } from "../vault/index.ts";
 import { Index, Password, upTo, Username } from "./values.ts";
@@ -34,9 +35,24 @@ const hex = (maxBytes: number) => v.pipe(upTo(2 * maxBytes), v.regex(/^([0-9a-f]
 /** The 32 bytes that an authenticator's PRF takes or gives. */
 const PrfValue = v.pipe(hex(32), v.length(64));
 
+/** The date of the unconfirmed password that is meant, in place of the account's own. */
+const pending = v.optional(v.number());
+
+/** A generated password that has not been used yet, with the name that was typed beside it. */
+const DraftSchema = v.object({
+  username: Username,
+  password: Password,
+  recipe: v.picklist(["words", "characters"]),
+});
+export type Draft = v.InferOutput<typeof DraftSchema>;
+
+/** `dismiss` also clears a rejection's note, and `delete` withdraws an unconfirmed password. */
+const AnswerSchema = v.picklist(["save", "never", "dismiss", "delete"]);
+export type Answer = v.InferOutput<typeof AnswerSchema>;
+
 /** Where the current password of a change comes from. */
 const CurrentPasswordSchema = v.variant("source", [
-  v.object({ source: v.literal("account") }),
+  v.object({ source: v.literal("account"), pending }),
   v.object({ source: v.literal("typed"), password: Password }),
   v.object({ source: v.literal("manager"), entry: ChosenEntrySchema }),
 ]);
@@ -44,7 +60,7 @@ const CurrentPasswordSchema = v.variant("source", [
 export const UiRequestSchema = v.variant("type", [
   /** For the active tab unless `tabId` is given. */
   request("popup-state", { tabId: v.optional(Index) }),
-  request("autofill", { target: TargetSchema, username: Username }),
+  request("autofill", { target: TargetSchema, username: Username, pending }),
   /** Answers once the form is filled, and goes on if the popup closes meanwhile. */
   request("private-sign-in", { target: TargetSchema, username: Username, password: Password }),
   /** For the first step of a login, with an account's or an entry's username. */
@@ -56,27 +72,24 @@ export const UiRequestSchema = v.variant("type", [
     newPassword: Password,
     /** Needed for a change. */
     current: v.optional(CurrentPasswordSchema),
-    /** The manager that gets the new password: into the entry `key`, or else into a new entry. */
-    saveIn: v.optional(v.partial(ChosenEntrySchema, ["key"])),
-    /** A generated password needs `saveIn` or `writtenDown`. */
+    /** The vault, a manager's entry `key`, or a new entry. Without it, nothing is saved. */
+    saveIn: v.optional(v.union([v.literal("vault"), v.partial(ChosenEntrySchema, ["key"])])),
+    /** A generated password needs a manager or `writtenDown`. */
     generated: v.boolean(),
     writtenDown: v.optional(v.boolean()),
   }),
+  request("draft", { target: TargetSchema }),
+  request("keep-draft", { target: TargetSchema, draft: v.nullable(DraftSchema) }),
   /** Stops the tab's hashes and sign-in, which then fail with `aborted`. */
   request("cancel", { tabId: Index }),
   request("pair", { target: TargetSchema }),
-  /** After a rejection, `dismiss` clears the hint and `delete` removes a manager's new password. */
-  request("answer-save", {
-    tabId: Index,
-    key: upTo(64),
-    answer: v.picklist(["save", "never", "dismiss", "delete"]),
-  }),
+  request("answer-save", { tabId: Index, key: upTo(64), answer: AnswerSchema }),
 
   request("list-accounts", {}),
 
   request("options-state", {}),
   request("update-settings", { changes: v.partial(SettingsSchema) }),
-  request("delete-account", { account: AccountRefSchema }),
+  request("delete-account", { account: SavedRefSchema }),
   request("unpair", { pairing: PairingSchema }),
   request("set-never", { origin: OriginSchema, never: v.boolean() }),
   request("clear-cache", {}),
@@ -109,6 +122,7 @@ interface Replies extends ManagerReplies {
   "popup-state": PopupState;
   /** Null once the form is filled. */
   "new-password": ManagerQuestion | null;
+  draft: Draft | null;
   /** The most recently used first. */
   "list-accounts": AccountLink[];
   "options-state": OptionsState;

@@ -19,7 +19,8 @@ import {
   type PopupControls,
   useGuardOver,
 } from "./popup/popup-context.ts";
-import { hasQuestion, isPressing, RejectionNote, SaveQuestion } from "./popup/save-question.tsx";
+import { RejectionNote } from "./popup/rejection-note.tsx";
+import { hasQuestion, SaveQuestion } from "./popup/save-question.tsx";
 import { SiteFacts } from "./popup/site-facts.tsx";
 
 const guard = new InputGuard();
@@ -66,14 +67,15 @@ function TabView({ state, failure, working, cancel }: TabViewProps) {
   const [asking, setAsking] = useState<Record<string, boolean>>({});
 
   const pending = hasQuestion(login) && !busy && !managerQuestion ? login : null;
-  const question = pending && (asking[pending.key] ?? (isPressing(pending) || !form)) && pending;
+  const comesFirst = pending && (pending.pressing || (!form && !pending.newPassword));
+  const question = pending && (asking[pending.key] ?? comesFirst) && pending;
   const rejection = login?.result === "rejected" ? login : null;
   useGuardOver([site, form?.target, form?.access, question, rejection]);
 
   return (
     <>
       {question && <SaveQuestion key={question.key} tabId={tabId} login={question} vault={vault} />}
-      {rejection && <RejectionNote tabId={tabId} login={rejection} />}
+      {rejection && <RejectionNote tabId={tabId} login={rejection} form={form} />}
       {form && !question && <SiteFacts site={site} form={form} />}
       <Alert message={failure ? explain(failure) : undefined} />
       <ProgressCard state={state} busy={busy} cancel={cancel} />
@@ -95,7 +97,7 @@ function TabView({ state, failure, working, cancel }: TabViewProps) {
           )}
         </div>
       </div>
-      {pending && form && (
+      {pending && (form ?? !question) && (
         <Button
           key={!question}
           class="link"

@@ -1,11 +1,12 @@
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import * as v from "valibot";
 import { utf8 } from "../../lib/scheme/index.ts";
+import type { Saved } from "./accounts.ts";
 import { createKey, seal, unseal, unwrapKey } from "./cipher.ts";
 import { type Envelope, parseEnvelope } from "./envelope.ts";
 import { LIMITS } from "./limits.ts";
 import { parse, parseJson, VaultError } from "./errors.ts";
-import { type Account, AccountSchema } from "./records.ts";
+import { AccountSchema } from "./records.ts";
 import type { DeriveKey } from "./types.ts";
 
 const FORMAT = "clipaha-export";
@@ -13,16 +14,19 @@ const FORMAT = "clipaha-export";
 const FileSchema = v.looseObject({ format: v.literal(FORMAT), data: v.optional(v.unknown()) });
 
 /** Accounts and nothing else, so that no file can bring in a pairing or a setting. */
-const PayloadSchema = v.object({ accounts: v.array(AccountSchema) });
+const PayloadSchema = v.object({
+  accounts: v.array(AccountSchema),
+  pending: v.optional(v.array(AccountSchema), () => []),
+});
 
 /** Returns the file's text, encrypted under a key of its own. */
 export async function writeExport(
-  accounts: Account[],
+  { accounts, pending }: Saved,
   passphrase: string,
   argon2: DeriveKey,
 ): Promise<string> {
   const key = await createKey(FORMAT, passphrase, argon2);
-  const { data, ...rest } = await seal(key, utf8(JSON.stringify({ accounts })));
+  const { data, ...rest } = await seal(key, utf8(JSON.stringify({ accounts, pending })));
   return `${JSON.stringify({ ...rest, data: bytesToHex(data) }, null, 2)}\n`;
 }
 
@@ -31,10 +35,10 @@ export async function readExport(
   file: string,
   passphrase: string,
   argon2: DeriveKey,
-): Promise<Account[]> {
+): Promise<Saved> {
   const envelope = await envelopeOf(file);
   const text = await unseal(await unwrapKey(envelope, passphrase, argon2), envelope);
-  return parse(PayloadSchema, parseJson(text), "damaged").accounts;
+  return parse(PayloadSchema, parseJson(text), "damaged");
 }
 
 function envelopeOf(file: string): Promise<Envelope> {

@@ -13,6 +13,7 @@ export const LIMITS = {
   cacheEntries: 1000,
   originLength: 300,
   pathLength: 300,
+  spellingLength: 1024,
   autoLockMinutes: 7 * 24 * 60,
   cacheDays: 365,
 } as const;

@@ -1,5 +1,11 @@
 import * as v from "valibot";
-import { LEVEL_NAMES, MAX_BYTES, isTextMode, type TextMode } from "../../lib/scheme/index.ts";
+import {
+  LEVEL_NAMES,
+  MAX_BYTES,
+  MAX_NAMES,
+  isTextMode,
+  type TextMode,
+} from "../../lib/scheme/index.ts";
 import { hexOf } from "./envelope.ts";
 import { LIMITS } from "./limits.ts";
 
@@ -33,18 +39,46 @@ export const PathSchema = v.fallback(
   undefined,
 );
 
+/** An account, or with `pending` the unconfirmed password that was saved for it at that time. */
+export const SavedRefSchema = v.object({ ...AccountRefSchema.entries, pending: v.optional(time) });
+export type SavedRef = v.InferOutput<typeof SavedRefSchema>;
+
+/** A name as it was typed, for a site that looks it up so. One that does not fit is left out. */
+const SpellingSchema = v.fallback(v.optional(text(LIMITS.spellingLength)), undefined);
+
+const NameSchema = v.object({
+  username: text(MAX_BYTES.username),
+  hash: hex32,
+  spelling: SpellingSchema,
+  /** The user has asked the site for this name, and has yet to sign in with it. */
+  isNew: v.optional(v.literal(true)),
+});
+/** One of an account's login names, with the password's hash under it. */
+export type Name = v.InferOutput<typeof NameSchema>;
+
 export const NewAccountSchema = v.object({
   ...AccountRefSchema.entries,
   level: v.picklist(LEVEL_NAMES),
   hash: hex32,
   path: PathSchema,
+  spelling: SpellingSchema,
+  aliases: v.optional(v.pipe(v.array(NameSchema), v.maxLength(MAX_NAMES - 1))),
 });
 export type NewAccount = v.InferOutput<typeof NewAccountSchema>;
 
-export const AccountSchema = v.object({ ...NewAccountSchema.entries, savedAt: time, usedAt: time });
+export const AccountSchema = v.object({
+  ...NewAccountSchema.entries,
+  savedAt: time,
+  usedAt: time,
+  /** The site has since accepted another password for this user. */
+  outdated: v.optional(v.literal(true)),
+});
 export type Account = v.InferOutput<typeof AccountSchema>;
-/** An account without its hash, safe to list. */
-export type AccountSummary = Omit<Account, "hash">;
+
+/** An account or an unconfirmed password without its hashes, safe to list. */
+export interface AccountSummary extends Omit<Account, "hash" | "aliases">, SavedRef {
+  aliases?: Omit<Name, "hash">[];
+}
 
 export const CACHE_SALT_BYTES = 16;
 
@@ -79,6 +113,8 @@ export const ContentsSchema = v.object({
   version: v.literal(PAYLOAD_VERSION),
   cache: listOf<CacheEntry>(),
   accounts: listOf<Account>(),
+  /** New passwords that their sites have not confirmed. No two have the same `savedAt`. */
+  pending: v.optional(listOf<Account>(), () => []),
   pairings: listOf<Pairing>(),
   /** Origins where the user is never asked to save. */
   never: listOf<string>(),

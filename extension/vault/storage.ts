@@ -128,7 +128,14 @@ function sessionContents(held: unknown): Contents {
 }
 
 function emptyContents(): Contents {
-  return { version: PAYLOAD_VERSION, cache: [], accounts: [], pairings: [], never: [] };
+  return {
+    version: PAYLOAD_VERSION,
+    cache: [],
+    accounts: [],
+    pending: [],
+    pairings: [],
+    never: [],
+  };
 }
 
 /** Returns the contents as JSON, in text and in bytes. Throws `full`. */

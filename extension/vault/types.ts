@@ -1,5 +1,12 @@
 import type { Argon2Params, CanonicalInput } from "../../lib/scheme/index.ts";
-import type { AccountRef, AccountSummary, CachedHash, NewAccount, Pairing } from "./records.ts";
+import type {
+  AccountRef,
+  AccountSummary,
+  CachedHash,
+  NewAccount,
+  Pairing,
+  SavedRef,
+} from "./records.ts";
 import type { Settings } from "./settings.ts";
 
 /** The part of `browser.storage.session` that the vault uses. Each write is all or nothing. */
@@ -42,6 +49,7 @@ export interface PasskeyPrompt {
 
 /** What the vault holds, without any hash. */
 export interface VaultListing {
+  /** The unconfirmed passwords are among them. */
   accounts: AccountSummary[];
   pairings: Pairing[];
   never: string[];
@@ -59,8 +67,23 @@ export interface CacheScope {
 /** Names one login, which has at most one cache entry. */
 export type CacheQuery = CacheScope & Omit<CanonicalInput, "password">;
 
-/** How an account relates to the saved one of the same name. */
-export type Comparison = "new" | "same" | "different";
+/** How an account relates to the user's saved one. `more-names` has its password and a further name. */
+export type Comparison = "new" | "same" | "more-names" | "different";
+
+/** A user's password, known only by a test of its hash. */
+export interface KnownPassword extends Omit<NewAccount, "hash" | "aliases" | "path"> {
+  isHash: (hash: string) => boolean;
+}
+
+/** A password that a site has accepted. */
+export interface Acceptance extends KnownPassword {
+  /** Where the hash came from. For one that the page has sent, there is only the page's word. */
+  source: "page" | "popup" | "manager";
+  /** Given if the password has just been set: the other names that it was set for. */
+  newFor?: string[];
+  /** No other new password can reach the site after this one, so it holds none of those. */
+  isLatest: boolean;
+}
 
 export interface ImportResult {
   added: number;
@@ -119,21 +142,27 @@ export interface Vault {
   clearCache(): Promise<void>;
 
   list(): Promise<VaultListing>;
-  /** The accounts of exactly this origin, the most recently used first. */
+  /** The accounts and unconfirmed passwords of exactly this origin, the most recently used first. */
   accountsAt(origin: string): Promise<AccountSummary[]>;
   /**
-   * The hash saved for exactly this origin, id, text, username and level. Marks the account used,
-   * on the page at `path`, unless `mark` is false.
+   * The hash saved for exactly this origin, id, text, username and level. With `name`, the hash
+   * under that one of its names. Marks it used, on the page at `path`, unless `mark` is false.
    */
   useAccount(
-    account: Omit<NewAccount, "hash">,
-    options?: { mark: boolean; path?: string },
+    account: SavedRef & Pick<NewAccount, "level">,
+    options?: { mark: boolean; path?: string; name?: string },
   ): Promise<string | undefined>;
-  /** Tells which question to ask before `saveAccount`: save, none, or replace. */
+  /** Tells which question to ask before `saveAccount`. */
   compareAccount(account: NewAccount): Promise<Comparison>;
-  /** Adds the account, or replaces the one of the same name. */
+  /** Adds the account, or replaces the user's, or adds its names to the one with its password. */
   saveAccount(account: NewAccount): Promise<void>;
-  deleteAccount(account: AccountRef): Promise<void>;
+  deleteAccount(account: SavedRef): Promise<void>;
+  /** Keeps a new password, made `at` that time, beside the account. It replaces nothing. */
+  addPending(account: NewAccount, at: number): Promise<void>;
+  /** Removes an unconfirmed password, unless it was there before `since`. */
+  withdrawPending(password: KnownPassword, since: number): Promise<void>;
+  /** Confirms the password if it is pending, and marks or removes what it outdates. */
+  noteAccepted(acceptance: Acceptance): Promise<void>;
 
   /** Where `id` is known from: the origins paired with it, and those with an account for it. */
   originsOf(id: string): Promise<{ paired: string[]; saved: string[] }>;
@@ -144,7 +173,7 @@ export interface Vault {
   /** Marking an origin also removes its cache entries. */
   setNever(origin: string, never: boolean): Promise<void>;
 
-  /** The text of a file that holds every account, encrypted under `passphrase`. */
+  /** The text of a file that holds every account and unconfirmed password, encrypted under `passphrase`. */
   exportFile(passphrase: string, signal?: AbortSignal): Promise<string>;
   /**
    * Adds the file's accounts, all or none. A saved account that differs from the file's is kept and

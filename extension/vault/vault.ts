@@ -1,12 +1,16 @@
 import * as v from "valibot";
 import {
+  afterAcceptance,
   compare,
-  findAccount,
+  find,
   merge,
-  sameName,
+  nameIn,
   samePairing,
-  summaryOf,
+  summaries,
+  swap,
   withAccount,
+  withoutPending,
+  withPending,
 } from "./accounts.ts";
 import { loginOf, scopeOf, siteOf, unexpired, withEntry } from "./cache.ts";
 import { cancellable, checkNotCancelled } from "./cipher.ts";
@@ -15,8 +19,10 @@ import { type Transaction, Transactions } from "./transactions.ts";
 import { unlockingMethods } from "./unlocking.ts";
 import { parse } from "./errors.ts";
 import {
+  type Account,
   CachedHashSchema,
   type Contents,
+  type NewAccount,
   NewAccountSchema,
   OriginSchema,
   PairingSchema,
@@ -27,6 +33,10 @@ import { createStorage } from "./storage.ts";
 import type { Vault, VaultPlatform, VaultStatus } from "./types.ts";
 
 const ignore = () => undefined;
+
+function dated(account: NewAccount, at: number): Account {
+  return { ...parse(NewAccountSchema, account, "invalid-input"), savedAt: at, usedAt: at };
+}
 
 export const isUsable = ({ state }: VaultStatus) => state === "session" || state === "open";
 
@@ -118,40 +128,32 @@ export function createVault(platform: VaultPlatform): Vault {
 
     list: () =>
       read(async (contents, transaction) => ({
-        accounts: contents.accounts.map(summaryOf),
+        accounts: summaries(contents),
         pairings: contents.pairings.map((pairing) => ({ ...pairing })),
         never: [...contents.never],
         cacheEntries: (await liveCache(contents, transaction)).length,
       })),
     accountsAt: (origin) =>
-      read(({ accounts }) =>
-        accounts
-          .filter((account) => account.origin === origin)
-          .sort((a, b) => b.usedAt - a.usedAt)
-          .map(summaryOf),
-      ),
-    useAccount: (wanted, { mark, path } = { mark: true }) =>
+      read((contents) => summaries(contents, origin).sort((a, b) => b.usedAt - a.usedAt)),
+    useAccount: (wanted, { mark, path, name = wanted.username } = { mark: true }) =>
       read((contents) => {
-        const found = findAccount(contents.accounts, wanted);
-        if (!found || !mark) return found?.hash;
+        const found = find(contents, wanted);
+        if (found?.level !== wanted.level) return undefined;
         const used = { ...found, path: v.parse(PathSchema, path) ?? found.path, usedAt: now() };
-        changeLater(({ accounts }) => ({
-          accounts: accounts.map((other) => (other === found ? used : other)),
-        }));
-        return found.hash;
+        if (mark) changeLater((latest) => swap(latest, found, used));
+        return nameIn(found, name)?.hash;
       }),
-    compareAccount: (account) =>
-      read(({ accounts }) => {
-        const saved = accounts.find((other) => sameName(other, account));
-        return compare(saved, account);
+    compareAccount: (account) => read(({ accounts }) => compare(accounts, account)),
+    saveAccount: (account) => change((contents) => withAccount(contents, dated(account, now()))),
+    deleteAccount: (ref) => change((contents) => swap(contents, find(contents, ref))),
+    addPending: (account, at) => change((contents) => withPending(contents, dated(account, at))),
+    withdrawPending: (password, since) =>
+      change((contents) => withoutPending(contents, password, since)),
+    noteAccepted: (acceptance) =>
+      read(async (contents, transaction) => {
+        const changes = afterAcceptance(contents, acceptance);
+        if (changes) await transaction.save(changes);
       }),
-    saveAccount: (account) =>
-      change(({ accounts }) => {
-        const valid = parse(NewAccountSchema, account, "invalid-input");
-        return { accounts: withAccount(accounts, { ...valid, savedAt: now(), usedAt: now() }) };
-      }),
-    deleteAccount: (ref) =>
-      change(({ accounts }) => ({ accounts: accounts.filter((other) => !sameName(other, ref)) })),
 
     originsOf: (id) =>
       read(({ pairings, accounts }) => {
@@ -181,14 +183,14 @@ export function createVault(platform: VaultPlatform): Vault {
       }),
 
     exportFile: async (passphrase, signal) =>
-      writeExport(await read(({ accounts }) => accounts), passphrase, cancellable(argon2, signal)),
+      writeExport(await read((contents) => contents), passphrase, cancellable(argon2, signal)),
     async importFile(file, passphrase, replace = [], signal) {
       await transactions.run((transaction) => transaction.usable());
       const incoming = await readExport(file, passphrase, cancellable(argon2, signal));
       return read(async (contents, transaction) => {
         checkNotCancelled(signal);
-        const { accounts, result } = merge(contents.accounts, incoming, replace);
-        if (result.added + result.replaced > 0) await transaction.save({ accounts });
+        const { merged, result } = merge(contents, incoming, replace);
+        if (result.added + result.replaced > 0) await transaction.save(merged);
         return result;
       });
     },

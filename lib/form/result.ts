@@ -21,10 +21,14 @@ function reportOf(tag?: HTMLMetaElement): Report | undefined {
   return { accepted: tag.content === "accepted", moved: tag.dataset.moved !== "false" };
 }
 
-/** Returns the page's report at load. Back or Forward may restore an old report, so that is none. */
+/**
+ * Returns the page's report at load. Back or Forward may restore an old report, so that is none.
+ * Nor is a rejection after a reload, which may have posted again what the site took the first time.
+ */
 export function reportAtLoad(): Report | undefined {
   const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-  return navigation?.type === "back_forward" ? undefined : reportOf(resultTags()[0]);
+  const report = navigation?.type === "back_forward" ? undefined : reportOf(resultTags()[0]);
+  return navigation?.type === "reload" && !report?.accepted ? undefined : report;
 }
 
 /**

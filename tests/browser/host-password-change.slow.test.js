@@ -82,14 +82,10 @@ describeWith(["pass", "gpg"], "a change of password", () => {
       return work().finally(() => rmSync(readers));
     }
 
-    test("that the site rejects leaves both passwords, until the user deletes the new one", async () => {
+    test("that the site rejects is withdrawn", async () => {
       await extension.ask(request);
       await reachTheSite();
       report("rejected");
-      const isRejected = ({ lastLogin }) => lastLogin?.result === "rejected";
-      const { key } = (await extension.state(page, isRejected)).lastLogin;
-      expect(await stored()).toEqual([NEW, OLD]);
-      await extension.ask({ type: "answer-save", tabId: request.tabId, key, answer: "delete" });
       await leaves(OLD);
     });
 

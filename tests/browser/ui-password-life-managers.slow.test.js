@@ -54,7 +54,7 @@ for (const [manager, title, programs] of MANAGERS) {
         const first = await site.generate(popup);
         await site.submit(popup, "Fill in and send");
         expect(await held()).toEqual([[ANN, first]]);
-        await site.answer("Yes");
+        await site.answer("Keep");
         await site.confirmAddress(ANN);
         expect(await site.signInByShortcut()).toBe(ANN);
 

@@ -494,11 +494,45 @@ describeWith([name], "the interface, with a scripted background", () => {
       expect(await submitted()).toMatchObject({ newPassword, saveIn: { manager: "pass" } });
     });
 
-    test("goes to a new entry unless the user chooses one that exists", async () => {
-      const loose = { manager: "pass", key: "a", title: "Other site", username: "ann@example.com" };
-      const screen = popup({ form: { ...change, purpose: "new-password" } }, withManagers([loose]));
+    test("goes to the user's own entry, so that it is not left with a dead password", async () => {
+      const screen = popup({ form: { ...change, purpose: "new-password" } }, withManagers(entries));
       await stage.show({ ...screen, press: ["Generate"], shows: "Type my own" });
-      expect((await submitted("Set password")).saveIn).toEqual({ manager: "keepassxc" });
+      expect((await submitted("Set password")).saveIn).toMatchObject({
+        manager: "keepassxc",
+        key: "1",
+      });
+    });
+
+    test("goes nowhere until the user has chosen between two entries of that name", async () => {
+      const twins = [entries[0], { ...entries[0], key: "3", title: "Other site" }];
+      const screen = popup({ form: { ...change, purpose: "new-password" } }, withManagers(twins));
+      await stage.show({ ...screen, press: ["Generate"], shows: "Type my own" });
+      await ui.click("Set password");
+      await ui.waitForText("Choose where");
+      expect(await stage.sent("new-password")).toEqual([]);
+    });
+
+    test.each([
+      [{ minLength: 30 }, "at least 30 characters"],
+      [{ pattern: ".*[A-Z].*", title: "One capital" }, "rule: “One capital”"],
+      [{ pattern: "\\d+" }, "does not have the form"],
+      [{ avoid: [STRONG] }, "too easy to guess"],
+    ])("keeps to the page's policy %j", async (rules, shows) => {
+      const policy = { minLength: 0, avoid: [], ...rules };
+      const press = [["New password", STRONG], ["Repeat", STRONG], "Set password"];
+      await stage.show({
+        ...popup({ form: { ...change, purpose: "new-password", policy } }),
+        press,
+        shows,
+      });
+      expect(await stage.sent("new-password")).toEqual([]);
+    });
+
+    test("generates one that fits the page's policy", async () => {
+      const policy = { minLength: 80, pattern: "(?=.*[A-Z])(?=.*\\d).*", avoid: [] };
+      const screen = popup({ form: { ...change, purpose: "new-password", policy } });
+      await stage.show({ ...screen, press: ["Generate"], shows: "Type my own" });
+      expect(await generated()).toMatch(/^[a-z-]{80,}A7$/);
     });
 
     test("that the site has rejected is deleted when the user says so", async () => {
@@ -544,7 +578,7 @@ describeWith([name], "the interface, with a scripted background", () => {
       expect(await overflows()).toBe(false);
     });
 
-    test("keeps its menus as they were if a manager answers after the user has begun", async () => {
+    test("keeps a typed current password if a manager answers late, and still finds the entry", async () => {
       const late = { ...withManagers(entries)["manager-entries"], late: true };
       const screen = popup({ form: change }, { "manager-entries": late });
       await stage.show({ ...screen, press: [["Current password", "old"]] });
@@ -557,7 +591,7 @@ describeWith([name], "the interface, with a scripted background", () => {
       await ui.fill("New password", STRONG);
       await ui.fill("Repeat", STRONG);
       const { current, saveIn } = await submitted("Change password");
-      expect([current, saveIn]).toEqual([{ source: "typed", password: "old" }, undefined]);
+      expect([current, saveIn]).toMatchObject([{ source: "typed", password: "old" }, entry]);
     });
 
     test.each([

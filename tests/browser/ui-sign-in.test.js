@@ -63,7 +63,7 @@ describeBrowsers("the popup", (name) => {
       await typeIn(ANN);
       const popup = await waitForPopup(page);
       await popup.waitForText(`${ANN} at ${demo.url("", HOST)}`);
-      expect(await popup.text()).toContain("forgotten when the browser closes");
+      expect(await popup.text()).toContain("forgets your accounts when the browser closes");
       expect(await savedNames()).toEqual([]);
       await answer("Save");
       expect(await savedNames()).toEqual([ANN]);
@@ -72,7 +72,7 @@ describeBrowsers("the popup", (name) => {
     test("takes a passphrase; a locked vault lets a login through, and unlocks in the popup", async () => {
       await typeIn(ANN);
       let popup = await waitForPopup(page);
-      await popup.click("Keep them");
+      await popup.click("Set a passphrase");
       await popup.fill("New passphrase", "four plain words");
       await popup.fill("Repeat", "four plain words");
       await answer("Set passphrase");
@@ -86,7 +86,7 @@ describeBrowsers("the popup", (name) => {
       await typeIn(BOB);
       expect(await signedIn()).toBe(BOB);
       popup = await openPopup(page);
-      await popup.waitForText("Unlock the vault to save it");
+      await popup.waitForText("Save or update this account?");
       await popup.fill("Passphrase", "four plain words");
       await popup.press("Enter");
       await answer("Save");
@@ -202,7 +202,7 @@ describeBrowsers("the popup", (name) => {
 
     test("a rejected login shows a hint and deletes nothing", async () => {
       await typeIn(ANN, "not the password");
-      await (await openPopup(page)).waitForText(`The site rejected the login of ${ANN}`);
+      await (await openPopup(page)).waitForText(`rejected the login of ${ANN}`);
       expect(await savedNames()).toEqual([ANN, BOB]);
     });
   });

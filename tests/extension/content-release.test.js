@@ -47,6 +47,20 @@ test.each([
   expect(refusalOf({ ...chosen, username: "ann", ...hashes }, now)).toBe(expected);
 });
 
+test("an alias gets the hash of the password that lasts, and only if the fill lists it", () => {
+  const aliases = [{ username: "ann@a.test", hash: "alias" }];
+  const identity = { ...chosen, username: "ann@a.test" };
+  const answers = (held, asked) => [false, true].map((isNew) => hashFor(held, asked, isNew));
+  expect(answers({ ...fill, aliases }, identity)).toEqual(["alias", undefined]);
+  expect(answers({ ...fill, aliases, newHash: "new" }, identity)).toEqual([undefined, "alias"]);
+  for (const other of [{ username: "admin" }, { level: "low" }, { id: "b.test" }]) {
+    expect(answers({ ...fill, aliases }, { ...identity, ...other })).toEqual([
+      undefined,
+      undefined,
+    ]);
+  }
+});
+
 test("a new password's hash is given only as that, and only at the form's level", () => {
   const change = { ...fill, newHash: "new" };
   const identity = { ...chosen, username: "ann" };

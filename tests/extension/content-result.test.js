@@ -8,7 +8,9 @@ afterEach(() => {
 
 test.each([
   ["navigate", "accepted", true],
-  ["reload", "rejected", false],
+  ["navigate", "rejected", false],
+  ["reload", "accepted", true],
+  ["reload", "rejected", undefined],
   ["back_forward", "accepted", undefined],
   ["back_forward", "rejected", undefined],
 ])("a page that comes by %s and says %s reports %s", (type, content, expected) => {

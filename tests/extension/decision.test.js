@@ -5,7 +5,6 @@ import {
   decide,
   frameOf,
   isOwnPage,
-  isReportOn,
   privateAccess,
   releaseFault,
   shortcutChoice,
@@ -24,7 +23,7 @@ describe("the release cases", () => {
     const accounts = origins.map((origin) => ({ ...parameters, origin, username: "ann" }));
     const saved = known?.id === request.id ? origins : [];
     const where = { tabId: 1, frameId: 0, document: "d", form: 0 };
-    const target = { ...where, ...request };
+    const target = { ...where, aliases: [], ...request };
     const form = { ...target, fillable: true, newPassword: true, sameOriginAction: true };
     const live = { frame: { ...where, origin: request.origin, pairedId }, form };
     const knowledge = { ...NOTHING, saved, origins, accounts };
@@ -165,7 +164,7 @@ test.each([
 
 const target = {
   ...{ tabId: 7, frameId: 0, origin: "https://a.test", document: "d", form: 0 },
-  ...{ id: "a.test", level: "high", text: "standard", previousLevels: [] },
+  ...{ id: "a.test", level: "high", text: "standard", previousLevels: [], aliases: [] },
 };
 
 test.each([
@@ -179,6 +178,7 @@ test.each([
   [{}, { text: "exact" }, "changed"],
   [{}, { previousLevels: ["low"] }, "changed"],
   [{}, { proof: "challenge" }, "changed"],
+  [{}, { aliases: ["bob"] }, "changed"],
   [{}, { fillable: false }, "no-current-password"],
   [{}, { sameOriginAction: false }, "cross-origin-action"],
 ])("release to a frame with %j and a form with %j: %s", (inFrame, inForm, expected) => {
@@ -207,20 +207,14 @@ test.each([
   [{ accounts: [ann] }, "bob", null],
   [{ accounts: [] }, "", null],
   [{ accounts: [{ ...ann, status: "level-raised" }] }, "", null],
+  [{ accounts: [{ ...ann, note: "outdated" }] }, "", null],
+  [{ accounts: [{ ...ann, note: "outdated" }, bob] }, "", null],
+  [{ accounts: [ann], target: { aliases: ["bob"] } }, "", null],
   [{ accounts: [ann], purpose: "change" }, "", null],
   [{ accounts: [ann], framed: true }, "ann", null],
   [{ accounts: [ann], obstacle: "cross-origin-action" }, "", null],
 ])("the shortcut on a form with %j and %j typed signs in as %s", (form, typed, expected) => {
-  expect(shortcutChoice({ framed: false, obstacle: null, ...form }, typed)).toBe(expected);
-});
-
-test.each([
-  [{}, 300_000, true],
-  [{}, 300_001, false],
-  [{ result: "rejected" }, 1, false],
-  [{ frameId: 2 }, 1, false],
-  [{ origin: "https://b.test" }, 1, false],
-])("a report on a login with %j after %d ms counts: %s", (changes, now, expected) => {
-  const login = { ...frame, result: "unreported", submittedAt: 0, ...changes };
-  expect(isReportOn(login, frame, now)).toBe(expected);
+  expect(
+    shortcutChoice({ framed: false, obstacle: null, target, ...form }, typed)?.username ?? null,
+  ).toBe(expected);
 });

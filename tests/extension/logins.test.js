@@ -1,5 +1,8 @@
 import { jest } from "@jest/globals";
-import { LOGIN_LIFETIME, LOGINS_PER_TAB } from "../../extension/background/logins/submissions.ts";
+import {
+  SUBMISSION_LIFETIME,
+  SUBMISSIONS_PER_TAB,
+} from "../../extension/background/logins/submission.ts";
 import { testBackground } from "../support/background.ts";
 import { PASSPHRASE } from "../support/vault.ts";
 
@@ -18,7 +21,8 @@ beforeEach(async () => {
 
 const last = async () => (await world.state()).lastLogin;
 const saved = (changes) => world.vault.useAccount({ ...ANN, ...changes });
-const isHeld = (hash) => JSON.stringify(world.session.items.get("logins")).includes(hash);
+const isHeld = (hash) =>
+  JSON.stringify([...world.session.items].filter(([key]) => key !== "vault")).includes(hash);
 
 async function logIn(hash, changes) {
   await page.submit(hash, changes);
@@ -136,24 +140,32 @@ describe("a question that is pending", () => {
     expect(world.seen.popups).toEqual([1, 1]);
   });
 
-  test("outlasts a day, a lock and a stop, but not a reset", async () => {
-    await world.ui({ type: "set-passphrase", passphrase: PASSPHRASE });
+  test("outlasts a day and a stop", async () => {
     await logIn(OLD);
     await world.clock.advance(24 * 60 * MINUTE);
     world.restart();
     await world.background.onAlarm();
-    expect(await asked()).toBe("unlock ann");
-    await world.ui({ type: "reset" });
-    expect(isHeld(OLD)).toBe(false);
+    expect(await asked()).toBe("save ann");
   });
 
-  test("expires once an unlocked vault turns out to have the account", async () => {
+  test.each([
+    ["lock", {}],
+    ["lock", { newPassword: true }],
+    ["reset", {}],
+    ["reset", { newPassword: true }],
+  ])("ends with its hash at a %s, after a submission with %j", async (type, changes) => {
+    await logIn(OLD, changes);
+    expect(isHeld(OLD)).toBe(true);
+    await world.ui({ type });
+    expect([isHeld(OLD), (await last())?.offer ?? "none"]).toEqual([false, "none"]);
+  });
+
+  test("expires if it is raised while the vault is locked", async () => {
     await world.vault.saveAccount({ ...ANN, hash: OLD });
     await world.vault.setPassphrase(PASSPHRASE);
     await world.vault.lock();
     await logIn(OLD);
-    await world.ui({ type: "unlock", passphrase: PASSPHRASE });
-    await world.clock.advance(LOGIN_LIFETIME);
+    await world.clock.advance(SUBMISSION_LIFETIME);
     await world.background.onAlarm();
     expect(isHeld(OLD)).toBe(false);
   });
@@ -188,7 +200,7 @@ describe("a question that is pending", () => {
     const { key, offer } = (await world.state(2)).lastLogin;
     expect(offer).toBe("save");
     await world.ui({ type: "answer-save", tabId: 2, key, answer: "save" });
-    expect(await saved()).toBe(NEW);
+    expect((await world.vault.list()).accounts).toMatchObject([{ pending: expect.any(Number) }]);
   });
 
   test("that a page has raised by itself shows in no tab of another origin", async () => {
@@ -211,10 +223,81 @@ describe("a question that is pending", () => {
   });
 
   test("is one of a bounded number, however often a page reports", async () => {
-    for (let n = 0; n < 3 * LOGINS_PER_TAB; n++) await logIn(OLD, { username: `user ${n}` });
-    expect(world.session.items.get("logins").logins).toHaveLength(LOGINS_PER_TAB);
+    for (let n = 0; n < 3 * SUBMISSIONS_PER_TAB; n++) await logIn(OLD, { username: `user ${n}` });
+    expect(world.session.items.get("sign-ins").items).toHaveLength(SUBMISSIONS_PER_TAB);
   });
 });
+
+describe("a new password that is typed in the page", () => {
+  const hashes = async () => {
+    const { accounts } = await world.vault.list();
+    return Promise.all(accounts.map((account) => world.vault.useAccount(account)));
+  };
+
+  test("is saved beside the account, and not in its place, if the site says nothing", async () => {
+    await world.vault.saveAccount({ ...ANN, hash: OLD });
+    await page.submit(NEW, { newPassword: true });
+    expect(await last()).toMatchObject({ result: "unreported", offer: "save" });
+    await answer("save");
+    expect([await saved(), await hashes()]).toEqual([OLD, [OLD, NEW]]);
+    await logIn(NEW);
+    expect([await hashes(), (await last()).offer]).toEqual([[NEW], "none"]);
+  });
+
+  test("is not offered, and is forgotten, if the site rejects it", async () => {
+    await page.submit(NEW, { newPassword: true });
+    await page.report(false);
+    expect([(await last()).offer, isHeld(NEW)]).toEqual(["none", false]);
+  });
+
+  test("can still be saved after “Not now”", async () => {
+    await logIn(NEW, { newPassword: true });
+    await answer("dismiss");
+    await world.clock.advance(60 * MINUTE);
+    expect([await last(), world.seen.badges.get(1)]).toMatchObject([{ pressing: false }, null]);
+    await answer("save");
+    expect(await saved()).toBe(NEW);
+  });
+
+  test.each([
+    ["has not answered", () => undefined],
+    ["has said “Not now”", () => answer("dismiss")],
+    ["has locked", () => world.ui({ type: "lock" })],
+  ])("keeps the shortcut from sending the old hash, though the user %s", async (_, meanwhile) => {
+    await world.vault.saveAccount({ ...ANN, hash: OLD });
+    await logIn(NEW, { newPassword: true });
+    await meanwhile();
+    page = await world.visit(ORIGIN);
+    await world.background.onShortcut(1);
+    expect(page.fills).toEqual([]);
+    expect((await world.state()).form.accounts).toMatchObject([{ note: "outdated" }]);
+  });
+
+  test("outdates an account only until that signs in again", async () => {
+    await world.vault.saveAccount({ ...ANN, hash: OLD });
+    await logIn(NEW, { newPassword: true });
+    await logIn(OLD);
+    expect((await world.state()).lastLogin.offer).toBe("none");
+    expect((await world.vault.list()).accounts[0].outdated).toBeUndefined();
+  });
+});
+
+test.each([{ fixedUsername: true, username: "ann" }, { newPassword: true }])(
+  "a page with %j never becomes an account's sign-in page",
+  async (form) => {
+    await logIn(OLD);
+    await answer("save");
+    page = await world.visit(ORIGIN, form);
+    page.sender.url = `${ORIGIN}/codes/off`;
+    await page.say({ type: "form-found", document: page.form.document });
+    expect((await world.choose({ type: "autofill", username: "ann" })).ok).toBe(true);
+    await logIn(NEW, form);
+    await answer("save");
+    expect((await world.ui({ type: "list-accounts" })).value).toMatchObject([
+      { address: `${ORIGIN}/login` },
+    ]);
+  },
+);
 
 test("an account leads to the page that it signed in on, and never to a reset's", async () => {
   const addresses = async () =>
@@ -232,6 +315,18 @@ test("an account leads to the page that it signed in on, and never to a reset's"
 });
 
 describe("a report", () => {
+  test("of rejection is shown on its own site only", async () => {
+    await page.submit(NEW);
+    await page.report(false);
+    await world.visit("https://b.test");
+    expect([await last(), world.seen.badges.get(1)]).toEqual([null, "form"]);
+  });
+
+  test("counts even if it comes before its submission is stored", async () => {
+    await Promise.all([page.submit(OLD), page.report(true)]);
+    expect((await last()).result).toBe("accepted");
+  });
+
   test("of rejection shows a hint, deletes nothing, and is final", async () => {
     await world.vault.saveAccount({ ...ANN, hash: OLD });
     await page.submit(NEW);
@@ -261,8 +356,8 @@ describe("a report", () => {
 
 describe("a hash that waits to be saved is dropped", () => {
   async function expire() {
-    expect(world.seen.alarms.get("logins")).toBe(world.clock.now() + LOGIN_LIFETIME);
-    await world.clock.advance(LOGIN_LIFETIME);
+    expect(world.seen.alarms.get("sign-ins")).toBe(world.clock.now() + SUBMISSION_LIFETIME);
+    await world.clock.advance(SUBMISSION_LIFETIME);
     expect(await last()).toBeNull();
     await world.background.onAlarm();
   }

@@ -29,7 +29,7 @@ async function prepare() {
       changes: { cacheDays: 0 },
     },
     ...{ passphrase, current: passphrase, next: passphrase, file: "{}", never: true },
-    ...{ newPassword: "new", generated: false, job: "job", credentialId: "00" },
+    ...{ newPassword: "new", generated: false, draft: null, job: "job", credentialId: "00" },
     ...{ salt: "0".repeat(64), secret: "0".repeat(64) },
     ...{ manager: "pass", entry: { manager: "pass", key: "a" }, enabled: true, accepted: true },
   };

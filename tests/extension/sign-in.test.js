@@ -120,7 +120,9 @@ describe.each(Object.keys(WAYS))("%s", (way) => {
     await page.submit(HASH);
     await page.report(true);
     expect(await world.vault.list()).toEqual(before);
-    expect(world.session.items.has("logins")).toBe(false);
+    expect(["fills", "sign-ins", "reports"].filter((key) => world.session.items.has(key))).toEqual(
+      [],
+    );
     expect(host.accepted).not.toHaveBeenCalled();
   });
 });
@@ -196,7 +198,7 @@ describe("autofill", () => {
     await signIn("autofill");
     await page.submit(HASH);
     expect((await world.state()).lastLogin).toMatchObject({ source: "account", offer: "none" });
-    expect(JSON.stringify(world.session.items.get("logins"))).not.toContain(HASH);
+    expect(JSON.stringify(world.session.items.get("sign-ins"))).not.toContain(HASH);
   });
 
   test("needs the vault open", async () => {
@@ -275,6 +277,26 @@ describe("a form with a fixed username", () => {
   });
 });
 
+describe("a form with a one-time code that is folded away", () => {
+  test.each([
+    [{ oneTimeCode: true }, false, [false, true]],
+    [{ oneTimeCode: true }, true, [false, false]],
+    [{}, false, [false, false]],
+  ])("with %j, after a first try that is accepted: %s, waits for it: %j", async (...row) => {
+    const [options, accepted, expected] = row;
+    await save();
+    const waited = [];
+    for (let tries = 0; tries < 2; tries++) {
+      const page = await world.visit(ORIGIN, options);
+      await signIn("autofill");
+      waited.push(Boolean(page.fills[0].awaitsCode));
+      await page.submit(HASH);
+      await page.report(accepted);
+    }
+    expect(waited).toEqual(expected);
+  });
+});
+
 describe("the first step of two", () => {
   test.each([
     ["the popup", () => signIn("fill-username", { username: "ann" })],
@@ -285,7 +307,8 @@ describe("the first step of two", () => {
     expect(await form()).toMatchObject({ purpose: "username", obstacle: null });
     await choose();
     expect(await signIn("autofill")).toEqual(refused("no-current-password"));
-    expect(page.fills).toMatchObject([{ username: "ann", hash: undefined, submit: true }]);
+    expect(page.fills).toMatchObject([{ username: "ann", submit: true }]);
+    expect(page.fills[0].hash).toBeUndefined();
   });
 });
 
@@ -386,7 +409,9 @@ describe("a manager", () => {
       await page.submit(hash);
       await page.report(accepted);
       await page.report(true);
-      expect(host.accepted.mock.calls).toEqual(Array(writes).fill([{ ticket: "t", hash: HASH }]));
+      expect(host.accepted.mock.calls).toEqual(
+        Array(writes).fill([{ ticket: "t", hash: HASH }, { withdraw: true }]),
+      );
     },
   );
 

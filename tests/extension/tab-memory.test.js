@@ -1,48 +1,10 @@
 // No password that was typed or generated for a tab outlasts that tab, a lock or a reset.
-import { randomBytes } from "node:crypto";
-import { buffer } from "node:stream/consumers";
-import { getHeapSnapshot } from "node:v8";
-import { testBackground } from "../support/background.ts";
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
 
-const ORIGIN = "https://a.test";
-
-const ENDINGS = {
-  "closed tab": (world) => world.background.onTabClosed(1),
-  lock: (world) => world.ui({ type: "lock" }),
-  reset: (world) => world.ui({ type: "reset" }),
-};
-
-const USES = {
-  async "early hash"(world, password) {
-    (await world.visit(ORIGIN)).hash({ password, early: true });
-    await world.clock.advance(5000);
-  },
-  async "manager's question"(world, newPassword) {
-    await world.visit(ORIGIN, { fillable: false, newPassword: true });
-    const request = { type: "new-password", username: "ann", newPassword, generated: true };
-    await world.choose({ ...request, saveIn: { manager: "pass", key: "a" } });
-  },
-};
-
-/** The secret is returned as bytes, whose contents are no part of a snapshot. */
-async function afterUse(use, ending) {
-  const world = testBackground({ host: { save: async () => ({ kind: "reprompt" }) } });
-  const secret = Buffer.from(randomBytes(16).toString("hex"));
-  await use(world, secret.toString());
-  await ending?.(world);
-  await world.clock.advance(100);
-  world.engine.runs.length = 0;
-  return { world, secret };
-}
-
-test("the heap holds a password only while its tab needs it", async () => {
-  const cases = { "still asking": await afterUse(USES["manager's question"]) };
-  for (const [used, use] of Object.entries(USES)) {
-    for (const [ended, ending] of Object.entries(ENDINGS)) {
-      cases[`${used}, ${ended}`] = await afterUse(use, ending);
-    }
-  }
-  const heap = await buffer(getHeapSnapshot());
-  const found = Object.keys(cases).filter((name) => heap.includes(cases[name].secret));
-  expect(found).toEqual(["still asking"]);
+test("the heap holds a password only while its tab needs it", () => {
+  // In a process of its own, because a snapshot of Jest's heap takes many seconds.
+  const probe = fileURLToPath(new URL("tab-memory-probe.js", import.meta.url));
+  const output = execFileSync(process.execPath, ["--import", "tsx", probe], { encoding: "utf8" });
+  expect(JSON.parse(output)).toEqual(["manager's question, still open", "draft, still open"]);
 });

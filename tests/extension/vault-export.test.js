@@ -43,6 +43,7 @@ describe("an export", () => {
     expect(file).not.toMatch(new RegExp(`site-1|user-1|${ACCOUNT.hash}`));
     expect(payloadOf(document, await keyOf(document))).toEqual({
       accounts: [expect.objectContaining(ACCOUNT)],
+      pending: [],
     });
   });
 

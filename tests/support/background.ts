@@ -225,7 +225,7 @@ export function testBackground(surroundings: Surroundings = {}) {
   }
 
   const world = {
-    ...{ clock, engine, seen, load, session: store.session, disk: store.disk },
+    ...{ clock, engine, seen, load, host: platform.host, session: store.session, disk: store.disk },
     vault: store.vault,
     /** What every frame answers to a fill. */
     fillAnswer: "filled" as string | null,

@@ -22,6 +22,7 @@ export function form({
   origin = ORIGIN,
   id = "mail.example.com",
   previousLevels = [],
+  aliases = [],
   ...rest
 } = {}) {
   const target = {
@@ -34,6 +35,7 @@ export function form({
     level: "medium",
     text: "standard",
     previousLevels,
+    aliases,
   };
   return {
     purpose: "sign-in",
@@ -46,6 +48,7 @@ export function form({
     obstacle: null,
     access: { kind: "allowed" },
     accounts: [],
+    canSave: true,
     ...rest,
   };
 }
@@ -57,7 +60,9 @@ export function login(changes) {
     username: "ann@example.com",
     level: "medium",
   };
-  return { key: "k", ...account, result: "accepted", offer: "save", source: "typed", ...changes };
+  const offer = changes?.result === "rejected" ? "none" : "save";
+  const question = { result: "accepted", offer, pressing: true, source: "typed" };
+  return { key: "k", ...account, aliases: [], ...question, ...changes };
 }
 
 export function popup(changes, replies) {
@@ -106,6 +111,7 @@ const LISTING = {
   accounts: [
     account("ann@example.com"),
     account("billing@example.com"),
+    { ...account("billing@example.com"), pending: Date.UTC(2026, 10, 3, 12) },
     account("zoë", "https://forum.example.org"),
   ],
   pairings: [{ origin: "http://192.168.1.40", id: DEVICE }],
@@ -222,27 +228,83 @@ export const SCREENS = {
   },
   "registration unconfirmed": {
     ...popup({ form: form(), lastLogin: login({ result: "unreported", newPassword: true }) }),
-    shows: "you can save now",
+    shows: "replaces nothing until",
   },
   "change unconfirmed": {
     ...popup({
       lastLogin: login({
         result: "unreported",
         newPassword: true,
-        offer: "manager",
-        manager: "pass",
+        offer: "keep",
+        keptIn: "pass",
       }),
     }),
-    shows: "Did the site accept",
+    shows: "Keep the new password?",
   },
   "change unfinished": {
-    ...popup({ lastLogin: login({ newPassword: true, offer: "manager", manager: "pass" }) }),
-    shows: "pass holds it",
+    ...popup(
+      { lastLogin: login({ newPassword: true, offer: "manager", keptIn: "bitwarden" }) },
+      { "host-status": ok({ connected: true, managers: [problem("bitwarden", "locked", "")] }) },
+    ),
+    shows: "Bitwarden is locked",
+  },
+  "first account unconfirmed": {
+    ...popup({
+      vault: SESSION,
+      lastLogin: login({ result: "unreported", newPassword: true, offer: "keep", keptIn: "vault" }),
+    }),
+    shows: "Keep until the browser closes",
+  },
+  "first account saved": {
+    ...popup({ vault: SESSION, lastLogin: login({ newPassword: true, offer: "passphrase" }) }),
+    shows: "Set a passphrase",
+  },
+  "unreported sign-in with a new password": {
+    ...popup({ lastLogin: login({ result: "unreported", offer: "confirm", pressing: false }) }),
+    shows: "Did this sign-in work?",
+  },
+  "new name": {
+    ...popup({ lastLogin: login({ offer: "names", aliases: ["ann@example.org"] }) }),
+    shows: "Also as ann@example.org",
+  },
+  "accounts in doubt": {
+    ...popup({
+      form: form({
+        accounts: [
+          { ...ready("ann@example.com"), note: "outdated" },
+          { ...ready("ann@example.com"), pending: Date.UTC(2026, 10, 3, 12) },
+          { ...ready("bob@example.org"), note: "new-name" },
+        ],
+      }),
+    }),
+    shows: "unconfirmed",
+  },
+  "change of address": {
+    ...popup({
+      form: form({
+        ...{ username: "ann@example.com", fixedUsername: true, aliases: ["ann@example.org"] },
+        accounts: [{ ...ready("ann@example.com"), status: "lacks-name" }],
+      }),
+    }),
+    shows: "also uses your password for ann@example.org",
+  },
+  "change that needs the plaintext": {
+    ...popup({
+      form: { ...change, obstacle: "needs-plaintext", accounts: [ready("ann@example.com")] },
+    }),
+    shows: "type the new one in the page",
+  },
+  "rejected, with a code field": {
+    ...popup({
+      form: { ...two, oneTimeCode: true },
+      lastLogin: login({ result: "rejected", source: "account" }),
+    }),
+    shows: "may want a one-time code",
   },
   "change rejected": {
     ...popup({
       form: change,
-      lastLogin: login({ result: "rejected", newPassword: true, manager: "pass" }),
+      lastLogin: login({ result: "rejected", newPassword: true, keptIn: "pass" }),
     }),
     shows: "did not accept the new password",
   },
@@ -300,19 +362,19 @@ export const SCREENS = {
   "save question": { ...popup({ lastLogin: login(), vault: SESSION }), shows: "browser closes" },
   "save with a passphrase": {
     ...popup({ lastLogin: login(), vault: SESSION }),
-    press: ["Keep them"],
+    press: ["Set a passphrase"],
     shows: "Repeat the passphrase",
   },
   "save while locked": {
     ...popup({ lastLogin: login({ offer: "unlock" }), vault: LOCKED }),
-    shows: "Unlock Clipaha to save",
+    shows: "Save or update this account?",
   },
   "replace question": {
     ...popup({ lastLogin: login({ offer: "replace" }) }),
     shows: "Replace the saved",
   },
   "unreported login": {
-    ...popup({ lastLogin: login({ result: "unreported" }) }),
+    ...popup({ lastLogin: login({ result: "unreported", pressing: false }) }),
     shows: "did not say",
   },
   rejected: {

@@ -4,7 +4,7 @@
 
 const DECISION = "extension/decision.ts";
 const SIGN_INS = "extension/background/logins/sign-ins.ts";
-const SUBMISSIONS = "extension/background/logins/submissions.ts";
+const LOGINS = "extension/background/logins";
 const CACHE = "extension/background/hashing/padded-cache.ts";
 const HOST_RULES = "native-host/clipaha_host/rules.py";
 const DEVICE_GUARDS = "server-demo/esp8266/clipaha_device/guards.py";
@@ -213,11 +213,24 @@ export const GUARDS = [
   },
   {
     claim: "E11",
-    file: SUBMISSIONS,
-    remove: {
-      "return this.#rejected(login);": "return host.settle(savedPassword!, false);",
-    },
-    test: [inExtension("new-password"), "keeps both if the site rejects it, and %s leaves %j"],
+    file: `${LOGINS}/new-password-state.ts`,
+    remove: { "password.tries === 0 && !tries.some(mayBeUsed)": "true" },
+    test: [inExtension("new-password"), "outlasts the rejection of %s, until the user deletes it"],
+  },
+  {
+    claim: "E12",
+    file: DECISION,
+    remove: { " && target.aliases.length === 0": "" },
+    test: [
+      inExtension("names"),
+      "obtains nothing from the shortcut, since the user would not see it",
+    ],
+  },
+  {
+    claim: "E12",
+    file: DECISION,
+    remove: { "JSON.stringify(value) ===": 'key === "aliases" || JSON.stringify(value) ===' },
+    test: [inExtension("names"), "obtains nothing if the user saw %j, and the form now has %j"],
   },
   {
     claim: "E13",
@@ -315,8 +328,8 @@ export const GUARDS = [
   },
   {
     claim: "V5",
-    file: SUBMISSIONS,
-    remove: { ".find((each) => each.key === key)": ".at(0)" },
+    file: `${LOGINS}/questions.ts`,
+    remove: { "await this.#find(tab, key);": "await this.shown(tab);\n    key = login!.key;" },
     test: [inExtension("logins"), "cannot be swapped for another login before the user answers"],
   },
   {
@@ -327,14 +340,14 @@ export const GUARDS = [
   },
   {
     claim: "V6",
-    file: SUBMISSIONS,
-    remove: { "frame.private && !fill": "false" },
+    file: `${LOGINS}/reports.ts`,
+    remove: { "known ?? submission.private": "known" },
     test: [inExtension("sign-in"), "stores nothing in a private window"],
   },
   {
     claim: "V6",
-    file: SUBMISSIONS,
-    remove: { 'source === "typed" || source === "private"': "true" },
+    file: `${LOGINS}/sent-sign-ins.ts`,
+    remove: { 'from.source === "typed" || from.source === "private"': "true" },
     test: [inExtension("sign-in"), "has none of its secrets saved in the vault"],
   },
   {
@@ -344,6 +357,18 @@ export const GUARDS = [
       "parseEnvelope(stored, FORMAT)": "parseEnvelope(stored, FORMAT).catch(() => undefined)",
     },
     test: [inExtension("vault-failures"), "%s is %s, and only a reset writes over it"],
+  },
+  {
+    claim: "V8",
+    file: `${LOGINS}/new-passwords.ts`,
+    remove: { "vault.addPending(place.account, at)": "vault.saveAccount(place.account)" },
+    test: [inExtension("logins"), "is saved beside the account, and not in its place"],
+  },
+  {
+    claim: "V9",
+    file: `${LOGINS}/new-password-state.ts`,
+    remove: { 'if (place.kind === "memory") return { ...password, place: NOWHERE };': "" },
+    test: [inExtension("logins"), "ends with its hash at a %s, after a submission with %j"],
   },
 
   {

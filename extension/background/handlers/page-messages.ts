@@ -9,7 +9,7 @@ export async function answerPage(
   frame: Frame,
   services: Services,
 ): Promise<ContentSettings | boolean | null> {
-  const { browser, cache, signIns, submissions, vault } = services;
+  const { browser, cache, newPasswords, reports, signIns, vault } = services;
   const { success, output } = v.safeParse(ContentMessageSchema, message);
   if (!success) return null;
   switch (output.type) {
@@ -22,13 +22,16 @@ export async function answerPage(
       return (await browser.hostAccess()) !== "after-restart";
     case "submitted":
       cache.submitted(frame, output.hash);
-      await submissions.submitted(frame, output);
+      await reports.submitted(frame, output);
       break;
     case "result":
       void cache.reported(frame, output.accepted);
-      await submissions
+      await reports
         .reported(frame, output.accepted)
         .catch((error: unknown) => signIns.noteFailure(frame.tabId, error));
+      break;
+    case "unsent":
+      await newPasswords.unsent(output.key);
       break;
     case "open-popup":
       browser.openPopup(frame.tabId, { asked: true });
@@ -39,13 +42,13 @@ export async function answerPage(
 async function formFound(
   frame: Frame,
   document: string,
-  { browser, engine, forms, signIns, submissions, vault }: Services,
+  { browser, engine, forms, questions, signIns, vault }: Services,
 ): Promise<ContentSettings> {
   if (await forms.add(frame, document)) {
     signIns.forgetOutcome(frame.tabId);
     // The page that reports a result may have a form too. The result's badge takes precedence.
     const tab = { tabId: frame.tabId, url: frame.topOrigin ?? undefined, private: frame.private };
-    browser.setBadge(frame.tabId, (await submissions.badge(tab)) ?? "form");
+    browser.setBadge(frame.tabId, (await questions.badge(tab)) ?? "form");
     browser.notify({ type: "tab-changed" });
   }
   return { fieldButton: (await vault.settings()).fieldButton, allCores: engine.allCores };

@@ -1,23 +1,14 @@
-import type { Level } from "../../../lib/scheme/index.ts";
-import {
-  belongsTo,
-  isBelow,
-  type LiveForm,
-  obstacle,
-  purposeOf,
-  servesUser,
-  targetOf,
-  webOrigin,
-} from "../../decision.ts";
-import type { AccountChoice, FormState, PopupState } from "../../messages/index.ts";
+import { type LiveForm, obstacle, purposeOf, targetOf, webOrigin } from "../../decision.ts";
+import type { FormState, PopupState } from "../../messages/index.ts";
 import { isUsable } from "../../vault/index.ts";
+import { accountChoices } from "../logins/account-choices.ts";
 import type { Services } from "../services.ts";
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** Returns what the popup shows for the tab `wanted`, or by default for the active tab. */
 export async function popupState(services: Services, wanted?: number): Promise<PopupState> {
-  const { browser, vault, forms, submissions, runningHashes, signIns } = services;
+  const { browser, vault, forms, questions, runningHashes, signIns } = services;
   const tab = await browser.tab(wanted);
   const { tabId } = tab;
   const [live, status, passkey, settings] = await Promise.all([
@@ -34,7 +25,7 @@ export async function popupState(services: Services, wanted?: number): Promise<P
     passkey,
     settings,
     form: live ? await formState(services, live) : null,
-    lastLogin: await submissions.shown(tab),
+    lastLogin: await questions.shown(tab),
     progress: runningHashes.progress(tabId),
     ...signIns.stateOf(tabId),
   };
@@ -46,7 +37,10 @@ export async function formState(
 ): Promise<FormState> {
   const { frame, form } = live;
   const target = targetOf(frame, form);
-  const saved = isUsable(await vault.status()) ? await vault.accountsAt(frame.origin) : [];
+  const status = await vault.status();
+  const saved = isUsable(status) ? await vault.accountsAt(frame.origin) : [];
+  const accounts = accountChoices(live, saved);
+  const isNever = isUsable(status) && accounts.length === 0 && (await vault.isNever(frame.origin));
   return {
     purpose: purposeOf(form),
     target,
@@ -57,18 +51,15 @@ export async function formState(
     nameKind: form.nameKind ?? "username",
     obstacle: obstacle(form),
     access: await gate.access(live),
-    accounts: saved
-      .filter((account) => belongsTo(account, target) && servesUser(form, account.username))
-      .map(({ username, level }) => ({ username, level, status: statusAt(level, form.level) })),
+    accounts,
+    canSave: !frame.private && status.state !== "unreadable" && !isNever,
+    policy: form.policy,
+    oneTimeCode: form.oneTimeCode,
+    plaintext: form.plaintext,
   };
 }
 
 function isInsecure(origin: string): boolean {
   const { protocol, hostname } = new URL(origin);
   return protocol === "http:" && !LOOPBACK.test(hostname);
-}
-
-function statusAt(saved: Level, asked: Level): AccountChoice["status"] {
-  if (saved === asked) return "ready";
-  return isBelow(saved, asked) ? "level-raised" : "level-lowered";
 }

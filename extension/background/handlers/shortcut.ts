@@ -1,7 +1,7 @@
 import { canonicalUsername } from "../../../lib/scheme/index.ts";
 import { shortcutAsksManagers, shortcutChoice, shortcutEntry } from "../../decision.ts";
 import type { Services } from "../services.ts";
-import type { UserChoice } from "../logins/sign-ins.ts";
+import type { UserChoice } from "../logins/current-password.ts";
 import { formState } from "./popup-state.ts";
 
 /** Signs in with the one account or entry that fits. In any other case the popup opens. */
@@ -25,9 +25,10 @@ async function onlyChoice(tabId: number, services: Services): Promise<UserChoice
   const typed = form.username && canonicalUsername(form.username, target.text);
   const isFirstStep = form.purpose === "username";
 
-  const username = shortcutChoice(form, typed);
-  if (username !== null) {
-    return { target, username, current: isFirstStep ? undefined : { source: "account" } };
+  const account = shortcutChoice(form, typed);
+  if (account) {
+    const { username, pending } = account;
+    return { target, username, current: isFirstStep ? undefined : { source: "account", pending } };
   }
   if (!shortcutAsksManagers(form, typed) || (await browser.hostAccess()) !== "granted") {
     return undefined;

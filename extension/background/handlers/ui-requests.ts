@@ -2,12 +2,13 @@
 // page reaches this file.
 import * as v from "valibot";
 import {
+  type AccountLink,
   type Outcome,
   type ReplyTo,
   type UiRequest,
   UiRequestSchema,
 } from "../../messages/index.ts";
-import { isUsable } from "../../vault/index.ts";
+import { type AccountSummary, isUsable } from "../../vault/index.ts";
 import type { Services } from "../services.ts";
 import { failureOf } from "../failure.ts";
 import { popupState } from "./popup-state.ts";
@@ -29,11 +30,14 @@ type Handlers = {
   ) => HandlerResult<Type> | Promise<HandlerResult<Type>>;
 };
 
+const byUse = (a: AccountSummary, b: AccountSummary) =>
+  Number(a.pending !== undefined) - Number(b.pending !== undefined) || b.usedAt - a.usedAt;
+
 const HANDLERS: Handlers = {
   "popup-state": ({ tabId }, services) => popupState(services, tabId),
   "fill-username": ({ target, username }, { signIns }) => signIns.start({ target, username }),
-  autofill: ({ target, username }, { signIns }) =>
-    signIns.start({ target, username, current: { source: "account" } }),
+  autofill: ({ target, username, pending }, { signIns }) =>
+    signIns.start({ target, username, current: { source: "account", pending } }),
   "private-sign-in": ({ target, username, password }, { signIns }) =>
     signIns.start({ target, username, current: { source: "typed", password } }),
   "manager-sign-in": ({ target, entry, confirmed, masterPassword }, { signIns }) =>
@@ -53,12 +57,18 @@ const HANDLERS: Handlers = {
     await gate.pair(target);
     browser.notify({ type: "tab-changed" });
   },
-  "answer-save": (request, { submissions }) => submissions.answer(request),
+  "answer-save": (request, { questions }) => questions.answer(request),
+  draft: ({ target }, { drafts }) => drafts.of(target),
+  "keep-draft": ({ target, draft }, { drafts }) => drafts.keep(target, draft),
   async "list-accounts"(_, { vault }) {
     const { accounts } = await vault.list();
-    return accounts
-      .sort((a, b) => b.usedAt - a.usedAt)
-      .map(({ origin, username, path = "/" }) => ({ origin, username, address: origin + path }));
+    const links = new Map<string, AccountLink>();
+    // An unconfirmed password is listed only for a user who has no account.
+    for (const { origin, username, path = "/" } of accounts.toSorted(byUse)) {
+      const key = `${origin} ${username}`;
+      if (!links.has(key)) links.set(key, { origin, username, address: origin + path });
+    }
+    return [...links.values()];
   },
 
   async "options-state"(_, { vault }) {
@@ -112,6 +122,7 @@ const HANDLERS: Handlers = {
 const UNPROMPTED: RequestType[] = [
   "popup-state",
   "list-accounts",
+  "draft",
   "options-state",
   "manager-entries",
   "host-status",

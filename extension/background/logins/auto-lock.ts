@@ -3,13 +3,13 @@
 import type { Needs } from "../platform.ts";
 import { SessionValue } from "../session-value.ts";
 import type { Tabs } from "../tabs.ts";
-import type { Submissions } from "./submissions.ts";
+import type { AccountUpdates } from "./account-updates.ts";
 
 const DAY = 24 * 60 * 60_000;
 
 interface LockNeeds extends Needs<"browser" | "session" | "clock" | "vault" | "host"> {
   tabs: Tabs;
-  submissions: Submissions;
+  accountUpdates: AccountUpdates;
 }
 
 export class AutoLock {
@@ -34,7 +34,7 @@ export class AutoLock {
 
   /** Sets the alarm, and acts on a lock or an unlock. Call it after each vault change and alarm. */
   async followVault(): Promise<void> {
-    const { vault, browser, clock, submissions } = this.#needs;
+    const { vault, browser, clock, accountUpdates } = this.#needs;
     const status = await vault.status();
     const open = status.state === "open";
     // The vault checks its own deadline at every call. The alarm only makes sure that there is a
@@ -43,7 +43,7 @@ export class AutoLock {
     browser.setAlarm("vault", Math.min(locksAt ?? Infinity, clock.now() + DAY));
 
     if ((await this.#lastSeen.read()).open === open) return;
-    await (open ? submissions.tidy() : this.#endTheRest("lock"));
+    await (open ? accountUpdates.catchUp() : this.#endTheRest("lock"));
     await this.#lastSeen.update((state) => (state.open = open));
     // A background that starts after the deadline loads a vault that is already locked. The vault
     // then announces no change, so open pages are told here.

@@ -1,6 +1,6 @@
 // Gathers from the frame and the vault what `decide` needs, and throws if it refuses.
-import type { Level } from "../../../lib/scheme/index.ts";
 import {
+  type Allowed,
   decide,
   formAccess,
   type Knowledge,
@@ -14,9 +14,7 @@ import { Refused } from "../failure.ts";
 import type { FormRegistry } from "./form-registry.ts";
 
 /** Shows that `decide` has allowed a release. A fill cannot be sent without one. */
-export interface Permit extends LiveForm {
-  previousLevels: Level[];
-}
+export type Permit = LiveForm & Allowed;
 
 export class Gate {
   readonly #vault: Vault;
@@ -33,7 +31,7 @@ export class Gate {
     const live = await this.#locate(request.target);
     const decision = decide(request, live, known);
     if (!decision.allowed) throw new Refused(decision.code);
-    return { ...live, previousLevels: decision.previousLevels };
+    return { ...live, ...decision };
   }
 
   /** Whether the form may have a private sign-in, for the popup to say before the user tries. */

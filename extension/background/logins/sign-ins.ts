@@ -4,14 +4,12 @@ import * as v from "valibot";
 import {
   canonicalPassword,
   canonicalUsername,
-  type CanonicalInput,
   ClipahaError,
   type TextMode,
 } from "../../../lib/scheme/index.ts";
 import type { ReleaseRequest } from "../../decision.ts";
-import { type ConfirmReason, HostError } from "../../host/index.ts";
+import { HostError } from "../../host/index.ts";
 import {
-  type ChosenEntry,
   type Failure,
   type Fill,
   type FillResult,
@@ -23,49 +21,34 @@ import {
 } from "../../messages/index.ts";
 import { isUsable } from "../../vault/index.ts";
 import { aborted, failureOf, Refused, untilAborted } from "../failure.ts";
-import type { HashControl, PaddedCache } from "../hashing/padded-cache.ts";
+import type { PaddedCache } from "../hashing/padded-cache.ts";
 import type { RunningHashes } from "../hashing/running-hashes.ts";
 import type { Needs } from "../platform.ts";
 import type { Tabs } from "../tabs.ts";
+import {
+  Asked,
+  currentPassword,
+  type Hashes,
+  type HashText,
+  underAliases,
+  type UserChoice,
+} from "./current-password.ts";
+import type { Drafts } from "./drafts.ts";
 import type { Gate, Permit } from "./gate.ts";
-import type { HashSource, Submissions } from "./submissions.ts";
+import type { NewPasswords } from "./new-passwords.ts";
+import type { SentSignIns } from "./sent-sign-ins.ts";
 
-type NewPasswordFields = Extract<UiRequest, { type: "new-password" }>;
-type CurrentPassword = NonNullable<NewPasswordFields["current"]>;
 type Answers = Pick<Extract<UiRequest, { type: "answer-manager" }>, "confirmed" | "masterPassword">;
-
-/** The user's choice for one form. With no password at all, it fills just the username. */
-export interface UserChoice extends Pick<Answers, "masterPassword"> {
-  target: Target;
-  /** The question about a manager's entry to which the user last said yes. */
-  confirmed?: ConfirmReason;
-  /** Missing for a manager's entry, which has its own. */
-  username?: string;
-  current?: CurrentPassword;
-  next?: Pick<NewPasswordFields, "newPassword" | "saveIn" | "generated" | "writtenDown">;
-}
-
-/** The hashes for a form, and where they came from. */
-type Credential = Pick<Fill, "username" | "hash" | "newHash" | "previous"> & HashSource;
+type NewHashes = Required<Pick<Fill, "newHash" | "aliases" | "key">>;
 
 interface SignInNeeds extends Needs<"browser" | "vault" | "host"> {
   tabs: Tabs;
   gate: Gate;
-  submissions: Submissions;
+  newPasswords: NewPasswords;
+  sentSignIns: SentSignIns;
+  drafts: Drafts;
   cache: PaddedCache;
   runningHashes: RunningHashes;
-}
-
-/** Thrown when a manager needs the user's answer before it releases anything. */
-class Asked extends Error {
-  readonly question: ManagerQuestion;
-  readonly entry: ChosenEntry;
-
-  constructor(question: ManagerQuestion, entry: ChosenEntry) {
-    super(question.kind);
-    this.question = question;
-    this.entry = entry;
-  }
 }
 
 /** A tab's latest sign-in. It is kept here because a manager's own dialog closes the popup. */
@@ -169,163 +152,115 @@ export class SignIns {
   }
 
   async #run(choice: UserChoice, signal: AbortSignal): Promise<void> {
-    const { gate, vault, submissions } = this.#needs;
+    const { gate, vault, host, newPasswords, sentSignIns, drafts } = this.#needs;
     const { target, current, next } = choice;
-    const { submitAtOnce } = await vault.settings();
     const wasUsable = isUsable(await vault.status());
     const request = releaseRequest(choice);
-    const newPassword = next && canonicalNewPassword(next.newPassword, target.text);
+    const password = next && canonicalNewPassword(next.newPassword, target.text);
+    const hash = this.#hasher(target, signal);
 
     let permit = await gate.permit(request);
-    const credential = await this.#currentPassword(choice, request.username ?? "", permit, signal);
-    const { username } = credential;
+    const { from, ...hashes } = await currentPassword(choice, permit, { vault, host, hash });
+    const made = password ? await this.#make(choice, permit, hashes, password, hash) : undefined;
     let result: FillResult | "unknown";
     try {
-      if (newPassword) {
-        const { id, text, level } = target;
-        const input = { id, text, level, username, password: newPassword };
-        credential.newHash = await this.#hash(target, input, { signal });
-        await this.#saveInManager(choice, credential, credential.newHash);
-      }
       // Hashing and managers take seconds, and the page may have changed meanwhile, so ask again.
       if (next || (current && current.source !== "account")) {
-        permit = await gate.permit({ ...request, username });
+        permit = await gate.permit({ ...request, username: hashes.username });
         // The vault's lock time may have passed, although its alarm has not fired yet.
         if (wasUsable && !isUsable(await vault.status())) throw new Refused("locked");
       }
-      await submissions.filling(permit, credential);
+      if (!made && hashes.hash) await sentSignIns.filling(permit.frame, hashes.hash, from);
+      const command = await this.#command(permit, { ...hashes, ...made });
       if (signal.aborted) throw aborted();
-      result = await this.#fill(permit, credential, submitAtOnce);
+      result = await this.#fill(permit, command);
       if (result !== "filled" && result !== "unknown") throw new Refused(result);
     } catch (error) {
-      // The new password's hash never reached the page, so its pending entry can safely be deleted.
-      const { savedPassword } = credential;
-      if (savedPassword) await submissions.withdraw(savedPassword).catch(() => undefined);
+      if (made) await newPasswords.unsent(made.key);
       throw error;
     }
-    // A frame that gave no answer may have submitted the hash, so its pending entry must stay.
+    // A frame that gave no answer may have submitted the hash, so the new password must stay.
     if (result === "unknown") throw new Refused("changed");
+    if (made) await drafts.keep(target, null);
   }
 
-  async #currentPassword(
+  /** Hashes the new password under each name, and has it kept where the user has chosen. */
+  async #make(
     choice: UserChoice,
-    username: string,
-    permit: Permit,
-    signal: AbortSignal,
-  ): Promise<Credential> {
-    const { target, current, next } = choice;
+    { frame, form }: Permit,
+    { username, spelling = username }: Hashes,
+    password: string,
+    hash: HashText,
+  ): Promise<NewHashes> {
+    const { target, next, masterPassword } = choice;
     const { origin, id, text, level } = target;
-    const hashCurrent = (input: CanonicalInput) => this.#hash(target, input, { signal });
-    switch (current?.source) {
-      case undefined:
-        return { source: "private", username, previous: {} };
+    const input = { id, text, level, username, password };
+    const newHash = await hash(input);
+    const aliases = await underAliases(input, target, hash);
+    const names = { username, spelling: form.typedUsername ? spelling : undefined, aliases };
+    const account = { origin, id, text, level, ...names, hash: newHash };
 
-      case "account": {
-        const { frame, form } = permit;
-        const use = { mark: !frame.private, path: form.newPassword ? undefined : frame.path };
-        const hash = await this.#needs.vault.useAccount({ origin, id, text, level, username }, use);
-        if (!hash) throw new Refused("no-account");
-        // A new password is offered for saving like one typed in the popup, so it is `private`.
-        return { source: next ? "private" : "account", username, hash, previous: {} };
-      }
-
-      case "typed": {
-        const input = { id, text, username, password: canonicalPassword(current.password, text) };
-        const hash = await hashCurrent({ ...input, level });
-        const previous: Fill["previous"] = {};
-        for (const lower of permit.previousLevels) {
-          previous[lower] = await hashCurrent({ ...input, level: lower });
-        }
-        return { source: "private", username, hash, previous };
-      }
-
-      case "manager": {
-        const { entry } = current;
-        const { confirmed, masterPassword } = choice;
-        const result = await this.#needs.host.signIn(
-          {
-            ...{ entry, origin, id, text, level, confirmed: Boolean(confirmed), masterPassword },
-            previousLevels: permit.previousLevels,
-            // The host uses this name only for an entry that has no username of its own.
-            username: choice.username || permit.form.username,
-          },
-          hashCurrent,
-        );
-        if (result.kind !== "hash") throw new Asked(result, entry);
-        const { username: owner, hash, previous, receipt } = result;
-        // During a password change, no record is written for the old password.
-        return {
-          source: "manager",
-          username: owner,
-          hash,
-          previous,
-          receipt: next ? null : receipt,
-        };
-      }
-    }
-  }
-
-  /** Saves the new password in the chosen manager, if any, and notes that in `credential`. */
-  async #saveInManager(choice: UserChoice, credential: Credential, hash: string): Promise<void> {
-    const { target, confirmed, masterPassword } = choice;
-    const place = managerFor(choice);
-    if (!place || !choice.next) return;
-    const { origin, id, text, level } = target;
-    const { username } = credential;
-    const result = await this.#needs.host.save({
-      ...{ manager: place.manager, key: place.key, origin, id, text, level, username },
-      ...{ password: choice.next.newPassword, confirmed: Boolean(confirmed), masterPassword },
-    });
-    if (result.kind !== "saved") throw new Asked(result, { ...place, key: place.key ?? "" });
-    const { key, ticket } = result;
-    credential.source = "manager";
-    credential.savedPassword = { manager: place.manager, key, origin, ticket, hash };
-    if (result.username !== username) throw new Refused("other-username");
+    const entry = entryFor(choice);
+    const inManager = entry && {
+      ...{ manager: entry.manager, key: entry.key, origin, id, text, level },
+      ...{ username: names.spelling ?? username, password: next?.newPassword ?? password },
+      ...{ confirmed: Boolean(choice.confirmed), masterPassword },
+    };
+    const inVault = next?.saveIn === "vault" && !frame.private ? "vault" : undefined;
+    const key = await this.#needs.newPasswords.make(frame, account, inManager ?? inVault);
+    if (typeof key === "string") return { newHash, aliases, key };
+    throw entry ? new Asked(key, { ...entry, key: entry.key ?? "" }) : new Refused("changed");
   }
 
   /** Hashes without the cache, which is only for passwords that the page has seen. */
-  #hash({ tabId }: Target, input: CanonicalInput, control: HashControl): Promise<string> {
+  #hasher({ tabId }: Target, signal: AbortSignal): HashText {
     const { runningHashes, cache } = this.#needs;
-    return runningHashes.track(tabId, control, (tracked) =>
-      cache.hash("user", input, null, tracked),
-    );
+    return (input) =>
+      runningHashes.track(tabId, { signal }, (tracked) => cache.hash("user", input, null, tracked));
+  }
+
+  async #command(permit: Permit, hashes: Hashes & Partial<NewHashes>): Promise<Fill> {
+    const { vault, sentSignIns } = this.#needs;
+    const { frame, form, previousLevels } = permit;
+    const { document, id, level, text, proof } = form;
+    const previous: Fill["previous"] = {};
+    for (const lower of previousLevels) {
+      if (hashes.previous[lower]) previous[lower] = hashes.previous[lower];
+    }
+    // A code field that is folded away may be why the site rejected the last try.
+    const awaitsCode = form.oneTimeCode && (await sentSignIns.wasRejected(frame));
+    return {
+      ...{ type: "fill", document, form: form.form, id, level, text, proof, ...hashes, previous },
+      spelling: form.typedUsername ? hashes.spelling : undefined,
+      aliases: hashes.aliases?.length ? hashes.aliases : undefined,
+      awaitsCode,
+      submit: (await vault.settings()).submitAtOnce,
+    };
   }
 
   /** The only place where a hash goes to a frame that has not sent the password. Never rejects. */
-  async #fill(
-    permit: Permit,
-    credential: Credential,
-    submit: boolean,
-  ): Promise<FillResult | "unknown"> {
-    const { frame, form, previousLevels } = permit;
-    const { document, id, level, text, proof } = form;
-    const { username, hash, newHash } = credential;
-    const previous: Fill["previous"] = {};
-    for (const lower of previousLevels) {
-      if (credential.previous[lower]) previous[lower] = credential.previous[lower];
-    }
-    const answer = await this.#needs.browser.ask(frame, {
-      ...{ type: "fill", document, form: form.form, id, level, text, proof },
-      ...{ username, hash, newHash, previous, submit },
-    });
+  async #fill({ frame }: Permit, command: Fill): Promise<FillResult | "unknown"> {
+    const answer = await this.#needs.browser.ask(frame, command);
     return v.is(FillResultSchema, answer) ? answer : "unknown";
   }
 }
 
-/** Where a new password goes. A change that starts from an entry ends in that entry. */
-function managerFor({ current, next }: UserChoice) {
-  return next?.saveIn ?? (current?.source === "manager" ? current.entry : undefined);
+/** The manager that a new password goes to. A change that starts from an entry ends in that entry. */
+function entryFor({ current, next }: UserChoice) {
+  const chosen = next?.saveIn === "vault" ? undefined : next?.saveIn;
+  return chosen ?? (current?.source === "manager" ? current.entry : undefined);
 }
 
 /** Turns a choice into a request for `decide`. Throws `invalid-input` for an invalid username. */
 function releaseRequest(choice: UserChoice): ReleaseRequest {
   const { target, username = "", current, next } = choice;
   const fromEntry = current?.source === "manager";
-  const isKept = next && (!next.generated || next.writtenDown || managerFor(choice));
+  const isKept = next && (!next.generated || next.writtenDown || entryFor(choice));
   return {
     target,
     username: fromEntry ? undefined : canonicalUsername(username, target.text),
     current: current?.source,
+    pending: current?.source === "account" ? current.pending : undefined,
     newPassword: next && (isKept ? "kept" : "unkept"),
   };
 }

@@ -54,6 +54,11 @@ export function amount(value: number, unit?: "minute" | "hour" | "day"): string 
   return value.toLocaleString(t("language"), unit && { style: "unit", unit, unitDisplay: "long" });
 }
 
+/** A date with its time to the second, so that two tries of one day differ. */
+export function moment(when: number | string): string {
+  return new Date(when).toLocaleString(t("language"), { dateStyle: "short", timeStyle: "medium" });
+}
+
 /** Names the page, and gives it the language and direction of the messages. */
 export function labelPage(title: MessageKey): void {
   document.title = t(title);

@@ -7,17 +7,19 @@ import type { AccountSummary, Pairing } from "../../vault/index.ts";
 import { Field } from "../common/checked-form.tsx";
 import { Button, Hint } from "../common/elements.tsx";
 import { matching } from "../common/search.ts";
-import { amount, type MessageKey, phrase, t } from "../common/wording.tsx";
+import { amount, type MessageKey, moment, phrase, t } from "../common/wording.tsx";
 import { Row, Section } from "./options-layout.tsx";
 import { ConfirmLoss, useOverlays } from "./overlays.tsx";
 
 /** Rows drawn at a time, so that the page is as quick with 10,000 accounts as with 10. */
 const PAGE = 25;
 
-function AccountRow({ origin, id, text, username, level, usedAt }: AccountSummary) {
+function AccountRow(account: AccountSummary) {
+  const { origin, id, text, username, level, usedAt, pending, outdated, aliases } = account;
   const { openDialog } = useOverlays();
   const used = new Date(usedAt).toLocaleDateString(t("language"), { dateStyle: "medium" });
-  const request = () => send({ type: "delete-account", account: { origin, id, text, username } });
+  const request = () =>
+    send({ type: "delete-account", account: { origin, id, text, username, pending } });
   const question = (
     <ConfirmLoss title="deleteQuestion" label="deleteAccount" done="deleted" request={request}>
       <p>{phrase("accountAt", username, origin)}</p>
@@ -29,8 +31,17 @@ function AccountRow({ origin, id, text, username, level, usedAt }: AccountSummar
       <bdi>{username}</bdi> <span class="where">{origin}</span>
     </>
   );
+  const detail = (
+    <>
+      {pending === undefined
+        ? phrase("accountFacts", id, level, used)
+        : t("unconfirmedSince", moment(pending))}
+      {aliases && <> · {phrase("alsoAs", aliases.map((alias) => alias.username).join(", "))}</>}
+      {outdated && ` · ${t("note_outdated")}`}
+    </>
+  );
   return (
-    <Row title={title} detail={phrase("accountFacts", id, level, used)}>
+    <Row title={title} detail={detail}>
       <Button aria-label={t("deleteNamed", username, origin)} onClick={() => openDialog(question)}>
         {t("delete")}
       </Button>
@@ -113,7 +124,12 @@ export function ListSections({ listing }: Pick<OptionsState, "listing">) {
         <PagedList
           items={accounts}
           query={query}
-          texts={({ username, origin, id }) => [username, origin, id]}
+          texts={({ username, origin, id, pending }) => [
+            username,
+            origin,
+            id,
+            pending === undefined ? "" : moment(pending),
+          ]}
           ItemRow={AccountRow}
           empty="noAccounts"
         />

@@ -5,14 +5,19 @@ import type { AccountChoice, FormState } from "../../messages/index.ts";
 import { Hint } from "../common/elements.tsx";
 import { byTypedName, startsLike } from "../common/search.ts";
 import { useLoaded } from "../common/use-loaded.ts";
-import { phrase, snake, t } from "../common/wording.tsx";
+import { moment, phrase, snake, t } from "../common/wording.tsx";
 import { AccountList, type Choice } from "./choice-list.tsx";
 import { useChoose, useGuardOver } from "./popup-context.ts";
 
 interface FormAccountsProps {
   form: FormState;
-  /** Called for an account whose hash is for another level than the site now asks. */
+  /** Called for an account that has no hash at the form's level, or under one of its names. */
   retype: (username: string) => void;
+}
+
+function detailOf({ pending, note }: AccountChoice): string | undefined {
+  if (pending !== undefined) return t("unconfirmedSince", moment(pending));
+  return note && t(`note_${snake(note)}`);
 }
 
 export function FormAccounts({ form, retype }: FormAccountsProps) {
@@ -20,13 +25,17 @@ export function FormAccounts({ form, retype }: FormAccountsProps) {
   const { target, purpose } = form;
   const accounts = byTypedName(form.accounts, form.username);
 
-  function choiceOf({ username, level, status }: AccountChoice): Choice {
-    const row = { key: username, name: username, likely: startsLike(username, form.username) };
-    if (status !== "ready" && purpose !== "username") {
-      return { ...row, detail: t(snake(status), level), choose: () => retype(username) };
+  function choiceOf(account: AccountChoice): Choice {
+    const { username, level, status, pending } = account;
+    const likely = account.note !== "outdated" && startsLike(username, form.username);
+    const row = { key: `${username} ${pending ?? ""}`, name: username, likely };
+    if (purpose === "username") {
+      return { ...row, choose: () => choose(send({ type: "fill-username", target, username })) };
     }
-    const type = purpose === "username" ? "fill-username" : "autofill";
-    return { ...row, choose: () => choose(send({ type, target, username })) };
+    if (status !== "ready")
+      return { ...row, detail: t(snake(status), level), choose: () => retype(username) };
+    const request = { type: "autofill", target, username, pending } as const;
+    return { ...row, detail: detailOf(account), choose: () => choose(send(request)) };
   }
 
   const choices = accounts.map(choiceOf);

@@ -6,7 +6,7 @@ import { CheckedForm, Field, type Filled, mistakeOf } from "../common/checked-fo
 import { Button, Hint, Note } from "../common/elements.tsx";
 import { isClosed } from "../common/manager-status.ts";
 import { startsLike } from "../common/search.ts";
-import { nameCaption, snake, t } from "../common/wording.tsx";
+import { nameCaption, phrase, snake, t } from "../common/wording.tsx";
 import { AccessQuestion } from "./access-question.tsx";
 import { FormAccounts } from "./account-choices.tsx";
 import { focusLikeliest } from "./choice-list.tsx";
@@ -67,8 +67,9 @@ function SignInChoices(props: FormChoicesProps & { offers: ManagerOffers }) {
   const access = form.access.kind;
   const entries = entriesFor(form, offers.entries);
   const quickerWay =
-    form.accounts.some(({ username }) => startsLike(username, form.username)) ||
-    entries.some((entry) => isLikelyEntry(entry, form));
+    form.accounts.some(
+      ({ username, note }) => note !== "outdated" && startsLike(username, form.username),
+    ) || entries.some((entry) => isLikelyEntry(entry, form));
   // A locked vault may hold the pairing, so the user is first asked only to unlock it.
   const putAside = (quickerWay && !rejected) || (access === "pairing" && props.vaultLocked);
   const folded = (access === "allowed" || access === "pairing") && putAside;
@@ -129,10 +130,12 @@ function NewPasswordChoices(props: FormChoicesProps & { offers: ManagerOffers })
 export function FormChoices(props: FormChoicesProps) {
   const { purpose, target, access, obstacle } = props.form;
   const { guard } = usePopup();
-  const [onlyCurrent, setOnlyCurrent] = useState(false);
+  // A user who must type the new password in the page may still need the current one filled in.
+  const fillsCurrent = purpose === "change" && obstacle === "needs-plaintext";
+  const [onlyCurrent, setOnlyCurrent] = useState(fillsCurrent);
   // A username is no secret, so the first step of a login needs no pairing.
   const served = access.kind === "allowed" || (access.kind !== "refused" && purpose === "username");
-  const offers = useManagerOffers(target, served && !obstacle);
+  const offers = useManagerOffers(target, served && (!obstacle || fillsCurrent));
 
   // Managers answer late. Their entries take the focus only if the user has done nothing yet.
   const offered = offers.entries.length + offers.statuses.filter(isClosed).length;
@@ -142,17 +145,25 @@ export function FormChoices(props: FormChoicesProps) {
     focusLikeliest();
   }, [offered]);
 
-  if (obstacle) return <Note tone="plain">{t(`error_${snake(obstacle)}`)}</Note>;
+  const hindrance = obstacle && <Note tone="plain">{t(`error_${snake(obstacle)}`)}</Note>;
+  if (obstacle && !fillsCurrent) return hindrance;
   const makesNew = purpose === "new-password" || (purpose === "change" && !onlyCurrent);
   const Choices = makesNew ? NewPasswordChoices : SignInChoices;
   return (
     <>
-      <Choices {...props} offers={offers} />
-      {purpose === "change" && access.kind !== "refused" && access.kind !== "locked" && (
-        <Button key={onlyCurrent} class="link" onClick={() => setOnlyCurrent(!onlyCurrent)}>
-          {t(onlyCurrent ? "changePassword" : "fillOnlyCurrent")}
-        </Button>
+      {hindrance}
+      {target.aliases.length > 0 && access.kind !== "refused" && (
+        <Note tone="plain">{phrase("formAliases", target.aliases.join(", "))}</Note>
       )}
+      <Choices {...props} offers={offers} />
+      {purpose === "change" &&
+        !obstacle &&
+        access.kind !== "refused" &&
+        access.kind !== "locked" && (
+          <Button key={onlyCurrent} class="link" onClick={() => setOnlyCurrent(!onlyCurrent)}>
+            {t(onlyCurrent ? "changePassword" : "fillOnlyCurrent")}
+          </Button>
+        )}
     </>
   );
 }

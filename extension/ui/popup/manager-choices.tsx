@@ -14,7 +14,7 @@ import {
 import { Button, Hint, Note } from "../common/elements.tsx";
 import { byTypedName, isSameName, startsLike } from "../common/search.ts";
 import { isClosed, MANAGER_NAMES } from "../common/manager-status.ts";
-import { t } from "../common/wording.tsx";
+import { moment, t } from "../common/wording.tsx";
 import { type Choice, ChoiceList } from "./choice-list.tsx";
 import { openOptions, useChoose } from "./popup-context.ts";
 
@@ -64,14 +64,14 @@ export function useManagerOffers(target: Target, wanted: boolean): ManagerOffers
 }
 
 /** Whether an entry may be this user's. One without a username may be anybody's. */
-export function mayBelongTo({ username }: Entry, user: string): boolean {
-  return username === "" || isSameName(username, user);
+function mayBelongTo({ username }: Entry, { username: user, target }: FormState): boolean {
+  return username === "" || [user, ...target.aliases].some((name) => isSameName(username, name));
 }
 
 /** The entries that can serve the form. The first step of a login needs one with a username. */
 export function entriesFor(form: FormState, entries: Entry[]): Entry[] {
   return byTypedName(entries, form.username)
-    .filter((entry) => !form.fixedUsername || mayBelongTo(entry, form.username))
+    .filter((entry) => !form.fixedUsername || mayBelongTo(entry, form))
     .filter((entry) => form.purpose !== "username" || entry.username);
 }
 
@@ -79,12 +79,11 @@ export function isLikelyEntry({ username }: Entry, form: FormState): boolean {
   return username === "" || startsLike(username, form.username);
 }
 
-/** Where an entry is. A pending one gives its time to the second, so that two tries differ. */
+/** Where an entry is, and since when a pending one has been there. */
 function detailOf({ manager, title, username, pending }: Entry): string {
   const name = MANAGER_NAMES[manager];
   if (!pending?.since) return username ? t("entryIn", title, name) : name;
-  const style = { dateStyle: "short", timeStyle: "medium" } as const;
-  return t("entryPending", new Date(pending.since).toLocaleString(t("language"), style), name);
+  return t("entryPending", moment(pending.since), name);
 }
 
 export function EntryChoices({ form, entries }: { form: FormState; entries: Entry[] }) {

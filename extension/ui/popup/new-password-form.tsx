@@ -1,10 +1,10 @@
 // The form for a registration, a change or a reset. The site sees only a hash, so the password's
 // strength is checked here. A generated password must be saved in a manager or written down.
-import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
+import { brokenRule } from "../../../lib/form/policy.ts";
 import { canonicalPassword } from "../../../lib/scheme/text.ts";
-import type { Entry } from "../../host/index.ts";
 import { send } from "../../messages/client.ts";
-import type { FormState, UiRequest } from "../../messages/index.ts";
+import type { Draft, FormState } from "../../messages/index.ts";
 import {
   CheckedForm,
   Field,
@@ -14,111 +14,12 @@ import {
 } from "../common/checked-form.tsx";
 import { Actions, Button, Hint, takeFocus } from "../common/elements.tsx";
 import { MANAGER_NAMES } from "../common/manager-status.ts";
-import { isSameName } from "../common/search.ts";
 import { useLoaded } from "../common/use-loaded.ts";
-import { type MessageKey, nameCaption, t } from "../common/wording.tsx";
-import { WrappingSelect } from "../common/wrapping-select.tsx";
-import { type ManagerOffers, mayBelongTo } from "./manager-choices.tsx";
+import { amount, type MessageKey, nameCaption, t } from "../common/wording.tsx";
+import { DialogNotice, type ManagerOffers } from "./manager-choices.tsx";
 import type { Recipe } from "./password-generator.ts";
-import { useFillLabel, usePopup } from "./popup-context.ts";
-
-type NewPasswordRequest = Extract<UiRequest, { type: "new-password" }>;
-
-interface MenuItem<Value> {
-  text: string;
-  value: Value;
-}
-
-/**
- * A menu, shown only if there is a choice. Until the user makes one, the first item holds. Managers
- * answer late, so once the user has `begun` on a password, an item that arrives displaces nothing.
- */
-function useMenu<Value>(label: MessageKey, items: MenuItem<Value>[], begun: boolean) {
-  const id = useId();
-  const [chosen, setChosen] = useState<string>();
-  const keyOf = ({ value }: MenuItem<Value>) => JSON.stringify([value]);
-  const itemAt = (key?: string) => items.find((each) => keyOf(each) === key);
-  const shown = useRef<string>(undefined);
-  const item = itemAt(chosen) ?? (begun ? itemAt(shown.current) : undefined) ?? items[0];
-  shown.current = item && keyOf(item);
-  const menu = items.length > 1 && (
-    <div class="field">
-      <label for={id}>{t(label)}</label>
-      <WrappingSelect
-        text={item?.text}
-        id={id}
-        value={shown.current}
-        onChange={({ currentTarget }) => setChosen(currentTarget.value)}
-      >
-        {items.map((each) => (
-          <option key={keyOf(each)} value={keyOf(each)}>
-            {each.text}
-          </option>
-        ))}
-      </WrappingSelect>
-    </div>
-  );
-  return [item?.value, menu] as const;
-}
-
-/** Whether an entry is in use, and names this very user. */
-function isEntryOf(entry: Entry, username: string): boolean {
-  return !entry.pending && entry.username !== "" && isSameName(entry.username, username);
-}
-
-/**
- * Where the current password of a change can come from. Undefined stands for typing it. Managers
- * match loosely, and the entry gets the new password too, so one comes before typing only if it
- * alone names the user.
- */
-function useCurrentSource(
-  form: FormState,
-  { entries }: ManagerOffers,
-  username: string,
-  begun: boolean,
-) {
-  const own = entries.filter((entry) => isEntryOf(entry, username));
-  const likely = own.length === 1 ? own : [];
-  const itemOf = ({ manager, key, title }: Entry) => ({
-    text: t("entryIn", title, MANAGER_NAMES[manager]),
-    value: { source: "manager" as const, entry: { manager, key, title } },
-  });
-  const items = [
-    ...form.accounts
-      .filter((account) => account.status === "ready" && isSameName(account.username, username))
-      .map(() => ({ text: t("currentFromAccount"), value: { source: "account" as const } })),
-    ...likely.map(itemOf),
-    { text: t("currentFromTyping"), value: undefined },
-    ...entries
-      .filter((entry) => mayBelongTo(entry, username) && !likely.includes(entry))
-      .toSorted((a, b) => Number(Boolean(a.pending)) - Number(Boolean(b.pending)))
-      .map(itemOf),
-  ];
-  return useMenu<NewPasswordRequest["current"]>("currentFrom", items, begun);
-}
-
-/**
- * The managers and entries that can take the new password. Undefined stands for none. A new entry
- * comes first, since one that a manager matches loosely may be another site's.
- */
-function useDestination({ entries, statuses }: ManagerOffers, username: string, begun: boolean) {
-  const items = [
-    ...statuses
-      .filter(({ problem }) => !problem)
-      .map(({ manager }) => ({
-        text: t("keepInNewEntry", MANAGER_NAMES[manager]),
-        value: { manager },
-      })),
-    ...entries
-      .filter((entry) => isEntryOf(entry, username))
-      .map(({ manager, key, title }) => ({
-        text: t("entryIn", title, MANAGER_NAMES[manager]),
-        value: { manager, key, title },
-      })),
-    { text: t("keepInNoManager"), value: undefined },
-  ];
-  return useMenu<NewPasswordRequest["saveIn"]>("keepIn", items, begun);
-}
+import { UNDECIDED, useCurrentSource, useDestination } from "./password-menus.tsx";
+import { useFillLabel, useGuardOver, usePopup } from "./popup-context.ts";
 
 async function rate(password: string, known: string[]) {
   return password
@@ -135,15 +36,22 @@ function StrengthMeter({ password, known }: { password: string; known: string[] 
   );
 }
 
+/** The page's rule that a password breaks, in words. Its pattern is tried only at the user's press. */
+function ruleMessage(password: string, { policy }: FormState): string | undefined {
+  const broken = policy && brokenRule(password, policy);
+  if (broken === "password-short") return t("passwordTooShort", amount(policy?.minLength ?? 0));
+  return broken && (policy?.title ? t("siteAsks", policy.title) : t("passwordMisfits"));
+}
+
 /** What is wrong with a new password as the user typed it, if anything. */
 async function typingMistake(
   { text }: Filled,
-  { target }: FormState,
+  form: FormState,
   known: string[],
 ): Promise<Mistake | undefined> {
   const password = text("newPassword");
   try {
-    canonicalPassword(password, target.text);
+    canonicalPassword(password, form.target.text);
   } catch {
     return { message: t("invalid_newPassword"), field: "newPassword" };
   }
@@ -151,13 +59,11 @@ async function typingMistake(
     return { message: t("passwordsDiffer"), field: "repeatPassword" };
   }
   const weak = (await rate(password, known)) === "weak";
-  return weak ? { message: t("passwordTooWeak"), field: "newPassword" } : undefined;
+  const message = ruleMessage(password, form) ?? (weak ? t("passwordTooWeak") : undefined);
+  return message ? { message, field: "newPassword" } : undefined;
 }
 
-interface Generated {
-  recipe: Recipe;
-  password: string;
-}
+type Generated = Omit<Draft, "username">;
 
 interface GeneratedPasswordProps extends Generated {
   generate: (recipe: Recipe) => unknown;
@@ -211,22 +117,44 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
   const [writtenDown, setWrittenDown] = useState(false);
   useLayoutEffect(() => setWrittenDown(false), [generated]);
 
+  // The popup closes when the user turns to anything else, so the background holds the draft.
+  const restored = useLoaded(() => send({ type: "draft", target }), []);
+  useLayoutEffect(() => {
+    if (!restored?.ok || !restored.value) return;
+    const { username: named, ...draft } = restored.value;
+    setGenerated((present) => present ?? draft);
+    setUsername((present) => present || named);
+  }, [restored]);
+  useLayoutEffect(() => {
+    if (generated) void send({ type: "keep-draft", target, draft: { ...generated, username } });
+  }, [generated, username]);
+
+  function discard(): void {
+    setGenerated(undefined);
+    void send({ type: "keep-draft", target, draft: null });
+  }
+
   const changing = form.purpose === "change";
   const begun = [currentTyped, typed, repeated, generated].some(Boolean);
   const [source, sourceMenu] = useCurrentSource(form, offers, username, begun);
-  const [destination, destinationMenu] = useDestination(offers, username, begun);
+  const [destination, destinationMenu] = useDestination(form, offers, username);
   // An entry that gives the current password would be left stale if it did not get the new one.
   const entry = changing && source?.source === "manager" ? source.entry : undefined;
   const saveIn = entry ?? destination;
-  const known = [username, target.id];
+  const manager = typeof saveIn === "object" ? saveIn : undefined;
+  const known = [username, ...target.aliases, target.id, ...(form.policy?.avoid ?? [])];
+  useGuardOver(offers.entries);
 
   async function generate(recipe: Recipe): Promise<void> {
     const { generatePassword } = await import("./password-generator.ts");
-    setGenerated({ recipe, password: generatePassword(recipe) });
+    setGenerated({ recipe, password: generatePassword(recipe, form.policy) });
   }
 
   async function submit(filled: Filled): Promise<Mistake | undefined> {
-    if (generated && !saveIn && !writtenDown) return { message: t("error_unkept_password") };
+    if (saveIn === UNDECIDED) return { message: t("keepInUndecided") };
+    const misfit = generated && ruleMessage(generated.password, form);
+    if (misfit) return { message: misfit };
+    if (generated && !manager && !writtenDown) return { message: t("error_unkept_password") };
     const mistake = generated ? undefined : await typingMistake(filled, form, known);
     if (mistake) return mistake;
     const current = source ?? { source: "typed", password: currentTyped };
@@ -271,11 +199,7 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
         />
       )}
       {generated ? (
-        <GeneratedPassword
-          {...generated}
-          generate={generate}
-          discard={() => setGenerated(undefined)}
-        />
+        <GeneratedPassword {...generated} generate={generate} discard={discard} />
       ) : (
         <>
           <Field label="newPassword" type="password" value={typed} onText={setTyped} likely>
@@ -290,10 +214,11 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
         </>
       )}
       {!entry && destinationMenu}
-      {saveIn?.key !== undefined && (
-        <Hint>{t("entryKeepsOld", MANAGER_NAMES[saveIn.manager])}</Hint>
+      {manager?.key !== undefined && (
+        <Hint>{t("entryKeepsOld", MANAGER_NAMES[manager.manager])}</Hint>
       )}
-      {generated && !saveIn && (
+      {manager && <DialogNotice manager={manager.manager} replacing={manager.key !== undefined} />}
+      {generated && !manager && saveIn !== UNDECIDED && (
         <label class="tick">
           <input
             type="checkbox"

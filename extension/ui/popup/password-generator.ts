@@ -1,5 +1,7 @@
 // Loaded on demand, since the word list is large.
 import { dictionary } from "@zxcvbn-ts/language-common";
+import { brokenRule, type PasswordRules } from "../../../lib/form/policy.ts";
+import { MAX_BYTES } from "../../../lib/scheme/index.ts";
 
 export const RECIPES = {
   /** The EFF's long list has 7,776 words, so six of them hold 77 bits. */
@@ -20,7 +22,17 @@ function randomBelow(bound: number): number {
   return draw < 2 ** 32 - (2 ** 32 % bound) ? draw % bound : randomBelow(bound);
 }
 
-export function generatePassword(recipe: Recipe): string {
+/** What most patterns miss in a recipe: a capital and a digit, and perhaps a sign. */
+const ENDINGS = ["", "A7", "A7!"];
+
+/** Lengthens the password as `rules` need. The result may still break their pattern. */
+export function generatePassword(recipe: Recipe, rules?: PasswordRules): string {
   const { symbols, count, separator } = RECIPES[recipe];
-  return Array.from({ length: count }, () => symbols[randomBelow(symbols.length)]).join(separator);
+  const draw = () => symbols[randomBelow(symbols.length)] ?? "";
+  const minLength = Math.min(rules?.minLength ?? 0, MAX_BYTES.password);
+  let password = Array.from({ length: count }, draw).join(separator);
+  while (password.length < minLength) password += separator + draw();
+  return (
+    password + (ENDINGS.find((ending) => !rules || !brokenRule(password + ending, rules)) ?? "")
+  );
 }

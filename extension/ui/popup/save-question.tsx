@@ -1,105 +1,99 @@
-// What follows a login: the save question, or the hint after a rejected one.
+// The question that follows a sign-in or a new password.
 import { useState } from "preact/hooks";
+import type { Manager } from "../../host/index.ts";
 import { send } from "../../messages/client.ts";
-import type { LastLogin, PopupState } from "../../messages/index.ts";
+import type { Answer, LastLogin, PopupState } from "../../messages/index.ts";
 import { type Filled, sendStoppable } from "../common/checked-form.tsx";
-import { Actions, Button, Hint, Note } from "../common/elements.tsx";
+import { Actions, Button, Hint } from "../common/elements.tsx";
 import { MANAGER_NAMES } from "../common/manager-status.ts";
 import { NewPassphraseForm } from "../common/passphrase-forms.tsx";
+import { useLoaded } from "../common/use-loaded.ts";
 import { type MessageKey, phrase, t } from "../common/wording.tsx";
+import { ManagerTroubles } from "./manager-choices.tsx";
 import { usePopup } from "./popup-context.ts";
-
-interface AfterLoginProps {
-  tabId: number;
-  login: LastLogin;
-}
 
 /** Whether the user has something to decide about this login. */
 export function hasQuestion(login: LastLogin | null): login is LastLogin {
-  return login !== null && login.result !== "rejected" && login.offer !== "none";
+  return login !== null && login.offer !== "none";
 }
 
-/** Whether to show the question first. An unreported sign-in may have failed, so it can wait. */
-export function isPressing({ result, newPassword }: LastLogin): boolean {
-  return result === "accepted" || newPassword === true;
-}
-
-export function RejectionNote({ tabId, login }: AfterLoginProps) {
-  const { report } = usePopup();
-  const { key, username, source, newPassword, manager } = login;
-
-  async function answer(answer: "dismiss" | "delete"): Promise<void> {
-    const outcome = await send({ type: "answer-save", tabId, key, answer });
-    report(outcome.ok ? null : outcome.error);
-  }
-
-  return (
-    <Note tone="warning">
-      {newPassword ? (
-        <p>{phrase("rejectedNew", username)}</p>
-      ) : (
-        <p>
-          {phrase("rejected", username)} {t(`rejected_${source}`)}
-        </p>
-      )}
-      {manager && <p>{t("rejectedNewKept", MANAGER_NAMES[manager])}</p>}
-      <Actions>
-        <Button class="link" onClick={() => answer("dismiss")}>
-          {t("dismiss")}
-        </Button>
-        {manager && (
-          <Button class="link" onClick={() => answer("delete")}>
-            {t("deleteNewPassword")}
-          </Button>
-        )}
-      </Actions>
-    </Note>
-  );
+/** The manager's name, or else ours. */
+export function keeperOf({ keptIn }: LastLogin): string {
+  return keptIn && keptIn !== "vault" ? MANAGER_NAMES[keptIn] : t("extensionName");
 }
 
 interface QuestionWords {
   heading: MessageKey;
   hints: (MessageKey | false)[];
-  yes: MessageKey | null;
-  no: MessageKey;
+  answers: [Answer, MessageKey][];
 }
 
 function wordsFor({ offer, result, newPassword }: LastLogin): QuestionWords {
-  const accepted = result === "accepted";
-  const doubt = !accepted && (newPassword ? "unconfirmedHint" : "unreportedHint");
+  const doubt = result === "unreported" && (newPassword ? "unconfirmedHint" : "unreportedHint");
+  const ask = (
+    heading: MessageKey,
+    hints: QuestionWords["hints"],
+    yes?: MessageKey,
+  ): QuestionWords => ({
+    ...{ heading, hints },
+    answers: [...(yes ? [["save", yes] as [Answer, MessageKey]] : []), ["dismiss", "notNow"]],
+  });
   switch (offer) {
-    case "manager":
-      return accepted
-        ? { heading: "finishQuestion", hints: ["finishHint"], yes: "acceptedYes", no: "notNow" }
-        : {
-            heading: "acceptedQuestion",
-            hints: ["acceptedHint"],
-            yes: "acceptedYes",
-            no: "keepBoth",
-          };
     case "replace":
-      return {
-        heading: "replaceQuestion",
-        hints: ["replaceHint", doubt],
-        yes: "replace",
-        no: "notNow",
-      };
+      return ask("replaceQuestion", ["replaceHint", doubt], "replace");
+    case "names":
+      return ask("namesQuestion", ["namesHint"], "save");
     case "unlock":
-      return { heading: "saveQuestion", hints: ["unlockToSave", doubt], yes: null, no: "notNow" };
-    default:
-      return { heading: "saveQuestion", hints: [doubt], yes: "save", no: "notNow" };
+      return ask("unlockQuestion", ["unlockToSave"]);
+    case "confirm":
+      return ask("workedQuestion", ["workedHint"], "workedYes");
+    case "manager":
+      return ask("finishQuestion", ["finishHint"], "finishYes");
+    case "passphrase":
+      return ask("savedHeading", []);
+    case "keep":
+      return {
+        heading: "keepQuestion",
+        hints: ["unconfirmedHint", "keepHint"],
+        answers: [
+          ["save", "keep"],
+          ["delete", "deleteNewPassword"],
+        ],
+      };
+    default: {
+      const words = ask("saveQuestion", [doubt], "save");
+      return { ...words, answers: [...words.answers, ["never", "never"]] };
+    }
   }
 }
 
+/** Lets the user unlock the manager that could not take a password. */
+function ManagerState({ manager }: { manager: Manager }) {
+  const [checks, setChecks] = useState(0);
+  const outcome = useLoaded(() => send({ type: "host-status" }), [checks]);
+  const status = outcome?.ok ? outcome.value : null;
+  const offers = {
+    ...{ entries: [], starting: false, slow: false },
+    statuses: status?.connected ? status.managers.filter((each) => each.manager === manager) : [],
+    hostProblem: status?.connected === false ? status.problem.message : undefined,
+    reload: () => Promise.resolve(setChecks(checks + 1)),
+  };
+  return <ManagerTroubles offers={offers} />;
+}
+
+interface SaveQuestionProps extends Pick<PopupState, "tabId" | "vault"> {
+  login: LastLogin;
+}
+
 /** Give it the login's `key`, so that the next question starts afresh. */
-export function SaveQuestion({ tabId, login, vault }: AfterLoginProps & Pick<PopupState, "vault">) {
+export function SaveQuestion({ tabId, login, vault }: SaveQuestionProps) {
   const { report } = usePopup();
   const [settingPassphrase, setSettingPassphrase] = useState(false);
   const [answering, setAnswering] = useState(false);
-  const { key, username, origin, offer, manager } = login;
+  const { key, username, origin, offer, keptIn, pressing } = login;
 
   /** Closes the popup unless it has something else to offer. */
-  async function answer(answer: "save" | "never" | "dismiss"): Promise<void> {
+  async function answer(answer: Answer): Promise<void> {
     if (answering) return;
     setAnswering(true);
     const outcome = await send({ type: "answer-save", tabId, key, answer });
@@ -108,7 +102,8 @@ export function SaveQuestion({ tabId, login, vault }: AfterLoginProps & Pick<Pop
     const next = outcome.ok ? await send({ type: "popup-state", tabId }) : outcome;
     if (!next.ok) return;
     const { lastLogin, form } = next.value;
-    if (!hasQuestion(lastLogin) && (!form || login.newPassword)) window.close();
+    const asksMore = hasQuestion(lastLogin) && lastLogin.key !== key;
+    if (!asksMore && (!form || login.newPassword)) window.close();
   }
 
   async function setAndSave(passphrase: string, { signal }: Filled) {
@@ -132,40 +127,55 @@ export function SaveQuestion({ tabId, login, vault }: AfterLoginProps & Pick<Pop
     );
   }
 
-  const { heading, hints, yes, no } = wordsFor(login);
+  const { heading, hints, answers } = wordsFor(login);
+  const manager = keptIn === "vault" ? undefined : keptIn;
+  // Without a passphrase, what is saved now would end with the browser.
+  const wouldEnd =
+    vault.state === "session" && !manager && ["save", "keep", "passphrase"].includes(offer);
+  const lookOf = (reply: Answer) =>
+    reply === "save"
+      ? pressing && !wouldEnd
+        ? "primary"
+        : ""
+      : reply === "dismiss"
+        ? ""
+        : "quiet";
   return (
-    <section key={offer} class="card stack">
-      {/* The question can open by itself, so the focus goes to it and not to an answer. */}
-      <h2 tabIndex={-1} data-focus={offer === "unlock" ? null : ""}>
-        {t(heading)}
-      </h2>
-      <p>{phrase("accountAt", username, origin)}</p>
-      {hints.map((hint) => hint && <Hint>{t(hint, manager ? MANAGER_NAMES[manager] : "")}</Hint>)}
-      <Actions>
-        {yes && (
-          <Button
-            class={isPressing(login) ? "primary" : ""}
-            aria-disabled={answering}
-            onClick={() => answer("save")}
-          >
-            {t(yes)}
-          </Button>
-        )}
-        <Button onClick={() => answer("dismiss")}>{t(no)}</Button>
-        {offer === "save" && (
-          <Button class="quiet" onClick={() => answer("never")}>
-            {t("never")}
-          </Button>
-        )}
-      </Actions>
-      {vault.state === "session" && offer !== "manager" && (
-        <Note tone="plain">
-          <p>{t("savePassing")}</p>
-          <Button class="link" onClick={() => setSettingPassphrase(true)}>
-            {t("keepWithPassphrase")}
-          </Button>
-        </Note>
-      )}
-    </section>
+    <>
+      <section key={offer} class="card stack">
+        {/* The question can open by itself, so the focus goes to it and not to an answer. */}
+        <h2 tabIndex={-1} data-focus={offer === "unlock" ? null : ""}>
+          {t(heading)}
+        </h2>
+        <p>{phrase("accountAt", username, origin)}</p>
+        {login.aliases.length > 0 && <p>{phrase("alsoAs", login.aliases.join(", "))}</p>}
+        {hints.map((hint) => hint && <Hint>{t(hint, keeperOf(login))}</Hint>)}
+        {wouldEnd && <Hint>{t("savePassing")}</Hint>}
+        <Actions>
+          {wouldEnd && (
+            <Button class={pressing ? "primary" : ""} onClick={() => setSettingPassphrase(true)}>
+              {t("keepWithPassphrase")}
+            </Button>
+          )}
+          {answers.map(([reply, label]) => (
+            <Button
+              key={reply}
+              class={lookOf(reply)}
+              aria-disabled={answering}
+              onClick={() => answer(reply)}
+            >
+              {t(
+                wouldEnd && reply === "save"
+                  ? offer === "keep"
+                    ? "keepForNow"
+                    : "saveForNow"
+                  : label,
+              )}
+            </Button>
+          ))}
+        </Actions>
+      </section>
+      {manager && offer !== "keep" && <ManagerState manager={manager} />}
+    </>
   );
 }

@@ -1,0 +1,125 @@
+// The state of a new password, and the rules that it follows. All is pure.
+import type { SavedPassword } from "../../host/index.ts";
+import type { NewAccount } from "../../vault/index.ts";
+import { sameUser, type Submission, SUBMISSION_LIFETIME } from "./submission.ts";
+
+/**
+ * filled ─▶ sent ─▶ accepted ─▶ confirmed
+ *            ▲ ▼
+ *          rejected
+ */
+export type Stage =
+  /** A form has its hash, or is about to. */
+  | "filled"
+  /** The site may hold it. */
+  | "sent"
+  | "rejected"
+  /** The site holds it, and it has yet to take the old password's place. */
+  | "accepted"
+  | "confirmed";
+
+/** Where it waits, beside the password that it would replace. */
+export type Place =
+  | { kind: "vault"; since: number }
+  | { kind: "manager"; saved: SavedPassword }
+  /** It was typed in the page, and the user has not yet agreed to save it. */
+  | { kind: "memory"; account: NewAccount }
+  | { kind: "nowhere" };
+
+export const NOWHERE: Place = { kind: "nowhere" };
+
+export interface NewPassword extends Submission {
+  /** Any page can claim to have sent a new password, but none can make one in the popup. */
+  madeIn: "popup" | "page";
+  stage: Stage;
+  place: Place;
+  /** How often it has gone to the site without being rejected. */
+  tries: number;
+  /** Whether the popup has something to say about it. */
+  question: "open" | "postponed" | "closed";
+}
+
+/** The `tabId` of a new password whose tab has closed. */
+export const NO_TAB = -1;
+
+const isUnconfirmed = ({ stage }: NewPassword) => stage !== "accepted" && stage !== "confirmed";
+
+/** A question waits for its answer, since a site may not report until an address is confirmed. */
+export function expiryOf({ stage, place, question, at }: NewPassword): number {
+  const waits = question !== "closed" && place.kind !== "nowhere" && stage !== "rejected";
+  return waits ? Infinity : at + SUBMISSION_LIFETIME;
+}
+
+/**
+ * It outlasts its tab, because the link in a confirmation mail opens in another. It outlasts a lock
+ * too, but without its hash.
+ */
+export function remainsOf(
+  password: NewPassword,
+  cause: "closed" | "lock",
+): NewPassword | undefined {
+  if (cause === "closed") return password.private ? undefined : { ...password, tabId: NO_TAB };
+  const { place } = password;
+  if (place.kind === "memory") return { ...password, place: NOWHERE };
+  if (place.kind !== "manager") return password;
+  return { ...password, place: { ...place, saved: { ...place.saved, hash: undefined } } };
+}
+
+/** Whether a form's submission can be of this password, and not of one that the user typed anew. */
+export function canBeSent(password: NewPassword): boolean {
+  return (
+    isUnconfirmed(password) && (password.stage === "filled" || password.place.kind !== "nowhere")
+  );
+}
+
+/**
+ * Whether the site is known not to have it. One rejection does not show that: after a double press
+ * or a second try, the site rejects the very password that it has just stored.
+ */
+export function isKnownUnused(password: NewPassword, all: NewPassword[]): boolean {
+  const tries = all.filter((each) => each.key !== password.key && each.digest === password.digest);
+  const mayBeUsed = (each: NewPassword) => each.tries > 0 || each.stage === "filled";
+  return password.tries === 0 && !tries.some(mayBeUsed);
+}
+
+export function mayDelete(password: NewPassword): boolean {
+  return isUnconfirmed(password) && password.place.kind !== "nowhere";
+}
+
+/** The user's other new passwords. */
+export function rivals(accepted: Submission, all: NewPassword[]): NewPassword[] {
+  return all.filter((each) => sameUser(each, accepted) && each.digest !== accepted.digest);
+}
+
+/** Whether the site has accepted a later password. A late report must not bring this one back. */
+export function isSuperseded(submission: Submission, all: NewPassword[]): boolean {
+  return rivals(submission, all).some((each) => !isUnconfirmed(each) && each.at > submission.at);
+}
+
+/** Whether every other new password was over and done with before `accepted` went to the site. */
+export function isLatest(accepted: Submission, all: NewPassword[], awaited: string[]): boolean {
+  return rivals(accepted, all).every(
+    ({ key, stage, at }) => stage !== "filled" && !awaited.includes(key) && at <= accepted.at,
+  );
+}
+
+/** What is left of another try, or of another password of the user's, once the site accepts one. */
+export function afterAcceptance(
+  other: NewPassword,
+  accepted: Submission,
+  source: "page" | "popup" | "manager",
+): NewPassword {
+  const isConcerned = sameUser(other, accepted) && other.stage !== "filled";
+  if (!isConcerned || other.key === accepted.key || other.at > accepted.at) return other;
+  const isSame = other.digest === accepted.digest;
+  // Its manager has not seen this sign-in, and has yet to update the entry.
+  if (isSame && other.place.kind === "manager" && source !== "manager") {
+    return other.stage === "confirmed" ? other : { ...other, stage: "accepted", question: "open" };
+  }
+  return {
+    ...other,
+    stage: isSame || other.stage === "accepted" ? "confirmed" : other.stage,
+    place: other.place.kind === "memory" ? NOWHERE : other.place,
+    question: "closed",
+  };
+}

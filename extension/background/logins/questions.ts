@@ -1,0 +1,97 @@
+// Chooses the one submission that a tab's popup speaks of, and takes the user's answer to it.
+import type { LastLogin, UiRequest } from "../../messages/index.ts";
+import { webOrigin } from "../../decision.ts";
+import { Refused } from "../failure.ts";
+import type { Badge, Needs, Tab } from "../platform.ts";
+import type { Tabs } from "../tabs.ts";
+import type { NewPasswords } from "./new-passwords.ts";
+import type { SentSignIns } from "./sent-sign-ins.ts";
+import type { Topic } from "./submission.ts";
+
+/** A site can report as often as it likes, but it opens the popup no more often than this. */
+const QUESTION_INTERVAL = 60_000;
+
+interface QuestionNeeds extends Needs<"browser" | "clock" | "vault"> {
+  tabs: Tabs;
+  newPasswords: NewPasswords;
+  sentSignIns: SentSignIns;
+}
+
+const hasOffer = ({ offer }: LastLogin) => offer !== "none";
+const isQuestion = (login: LastLogin) => login.pressing && hasOffer(login);
+
+export class Questions {
+  readonly #needs: QuestionNeeds;
+  /** When each tab last had the popup opened for it. */
+  readonly #openedAt: Map<number, number>;
+
+  constructor(needs: QuestionNeeds) {
+    this.#needs = needs;
+    this.#openedAt = needs.tabs.map();
+  }
+
+  /** The tab's oldest question, or else its rejection, another tab's question, or what can wait. */
+  async shown(tab: Tab): Promise<LastLogin | null> {
+    const topics = await this.#topics(tab);
+    const own = topics.filter(({ tabId }) => tabId === tab.tabId);
+    const latest = own.at(-1);
+    const isRejection = latest?.login.result === "rejected";
+    const topic =
+      own.find(({ login }) => isQuestion(login)) ??
+      (isRejection && latest.topOrigin === webOrigin(tab.url) ? latest : undefined) ??
+      topics.find(({ login }) => isQuestion(login)) ??
+      topics.findLast(({ login }) => hasOffer(login)) ??
+      (isRejection ? undefined : latest);
+    return topic?.login ?? null;
+  }
+
+  /** The badge for what the popup would show, if that is worth one. */
+  async badge(tab: Tab): Promise<Badge | null> {
+    const login = await this.shown(tab);
+    if (login?.result === "rejected") return "rejected";
+    return login && isQuestion(login) ? "question" : null;
+  }
+
+  /** Draws the user's attention to a submission, if there is something to say. Never rejects. */
+  async raise(tabId: number, key: string): Promise<void> {
+    const { browser, clock } = this.#needs;
+    const login = await browser
+      .tab(tabId)
+      .then((tab) => this.#find(tab, key))
+      .catch(() => undefined);
+    if (login?.result === "rejected") browser.setBadge(tabId, "rejected");
+    if (!login || !isQuestion(login)) return;
+    browser.setBadge(tabId, "question");
+    // A locked vault cannot tell whether a sign-in is saved already, so the popup stays shut.
+    if (login.offer === "unlock" && !login.newPassword) return;
+    if (clock.now() - (this.#openedAt.get(tabId) ?? -Infinity) < QUESTION_INTERVAL) return;
+    this.#openedAt.set(tabId, clock.now());
+    browser.openPopup(tabId, { asked: false });
+  }
+
+  async answer({ tabId, key, answer }: UiRequest & { type: "answer-save" }): Promise<void> {
+    const { browser, vault, newPasswords, sentSignIns } = this.#needs;
+    const tab = await browser.tab(tabId);
+    const login = await this.#find(tab, key);
+    if (!login) throw new Refused("changed");
+    if (answer === "never") await vault.setNever(login.origin, true);
+    await (login.newPassword ? newPasswords : sentSignIns).answer(key, answer);
+    // The user welcomed this question, so the next one may open the popup without delay.
+    if (answer === "save") this.#openedAt.delete(tabId);
+    browser.setBadge(tabId, await this.badge(tab));
+  }
+
+  async #find(tab: Tab, key: string): Promise<LastLogin | undefined> {
+    return (await this.#topics(tab)).find(({ login }) => login.key === key)?.login;
+  }
+
+  /** The oldest comes first. */
+  async #topics(tab: Tab): Promise<Topic[]> {
+    const { newPasswords, sentSignIns } = this.#needs;
+    const lists = await Promise.all([sentSignIns.topics(tab), newPasswords.topics(tab)]);
+    return lists
+      .flat()
+      .reverse()
+      .sort((a, b) => a.at - b.at);
+  }
+}
