@@ -6,6 +6,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from clipaha.flask import Clipaha
 from clipaha_demo import csrf, errors, headers, known_browsers, levels, moving, repeats
 from clipaha_demo.navigation import is_browser_post
+from clipaha_demo.request_headers import sifted
 from clipaha_demo.site import DemoSite
 from clipaha_demo.storage import sessions
 from clipaha_demo.views import (
@@ -59,6 +60,7 @@ def add_login(app: Flask, site: DemoSite, *, name_label: str) -> None:
         # The scheme comes from --url. A proxy that does not set its header passes on the client's.
         behind_proxies = ProxyFix(app.wsgi_app, x_for=settings.proxies, x_proto=0)
         app.wsgi_app = behind_proxies  # type: ignore[method-assign]
+    app.wsgi_app = sifted(app.wsgi_app)  # type: ignore[method-assign,assignment]
 
     errors.init_app(app)
     csrf.init_app(app)

@@ -1,7 +1,6 @@
 """Wires the gate together: its pages, and `/verify` beside them."""
 
 from pathlib import Path
-from wsgiref.types import WSGIApplication
 
 from flask import Blueprint, Flask
 from werkzeug import Request
@@ -9,6 +8,7 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 import clipaha_demo
 from clipaha_demo.app import add_login
+from clipaha_demo.request_headers import sifted
 from clipaha_demo.site import DemoSite
 from clipaha_gate import views
 from clipaha_gate.origins import Protection
@@ -27,6 +27,6 @@ def create_app(site: DemoSite, protection: Protection) -> Flask:
     for blueprint in (shared, own, views.accounts, views.passwords, views.tokens):
         app.register_blueprint(blueprint)
 
-    verify: WSGIApplication = Request.application(Verifier(site, protection).answer)
+    verify = sifted(Request.application(Verifier(site, protection).answer))
     app.wsgi_app = DispatcherMiddleware(app.wsgi_app, {"/verify": verify})  # type: ignore[method-assign]
     return app

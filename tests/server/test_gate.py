@@ -22,6 +22,7 @@ from demo_site import (
     result,
 )
 from gate_site import GATE, HTML, PHOTOS, WIKI, Gate, Visitor
+from werkzeug.test import create_environ
 
 from clipaha_demo.settings import Settings
 from clipaha_gate.__main__ import main
@@ -155,6 +156,21 @@ def test_a_visitor_returns_to_the_very_address(gate, path):
     assert result(page) == "accepted"
     callback = re.search('id="onward"[^>]* href="([^"]+)"', page.text)[1]
     assert browser.ask(callback).headers["Location"] == WIKI + path
+
+
+@pytest.mark.parametrize("path", ["/verify", "/login", "/static/site.css"])
+def test_no_header_that_is_slow_to_parse_is_read(gate, path):
+    slow = {"Cookie": f"a={' ' * 2000}x y; b=1", "If-None-Match": f"x{' ' * 2000}y"}
+    environ = create_environ(path, headers=slow)
+    gate.app(environ, lambda *_: None).close()
+    assert (environ["HTTP_COOKIE"], environ.get("HTTP_IF_NONE_MATCH")) == ("b=1", None)
+
+
+def test_the_applications_own_cookies_and_tokens_hide_no_pass(gate):
+    browser = gate.at("ann", WIKI)
+    ours = "; ".join(map("=".join, browser.jars[WIKI].items()))
+    theirs = {"Cookie": f'a="x; {ours}; b={"y" * 3000}"', "Authorization": "Bearer " + "z" * 3000}
+    assert browser.user_at(WIKI, **theirs) == "ann"
 
 
 def test_a_program_gets_401_and_no_cookie(gate):
