@@ -117,7 +117,10 @@ def test_the_code_page_signs_in_only_after_a_password_that_still_holds(demo, mea
     else:
         person = demo.person()
         person.login(hash=WRONG_HASH)
-    assert person.post("/login/code", code=code(1)).location == "/login"
+    stored = len(demo.rows("replies"))
+    page = person.follow(person.post("/login/code", code=code(1)))
+    assert (page.request.path, len(demo.rows("replies"))) == ("/login", stored)
+    assert "This sign-in has ended" in page.text
     assert not person.is_signed_in()
 
 

@@ -15,7 +15,7 @@ from clipaha_demo.authentication import (
     awaiting_code,
 )
 from clipaha_demo.forms import WRONG_CODE, Form, code_field, missing_names, page, valid
-from clipaha_demo.navigation import is_browser_post, see, see_url, url_after_login
+from clipaha_demo.navigation import form_url, is_browser_post, see, see_url, url_after_login
 from clipaha_demo.repeats import repeatable
 from clipaha_demo.site import site
 from clipaha_demo.storage import sessions, users
@@ -77,6 +77,9 @@ def _check_password(template: str) -> ResponseReturnValue:
 def code() -> ResponseReturnValue:
     waiting = awaiting_code()
     if waiting is None:
+        if is_browser_post():
+            # `repeatable` stores any other answer, and a stranger could fill the disk with those.
+            return see_url(form_url())
         flash("This sign-in has ended. Enter your password again.")
         return _see_next("login.login")
     form = CodeForm()
