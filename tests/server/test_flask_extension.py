@@ -155,6 +155,8 @@ def test_a_login_posted_as_json_is_refused_alike():
     app = App()
     with app.test_request_context(method="POST", json=app.post_of().fields):
         assert app.clipaha.refusal("Wrong.") == "Wrong."
+    with app.test_request_context(method="POST", data="[" * 5000, content_type="application/json"):
+        assert NO_SCRIPT in app.clipaha.refusal("Wrong.")
 
 
 def test_a_site_without_sessions_has_nothing_to_report():

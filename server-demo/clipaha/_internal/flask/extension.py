@@ -256,7 +256,10 @@ def _state() -> _RequestState:
 
 
 def _posted() -> Posted:
-    return request.get_json(silent=True) if request.is_json else request.form
+    try:
+        return request.get_json(silent=True) if request.is_json else request.form
+    except RecursionError:  # JSON that is nested too deeply.
+        return None
 
 
 def _script_tag(writer: str) -> Markup:
