@@ -55,7 +55,7 @@ def by_id(id: int | None) -> Account | None:
 
 
 def by_name(name: str) -> Account | None:
-    return _one("SELECT * FROM accounts WHERE ? IN (username, email) ORDER BY id", name)
+    return _one("SELECT * FROM accounts WHERE ? IN (username, email)", name)
 
 
 def by_session(token: str | None) -> Account | None:
@@ -66,8 +66,11 @@ def by_session(token: str | None) -> Account | None:
 
 def add(username: str, email: str | None, record: str) -> Account | None:
     """Returns None if one of the names is taken."""
-    insert = "INSERT OR IGNORE INTO accounts VALUES (NULL, ?, ?, ?) RETURNING *"
-    return _one(insert, username, email, record)
+    insert = (
+        "INSERT OR IGNORE INTO accounts SELECT NULL, ?, ?, ? "
+        "WHERE NOT EXISTS (SELECT 1 FROM accounts WHERE username = ?) RETURNING *"
+    )
+    return _one(insert, username, email, record, email)
 
 
 def update(read: Account, changed: Account, *, end_sessions: bool = False) -> bool:
@@ -75,8 +78,10 @@ def update(read: Account, changed: Account, *, end_sessions: bool = False) -> bo
     with transaction() as db:
         done = db.execute(
             "UPDATE OR IGNORE accounts SET username = ?, email = ?, record = ? "
-            "WHERE id = ? AND record = ?",
-            (changed.username, changed.email, changed.record, read.id, read.record),
+            "WHERE id = ? AND record = ? "
+            # A migrated username may be an address, which no other account can then take.
+            "AND NOT EXISTS (SELECT 1 FROM accounts WHERE username = ? AND id != ?)",
+            (*changed[1:], read.id, read.record, changed.email, read.id),
         ).rowcount
         if done and end_sessions:
             db.execute("DELETE FROM sessions WHERE account = ?", (read.id,))

@@ -94,6 +94,18 @@ def test_a_refused_rename_changes_nothing_and_says_why(example, bob, names, pass
     assert example.accounts.by_id(before.id) == before
 
 
+def test_nobody_takes_a_migrated_username_as_their_address(example, bob):
+    theirs = "cy@example.com"
+    cy = example.accounts.add(theirs, None, stand_in(SITE, theirs, "two").record)
+    for path, fields in (
+        ("/names", form("bob", aliases=[theirs])),
+        ("/register", form("di", aliases=[theirs])),
+    ):
+        fields |= {"new_username": "bob", "email": theirs}
+        assert "is taken" in bob.post(path, data=fields, follow_redirects=True).text
+    assert example.accounts.by_name(theirs) == cy
+
+
 def test_an_account_with_no_covered_name_is_told_so(example, bob):
     before = example.accounts.by_name("bob")
     example.accounts.update(before, before._replace(username="robert", email=None))
