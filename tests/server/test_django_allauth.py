@@ -12,7 +12,7 @@ from django.contrib.auth import get_user_model
 from django.contrib.auth.hashers import MD5PasswordHasher, make_password
 from django.core import mail
 from django.core.management import call_command
-from django.test import override_settings
+from django.test import modify_settings, override_settings
 from django.urls import include, path
 from django_project import (
     LOGIN,
@@ -108,6 +108,15 @@ class OwnRules:
 def test_what_cannot_be_served_is_named(changes, id):
     with override_settings(**changes):
         assert check_ids(tags=["clipaha"]) == [id]
+
+
+@pytest.mark.parametrize(
+    ("change", "id"),
+    [({"remove": "clipaha.django.allauth"}, "E002"), ({"append": "allauth.headless"}, "E010")],
+)
+def test_a_wrong_list_of_apps_is_named(change, id):
+    with modify_settings(INSTALLED_APPS=change):
+        assert id in check_ids(tags=["clipaha"])
 
 
 @pytest.mark.parametrize(

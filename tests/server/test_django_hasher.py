@@ -28,6 +28,7 @@ from django_project import (
     REGISTER,
     Visitor,
     add,
+    check_ids,
     clipaha_settings,
     credential,
     kinds,
@@ -41,6 +42,7 @@ from django_project import (
 )
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from manual import code_block
 
 from clipaha import verify
 from clipaha._internal.scheme import hashing
@@ -208,8 +210,6 @@ def test_without_legacy_an_old_record_takes_no_plain_text():
 
 
 def test_a_program_gets_a_token_as_the_manual_shows():
-    from manual import code_block
-
     add()
     add("old", make_password(OLD))
     assert "token" in post_login("old", credential(OLD, "old"), "/token/").json()
@@ -242,12 +242,29 @@ def test_a_user_with_a_stored_nameless_record_signs_in():
         assert (post_login("Ann", sent).status_code, rows()) == (302, before)
 
 
+def test_the_manuals_other_settings_and_its_test_run(server_hashes):
+    names = {"CLIPAHA": {"id": "example.com"}}
+    for snippet in ('"names":', "AUTHENTICATION_BACKENDS"):
+        exec(code_block("django.md", snippet), {}, names)
+    with override_settings(**names):
+        assert check_ids() == []
+        names |= {"User": get_user_model(), "client": Client()}
+        exec(code_block("django.md", "stand_in("), names)
+    assert (names["response"].status_code, server_hashes) == (302, [])
+
+
 def set_then_name(users):
     user = users.model()
     user.set_password(OLD)
     user.username = "Ann"
     user.full_clean()
     assert user.check_password(OLD)
+    user.save()
+
+
+def set_from_the_column(users):
+    user = users.model(username="Ann", password=OLD)
+    user.set_password(user.password)
     user.save()
 
 
@@ -271,6 +288,7 @@ def change_by_command(users):
         lambda users: users.create(username="Ann", password=make_password(OLD)),
         lambda users: asyncio.run(users.acreate_user("Ann", password=OLD)),
         set_then_name,
+        set_from_the_column,
         set_on_a_stored_name,
         change_by_command,
     ],

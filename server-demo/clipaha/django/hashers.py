@@ -107,7 +107,7 @@ def __getattr__(name: str) -> type[BasePasswordHasher]:
 
 @sensitive_variables()
 def _encode(password: str, salt: str, may_be_thrown_away: bool) -> Any:
-    if isinstance(password, Stored):
+    if isinstance(password, Stored) and read_record(password):
         # `set_password(user.password)`, after a form has saved a credential in that column.
         return password
     visit, password = current_visit.get(), _text(password)
