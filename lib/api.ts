@@ -5,6 +5,7 @@ import { createArgon2, type Argon2Runtime } from "./argon2/index.ts";
 import { createPageForms, type PageForms } from "./form/page-forms.ts";
 import type { StrengthModule } from "./form/policy.ts";
 import { createHasher, type HashOptions } from "./hash.ts";
+import { credentialMaker, type CredentialOptions } from "./make-credential.ts";
 import type { Proof } from "./proof/proof.ts";
 import { ClipahaError } from "./scheme/index.ts";
 
@@ -28,7 +29,10 @@ function notLoaded(cause: unknown): never {
 export function createApi(
   host: ScriptHost,
   importPolicy: () => Promise<StrengthModule>,
-): PageForms & { hash: (options: HashOptions) => Promise<string> } {
+): PageForms & {
+  hash: (options: HashOptions) => Promise<string>;
+  makeCredential: (options: CredentialOptions) => Promise<string>;
+} {
   const hasher = createHasher(createArgon2(host, gpuFirst));
   const loadSpake2plus = () =>
     importFile<{ spake2plus: Proof }>(host.locate("clipaha-spake2plus.js")).then(
@@ -39,5 +43,6 @@ export function createApi(
   return {
     ...createPageForms({ hasher, loadSpake2plus, loadStrength }),
     hash: async (options) => (await hasher.hash(options)).hash,
+    makeCredential: credentialMaker(hasher, loadStrength),
   };
 }

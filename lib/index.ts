@@ -7,6 +7,7 @@ import { isolatedFrame } from "./argon2/frame.ts";
 export type { AttachOptions, CredentialsOptions, ReportOptions } from "./form/page-forms.ts";
 export type { TextKey, Texts } from "./form/texts.ts";
 export type { HashOptions } from "./hash.ts";
+export type { CredentialOptions } from "./make-credential.ts";
 export { ClipahaError, type ErrorCode, type Level, type TextMode } from "./scheme/index.ts";
 
 const FILES: Record<OnDemandFile, () => URL> = {
@@ -39,6 +40,12 @@ const api = createApi(
  * `code` is `invalid-input`, `out-of-memory`, `unsupported`, `aborted` or `failed`.
  */
 export const hash = api.hash;
+
+/**
+ * Resolves to the credential that a form would post, for a password that comes as a string. Rejects
+ * as `hash` does, and with `invalid-input` for a new password that is easy to guess.
+ */
+export const makeCredential = api.makeCredential;
 
 /**
  * Hashes the form's passwords whenever it is submitted; a second call is harmless. Throws

@@ -6,7 +6,7 @@ import { startNodeThread } from "./argon2/node-thread.ts";
 
 export { ClipahaError } from "./scheme/index.ts";
 
-export const { hash, attach, credentials, report, translate } = createApi(
+export const { hash, makeCredential, attach, credentials, report, translate } = createApi(
   {
     workers: [() => startNodeThread(new URL("./node-worker.js", import.meta.url))],
     locate: (file) => new URL(`../${file}`, import.meta.url).href,
