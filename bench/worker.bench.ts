@@ -1,19 +1,27 @@
 // `clipaha/server`: the CPU that a whole login takes in examples/worker, and whether timing tells
 // known users from unknown ones. It reads workerd's CPU time from /proc, so it needs Linux.
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { type IncomingMessage, request } from "node:http";
 import { join } from "node:path";
+import { Site } from "../lib/server/index.ts";
+import { standIn } from "../lib/server/testing.ts";
 import { ROOT } from "../scripts/shell.js";
 import { copyExample, startExample, startWorker } from "../tests/support/examples.ts";
+import { cpuTime } from "./support/cpu-time.ts";
 import { median, printTable, QUICK, verdict } from "./support/report.ts";
+import { T_LIMIT, welch } from "./support/welch.ts";
 import { failLogin } from "./worker/checks.ts";
 
 const [ROUNDS, REQUESTS_PER_ROUND] = QUICK ? [1, 100] : [7, 1000];
 const SAMPLES = QUICK ? 200 : 10_000;
-const T_LIMIT = 4.5;
 
-async function ask(port: number, path: string, status: number, form?: string): Promise<void> {
+/** `expected` is where the answer leads, or else its status. */
+async function ask(
+  port: number,
+  path: string,
+  expected: string | number,
+  form?: string,
+): Promise<void> {
   const headers = {
     "Content-Type": "application/x-www-form-urlencoded",
     Origin: `http://127.0.0.1:${port}`,
@@ -21,23 +29,16 @@ async function ask(port: number, path: string, status: number, form?: string): P
   const sent = request({ host: "127.0.0.1", port, path, headers, method: form ? "POST" : "GET" });
   const [response] = (await once(sent.end(form), "response")) as [IncomingMessage];
   await once(response.resume(), "end");
-  if (response.statusCode !== status) throw new Error(`${path} gave ${response.statusCode ?? 0}.`);
-}
-
-/** The milliseconds of CPU that a process and its descendants have used, in all their threads. */
-function cpuTime(pid: string): number {
-  const [user, system] =
-    readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ").slice(11) ?? [];
-  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
-  const MS_PER_TICK = 10;
-  const own = (Number(user) + Number(system)) * MS_PER_TICK;
-  return children.reduce((sum, child) => sum + cpuTime(child), own);
+  const outcome = response.headers.location ?? response.statusCode ?? 0;
+  if (outcome !== expected) throw new Error(`${path} gave ${outcome}.`);
 }
 
 async function wholeLogins(): Promise<void> {
   const server = await startExample(await copyExample("worker"));
   const { port } = server;
-  const form = `username=ann&hash=${"ab".repeat(32)}`;
+  const site = new Site({ id: "localhost", level: "low" });
+  const { fields } = await standIn(site, { username: "ann", password: "a password" });
+  const form = new URLSearchParams(fields).toString();
 
   async function cpuPerRequest(send: () => Promise<void>): Promise<number> {
     const before = cpuTime(String(server.child.pid));
@@ -48,9 +49,9 @@ async function wholeLogins(): Promise<void> {
   const logins: number[] = [];
   const empties: number[] = [];
   try {
-    await ask(port, "/register", 303, form);
+    await ask(port, "/register", "/login", form);
     for (let round = 0; round < ROUNDS; round++) {
-      logins.push(await cpuPerRequest(() => ask(port, "/login", 303, form)));
+      logins.push(await cpuPerRequest(() => ask(port, "/login", "/", form)));
       empties.push(await cpuPerRequest(() => ask(port, "/nothing", 404)));
     }
   } finally {
@@ -62,18 +63,12 @@ async function wholeLogins(): Promise<void> {
     ["Request", "ms (target)"],
     [
       [
-        "A login: HTTP, form, database, check, cookie",
+        "A login: HTTP, form, database, check, session",
         `${login.toFixed(2)}, ${verdict(login < 1)} (under 1)`,
       ],
       ["A page that does not exist", median(empties).toFixed(2)],
     ],
   );
-}
-
-function meanAndError(values: number[]): [mean: number, squaredError: number] {
-  const mean = values.reduce((sum, value) => sum + value) / values.length;
-  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
-  return [mean, squares / (values.length - 1) / values.length];
 }
 
 /** Resolves to two cells: known minus unknown in microseconds, and Welch's t. */
@@ -87,11 +82,9 @@ async function compare(attempt: typeof failLogin, leaky: boolean): Promise<strin
     const microseconds = (performance.now() - began) * 1000;
     if (count >= 0) times[known ? "known" : "unknown"].push(microseconds);
   }
-  const [knownMean, knownError] = meanAndError(times.known);
-  const [unknownMean, unknownError] = meanAndError(times.unknown);
-  const t = Math.abs(knownMean - unknownMean) / Math.sqrt(knownError + unknownError);
+  const { difference, t } = welch(times.known, times.unknown);
   const asExpected = t >= T_LIMIT === leaky;
-  return [(knownMean - unknownMean).toFixed(1), `${t.toFixed(1)}, ${verdict(asExpected)}`];
+  return [difference.toFixed(1), `${t.toFixed(1)}, ${verdict(asExpected)}`];
 }
 
 async function enumeration(): Promise<void> {

@@ -1,9 +1,17 @@
 // Failed logins to time, on Node and as a worker.
+import { nameDigest, writeCredential } from "../../lib/scheme/credential.ts";
 import { Site } from "../../lib/server/index.ts";
+import { writeRecord } from "../../lib/server/records.ts";
 
 const site = new Site({ id: "example.com" });
-const FIELDS = { hash: "ab".repeat(32) };
-const RECORD = `clipaha1$medium$${"cd".repeat(32)}`;
+const { id, level, text } = site;
+const guess = { purpose: "current", username: "ann", hash: "ab".repeat(32) } as const;
+const FIELDS = { hash: writeCredential({ id, level, text, ...guess }) };
+const RECORD = writeRecord(
+  [[nameDigest("ann"), "cd".repeat(32)]],
+  level,
+  new Uint8Array(8).fill(1),
+);
 
 /** Enough to stand out from the noise of a request. */
 const CHECKS_PER_REQUEST = 20;

@@ -5,10 +5,12 @@ import {
   testExtension,
   testHabits,
   testPasswordLife,
+  testStoredUser,
 } from "../support/example-site.js";
 
 describeExample("express", (site) => {
   testPasswordLife(site);
+  testStoredUser(site);
   testExtension(site);
   testBadRequests(site);
   testHabits(site);

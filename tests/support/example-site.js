@@ -170,6 +170,23 @@ export function testPasswordLife(site) {
   );
 }
 
+/** For an example whose registration takes a bare hash, as the record below was stored from. */
+export function testStoredUser(site) {
+  const hash = "b3172ed411ef064a003840c5a7e0ccb6b6889190342c0837f109f5854c622481";
+  const record = "clipaha1$low$24b4614d2b0279d18d090985d5073a0f7fc3a1cf341d373ec119a5e7712dbeb1";
+
+  test(
+    "a user with a clipaha1 record signs in, and changes the password",
+    async () => {
+      await site.postByScript(site.paths.register, { username: "old" }, hash);
+      expect(leaks([record], { folder: join(site.folder, ".data") })).not.toEqual([]);
+      expect(await site.signIn("Old", PASSWORD)).toBe("accepted");
+      expect(await site.changePassword(PASSWORD, NEW_PASSWORD)).toBe("accepted");
+    },
+    LONG,
+  );
+}
+
 export function testExtension(site) {
   async function answer(label) {
     const popup = await waitForPopup(site.page);
