@@ -96,7 +96,10 @@ app.get("/password", (request, response) =>
 );
 app.post("/password", async (request, response) => {
   const session = findSession(cookieOf(request).token);
-  if (!session) return redirect(response, "/login");
+  if (!session) {
+    redirect(response, "/login");
+    return;
+  }
   const fields = fieldsOf(request);
   const names = [session.username];
   const record = await site.newRecord(fields, "new_hash", { names });

@@ -31,6 +31,14 @@ export function hasMark(mark: string): boolean {
   return mark === justSpent || !!withStorage(() => localStorage.getItem(mark));
 }
 
+export function setMark(mark: string): void {
+  withStorage(() => localStorage.setItem(mark, "1"));
+}
+
+export function eraseMark(mark: string): void {
+  withStorage(() => localStorage.removeItem(mark));
+}
+
 /**
  * Says that a form is being sent. `mark` is undefined if the form moves nobody. Otherwise `settled`
  * is called at the site's report, after which the same text may make other fields.
@@ -41,7 +49,7 @@ export function spendMark(mark?: string, settled?: () => void): void {
   withStorage(() => {
     sessionStorage.removeItem(SUBMITTED);
     if (!mark) return;
-    localStorage.removeItem(mark);
+    eraseMark(mark);
     sessionStorage.setItem(SUBMITTED, `${mark} ${Date.now()}`);
   });
   stopWatching?.();
@@ -61,6 +69,6 @@ export function settleMark({ accepted, moved = true }: Report): void {
     const [mark, time] = sessionStorage.getItem(SUBMITTED)?.split(" ") ?? [];
     sessionStorage.removeItem(SUBMITTED);
     const isRecent = Date.now() - Number(time) < REPORT_WITHIN_MS;
-    if (mark && accepted && moved && isRecent) localStorage.setItem(mark, "1");
+    if (mark && accepted && moved && isRecent) setMark(mark);
   });
 }

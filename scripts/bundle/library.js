@@ -1,6 +1,7 @@
 // The library's bundles: the page scripts, the files that they load on demand, and dist/lib/.
 
 import { readdirSync, readFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { nodeResolve } from "@rollup/plugin-node-resolve";
 import terser from "@rollup/plugin-terser";
 import esbuild from "rollup-plugin-esbuild";
@@ -38,6 +39,19 @@ const sharePolicy = {
     specifier === "./password-strength.ts" ? { id: "../clipaha-policy.js", external: true } : null,
 };
 
+/**
+ * The plug-in's client imports the library by name, so that an application holds one copy of it, in
+ * the build for its platform.
+ * @type {Plugin}
+ */
+const shareLibrary = {
+  name: "share-library",
+  resolveId: (specifier, importer) =>
+    specifier === "../index.ts" && basename(dirname(importer ?? "")) === "better-auth"
+      ? { id: "clipaha", external: true }
+      : null,
+};
+
 /** @type {Plugin} */
 const copyFrameHtml = {
   name: "static-frame-html",
@@ -56,8 +70,14 @@ function bundle(input, ...output) {
   return {
     input,
     output,
-    external: /^node:/,
-    plugins: [sharePolicy, nodeResolve(), encloseArgon2Browser, esbuild({ target: "es2022" })],
+    external: /^(node:|better-auth)/,
+    plugins: [
+      sharePolicy,
+      shareLibrary,
+      nodeResolve(),
+      encloseArgon2Browser,
+      esbuild({ target: "es2022" }),
+    ],
   };
 }
 
@@ -141,4 +161,6 @@ export default [
     dir: "dist/lib/server",
     chunkFileNames: "shared.js",
   }),
+  bundle("lib/better-auth/index.ts", { file: "dist/lib/better-auth/index.js" }),
+  bundle("lib/better-auth/client.ts", { file: "dist/lib/better-auth/client.js" }),
 ];

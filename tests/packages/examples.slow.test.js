@@ -44,10 +44,17 @@ test.each(["react", "vue"])(
   600_000,
 );
 
+test("npm run example -- better-auth serves the plug-in that it installed", async () => {
+  server = await run("better-auth");
+  const settings = await fetch(`http://localhost:${server.port}/api/auth/clipaha/settings`);
+  expect(await settings.json()).toMatchObject({ id: "localhost", level: "medium" });
+  expect(await output(clone, "git", "status", "--porcelain", "examples")).toBe("");
+}, 600_000);
+
 test("an unknown name gets the list of examples", async () => {
   await expect(output(clone, "npm", "run", "example", "--", "../lib")).rejects.toMatchObject({
     stderr: expect.stringContaining(
-      "Choose from: allauth, django, express, flask, react, vue, worker.",
+      "Choose from: allauth, better-auth, django, express, flask, react, vue, worker.",
     ),
   });
 });
