@@ -32,6 +32,9 @@ def create_app(site: DemoSite) -> Flask:
     for view in (account, address, levels, machines, password, register):
         app.register_blueprint(view.blueprint)
     app.register_blueprint(machines.api)
+    app.route("/login/extension", endpoint="login.without_script", methods=["GET", "POST"])(
+        login.without_script
+    )
     if site.mailbox:
         app.register_blueprint(mailbox.blueprint)
     return app

@@ -1,9 +1,7 @@
 """`clipaha-gate`: serves the gate, or runs a command beside it."""
 
 import json
-import logging
 import signal
-import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,11 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 from sqlalchemy import Connection
-from waitress.server import create_server
 
 from clipaha._internal.scheme.text import canonical_username
-from clipaha_demo.app import MAX_REQUEST_BYTES
 from clipaha_demo.maintenance import start_maintenance
 from clipaha_demo.options import FOLDER, explained, option, site_options
 from clipaha_demo.settings import Settings, SetupError
@@ -27,6 +24,7 @@ from clipaha_gate import people
 from clipaha_gate.app import create_app
 from clipaha_gate.origins import Origin, Protection, read_protection
 from clipaha_gate.proxies import PROXIES, write_config
+from clipaha_gate.server import listen, prepare_server
 
 #: In the data folder. The gate writes it at each start, so that commands need only `--data`.
 _LAST_START = "last-start.json"
@@ -61,10 +59,13 @@ class Gate:
         return Settings(self.data, **self.options)
 
     def last_addresses(self) -> Addresses:
-        """Those of the flags if there is a `--url`, or else those of the last start."""
-        if self.addresses.url or not (self.data and (self.data / _LAST_START).exists()):
+        """Those of the last start, but for any that are given now."""
+        if not (self.data and (self.data / _LAST_START).exists()):
             return self.addresses
-        return Addresses(**json.loads((self.data / _LAST_START).read_bytes()))
+        source = click.get_current_context().find_root().get_parameter_source
+        stored = json.loads((self.data / _LAST_START).read_bytes())
+        kept = {name: stored[name] for name in stored if source(name) is ParameterSource.DEFAULT}
+        return replace(self.addresses, **kept)
 
     def origin(self) -> Origin:
         url = self.last_addresses().url
@@ -104,24 +105,10 @@ def _serve(settings: Settings, addresses: Addresses) -> None:
     if not (addresses.url and addresses.protect):
         raise SetupError("Give the gate's own --url, and at least one origin to --protect.")
     protection = addresses.protection()
-    try:
-        family = socket.AF_INET6 if ":" in addresses.host else socket.AF_INET
-        listener = socket.create_server((addresses.host, addresses.port), family=family)
-    except OSError as error:
-        raise SetupError(f"Cannot listen at {addresses.listens_at()}: {error.strerror}.") from None
+    listener = listen(addresses.host, addresses.port)
     addresses = replace(addresses, port=listener.getsockname()[1])
     site = prepare_site(replace(settings, url=str(protection.gate)), closed=True)
-    # Waitress reads a whole request before a thread takes it, so slow clients hold up nobody.
-    server = create_server(
-        create_app(site, protection),
-        sockets=[listener],
-        clear_untrusted_proxy_headers=False,
-        max_request_body_size=2 * MAX_REQUEST_BYTES,
-        connection_limit=900,
-        asyncore_use_poll=True,
-        ident="",
-    )
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    serve = prepare_server(create_app(site, protection), listener)
     begin_serving(site.db, site.identity.level)
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = settings.data / f"{_LAST_START}.new"
@@ -130,7 +117,7 @@ def _serve(settings: Settings, addresses: Addresses) -> None:
     start_maintenance(site)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     click.echo(f"The gate for {protection.gate} listens at {addresses.listens_at()}.")
-    server.run()
+    serve()
 
 
 def _canonical(context: click.Context, _: click.Parameter, name: str) -> str:

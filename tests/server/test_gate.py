@@ -123,7 +123,7 @@ def test_a_command_makes_no_site_in_a_mistyped_folder(tmp_path):
 
 def test_nobody_can_register_and_no_page_says_demo(gate):
     browser = gate.at()
-    for path in ("/register", "/confirm", "/mailbox", "/address", "/levels"):
+    for path in ("/register", "/confirm", "/mailbox", "/address", "/levels", "/login/extension"):
         assert browser.get(path).status_code == 404
     assert browser.api_login("00" * 32).status_code == 404
     paths = ("/login", "/account", "/password", "/totp", "/tokens", "/reset", "/sent", "/missing")
@@ -340,6 +340,11 @@ def test_a_kill_loses_nothing_that_was_confirmed(open_gate, tmp_path):
         browser.client._cookies = None
         answer = browser.get("/verify", headers={**named, "X-Forwarded-Uri": "/", "Cookie": cookie})
         assert answer.headers["Remote-User"].encode("latin-1") == "voilà".encode()
+        # These would take the server's own parser many minutes.
+        assert browser.get("/verify", headers={"X-Tabs": "\t" * 200_000 + "x"}).status_code == 403
+        printed = gate.run(f"--protect={PHOTOS}", "config", "caddy").stdout
+        assert (PHOTOS in printed, WIKI in printed) == (True, False)
+        assert f"forward_auth 127.0.0.1:{server.match[1]} " in printed
         assert server.output().count("\n") == 1
     with closing(sqlite3.connect(tmp_path / "site.sqlite3")) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

@@ -43,7 +43,6 @@ def login() -> ResponseReturnValue:
     return _login("login.html")
 
 
-@blueprint.route("/login/extension", methods=["GET", "POST"])
 def without_script() -> ResponseReturnValue:
     return _login("login_extension.html")
 
