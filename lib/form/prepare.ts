@@ -1,6 +1,12 @@
 // From what a form holds to the fields that it posts in place of its passwords.
 import { challenge } from "../proof/challenge.ts";
-import { ClipahaError, invalidInput, type Purpose, writeCredential } from "../scheme/index.ts";
+import {
+  canonicalUsername,
+  ClipahaError,
+  invalidInput,
+  type Purpose,
+  writeCredential,
+} from "../scheme/index.ts";
 import { typedAddresses, typedText } from "./addresses.ts";
 import { hashName } from "./controls.ts";
 import { fire } from "./dom.ts";
@@ -42,10 +48,14 @@ export function fillRefused(): ClipahaError {
 }
 
 /** The username's field. An input without a name posts nothing, unless `fallback` names it. */
-export function usernameField(markup: Markup, canonical: string, fallback?: string): Fields {
-  const { username, typedUsername } = markup;
+export function usernameField(
+  { username, typedUsername, text }: Markup,
+  fallback?: string,
+): Fields {
   const name = username?.name ?? fallback;
-  return username && name ? { [name]: typedUsername ? typedText(username.input) : canonical } : {};
+  if (!username || !name) return {};
+  const typed = typedText(username.input);
+  return { [name]: typedUsername ? typed : canonicalUsername(typed, text) };
 }
 
 /** The hashes that the extension has filled for a password whose input is empty, if any. */
@@ -128,7 +138,7 @@ export async function prepareFields(job: Job): Promise<Prepared> {
   const { form, markup, provider, signal } = job;
   const { plan, current, next } = await collectHashes(job);
   const { identity, mark } = plan;
-  const fields = { ...typedAddresses(form), ...usernameField(markup, identity.username) };
+  const fields = { ...typedAddresses(form), ...usernameField(markup) };
 
   if (markup.proof) {
     const prove = markup.proof.name === "challenge" ? challenge : await provider.loadSpake2plus();

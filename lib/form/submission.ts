@@ -28,7 +28,7 @@ import {
   removeStandIns,
   replacePasswords,
 } from "./form-data.ts";
-import { planHashes, TypedHasher } from "./hashes.ts";
+import { TypedHasher } from "./hashes.ts";
 import { forgetSpentMark, spendMark } from "./marks.ts";
 import { type Markup, readMarkup } from "./markup.ts";
 import { requirePost, requirePostButton } from "./post-only.ts";
@@ -81,7 +81,7 @@ function freshness(form: HTMLFormElement): () => boolean {
     JSON.stringify([
       [dataset.clipaha, dataset.clipahaLevel, dataset.clipahaText, dataset.clipahaFormat],
       aliasControls(form).length,
-      watched.map(({ input }) => typedText(input)),
+      watched.map((each) => [typedText(each.input), matches(each, "[data-clipaha-plaintext]")]),
     ]);
   const before = read();
   return () => read() === before;
@@ -151,7 +151,8 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
       spendMark(made.mark, () => (own.isSpent = true));
       provider.submitted(form, made.submission);
     }
-    return fields;
+    // credentials() gives the username even if its input has no name to be posted under.
+    return { ...usernameField(own.markup, "username"), ...fields };
   }
 
   /** Starts an attempt, unless there is nothing to hash, as in a step that asks only for a name. */
@@ -279,23 +280,19 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     nativeSubmit();
   }
 
-  /** The username, and the fields of the attempt that is running or ready, or else of a new one. */
+  /** The fields of the attempt that is running or ready, or else of a new one. */
   async function currentFields(): Promise<Fields> {
     let own = attempt;
-    let username: Fields = {};
     try {
       if (!own?.progress && !readyFields()) own = start(null);
-      const markup = own?.markup ?? readMarkup(form);
-      if (markup.username) {
-        username = usernameField(markup, planHashes(markup).identity.username, "username");
-      }
+      if (!own) return usernameField(readMarkup(form), "username");
     } catch (error) {
       end(error);
       throw error;
     }
-    const fields = await own?.outcome;
-    if (own) own.isSpent ||= !!own.markup.proof;
-    return { ...username, ...fields };
+    const fields = await own.outcome;
+    own.isSpent ||= !!own.markup.proof;
+    return { ...fields };
   }
 
   async function credentials(signal?: AbortSignal): Promise<Fields> {
