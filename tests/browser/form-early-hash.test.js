@@ -4,13 +4,16 @@ import { loginForm, plainSite, submitWithoutTyping } from "../support/plain-site
 import { until } from "../support/processes.ts";
 import { describeBrowsers } from "../support/programs.ts";
 
-const PAGE = `${loginForm("localhost")}<script src="/clipaha.js"></script>`;
+const ROUTES = {
+  "/": `${loginForm("localhost")}<script src="/clipaha.js"></script>`,
+  "/login": `<meta name="clipaha-result" content="accepted">`,
+};
 
 describeBrowsers("an early hash", (name) => {
   let extension, site;
 
   beforeAll(async () => {
-    [site, extension] = await Promise.all([plainSite({ "/": PAGE }), launchExtension(name)]);
+    [site, extension] = await Promise.all([plainSite(ROUTES), launchExtension(name)]);
   });
   afterAll(() => Promise.all([extension?.browser.close(), site?.close()]));
 
@@ -32,7 +35,7 @@ describeBrowsers("an early hash", (name) => {
     expect((await extension.state(page)).lastLogin).toBeFalsy();
     expect(await cached()).toBe(0);
 
-    // The control: a hash that is asked for at submission is counted.
+    // The control: a hash that is submitted and accepted is counted.
     await page.goto(site.url());
     await extension.state(page);
     await submitWithoutTyping(page);

@@ -14,7 +14,9 @@ import { ISOLATED, serve } from "../support/serve.ts";
 const APP = `import { hash, attach, credentials, report } from "clipaha"; self.app = { hash, attach, credentials, report };`;
 const WEBPACK = `
   import webpack from ${JSON.stringify(join(ROOT, "node_modules/webpack/lib/index.js"))};
-  webpack({ mode: "production" }, (error, stats) => console.log(error ?? stats.toString("errors-warnings")));`;
+  // The policy's dictionaries are large, and load on demand. Any other warning fails the test.
+  const ignoreWarnings = [/Assets: \\s+\\S+ \\(.*\\)\\s+Largest modules: \\S+clipaha-policy.js \\(.*\\)\\s*$/];
+  webpack({ mode: "production", ignoreWarnings }, (error, stats) => console.log(error ?? stats.toString("errors-warnings")));`;
 
 /** Each build's files, by the path that they are served at. */
 const builds = {};
