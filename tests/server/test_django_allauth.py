@@ -200,6 +200,14 @@ def test_a_name_added_by_others_is_asked_about_and_may_be_declined():
     assert (visitor.path, goes_straight_in(OTHER), goes_straight_in("ann")) == (HOME, True, True)
 
 
+@pytest.mark.parametrize(("page", "new"), [("password/change/", NEW), ("reauthenticate/", None)])
+def test_a_signed_in_user_proves_her_password_by_any_name_that_is_covered(page, new):
+    visitor = signed_in(member(record(ADDRESS)))
+    assert result(visitor.submit(f"/accounts/{page}", OLD, new)) == ["accepted"]
+    renamed = signed_in(member(record("former"), "bob", OTHER))
+    assert "Reset it to sign in" in renamed.submit(f"/accounts/{page}", OLD, new).text
+
+
 def test_guesses_at_the_question_are_limited():
     visitor = signed_in(member(record()))
     for _ in range(5):

@@ -12,7 +12,7 @@ from django.utils.html import format_html_join
 from clipaha.django import rules
 from clipaha.django.conf import current_site
 from clipaha.django.library import auth_library
-from clipaha.django.names import AnyUser, all_users, login_names, name_fields
+from clipaha.django.names import AnyUser, all_users, login_names, name_fields, opening_names
 
 #: A hidden field of every opted-in form. Posted without a password, it shows that no script ran.
 MARKER = "clipaha"
@@ -137,7 +137,7 @@ def _rewrite(form_tag: _Tag, form: _Form, plan: Plan) -> list[_Tag]:
     site = current_site()
     new = [tag for tag in form.passwords if _rewrite_password(tag, plan, len(form.passwords))]
     typed, user = _name_inputs(form, plan, bool(new))
-    names = plan.names or (login_names(user) if user else [])
+    names = plan.names or (_opening_first(user) if user else [])
     roles: list[Attributes] = [{"autocomplete": "username"}]
     roles += [{"data-clipaha-alias": True}] * (len(names) + len(typed))
     hidden: list[Attributes] = [{"name": MARKER, "value": "1"}]
@@ -159,6 +159,13 @@ def _rewrite(form_tag: _Tag, form: _Form, plan: Plan) -> list[_Tag]:
     form_tag.tail = format_html_join("", '<input type="hidden"{}>', inputs)
     tags = [form_tag, *form.passwords, *form.texts]
     return [tag for tag in tags if tag.attributes != tag.original]
+
+
+def _opening_first(user: AnyUser) -> list[str]:
+    """A current password is hashed under the first name alone, so the record must cover it."""
+    names = login_names(user)
+    opening = opening_names(user.password or "", names)
+    return sorted(names, key=lambda name: name not in opening)
 
 
 def _rewrite_password(tag: _Tag, plan: Plan, count: int) -> bool:

@@ -8,9 +8,10 @@ from django.utils.translation import gettext
 from django.views.decorators.debug import sensitive_variables
 
 from clipaha._internal.scheme.credential import is_credential
+from clipaha._internal.server.records import read_record
 from clipaha.django.conf import current_site
 from clipaha.django.markup import MARKER, Attributes, Plan, has_old_records, is_new
-from clipaha.django.names import AnyUser, user_model
+from clipaha.django.names import AnyUser, login_names, opening_names, user_model
 from clipaha.django.refusals import Refusal, not_hashed, refusal_for
 from clipaha.django.visit import current_visit
 
@@ -46,7 +47,7 @@ def plan_for(form: forms.BaseForm) -> Plan:
 def explain(form: forms.BaseForm) -> None:
     """Puts the true cause in place of "wrong password", or adds what a user can do about it.
 
-    It looks only at what was posted, so it gives away no account.
+    For a login it looks only at what was posted, so it gives away no account.
     """
     visit, fields = current_visit.get(), password_fields(form)
     if not (form.is_bound and form.errors and fields):
@@ -62,11 +63,7 @@ def explain(form: forms.BaseForm) -> None:
                 form.errors.pop(wrong, None)
             form.add_error(place, fault)
             return
-        if visit and visit.failed and not new and _lacks_what_moves(posted):
-            advice = gettext(
-                "If you are sure of the password, type it by hand on an HTTPS page "
-                "and try once more."
-            )
+        if visit and visit.failed and not new and (advice := _advice(account_of(form), posted)):
             form.add_error(place, ValidationError(advice, code="advice"))
 
 
@@ -82,7 +79,21 @@ def _fault(form: forms.BaseForm, name: str, posted: Any) -> Refusal | None:
 
 
 @sensitive_variables()
-def _lacks_what_moves(posted: Any) -> bool:
+def _advice(user: AnyUser, posted: Any) -> str | None:
+    if user and _has_no_opening_name(user):
+        return gettext(
+            "Your password was tied to a name that your account no longer has. "
+            "Reset it to sign in with a password again."
+        )
     site = current_site()
-    is_lacking = is_credential(posted) and bool(site.advice(posted))
-    return is_lacking and (bool(site.previous_levels) or has_old_records())
+    is_lacking = is_credential(posted) and site.advice(posted)
+    if is_lacking and (site.previous_levels or has_old_records()):
+        return gettext(
+            "If you are sure of the password, type it by hand on an HTTPS page and try once more."
+        )
+    return None
+
+
+def _has_no_opening_name(user: AnyUser) -> bool:
+    record = user.password or ""
+    return bool(read_record(record)) and not opening_names(record, login_names(user))
