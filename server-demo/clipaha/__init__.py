@@ -4,18 +4,8 @@
 """
 
 from clipaha._internal.scheme.errors import ClipahaError
-from clipaha._internal.scheme.hashing import LEVELS, hash, verifier
-from clipaha._internal.scheme.text import canonical_username
-from clipaha._internal.server.records import make_record, verify
+from clipaha._internal.scheme.hashing import hash
+from clipaha._internal.server.records import verify
 from clipaha._internal.server.site import Site
 
-__all__ = [
-    "LEVELS",
-    "ClipahaError",
-    "Site",
-    "canonical_username",
-    "hash",
-    "make_record",
-    "verifier",
-    "verify",
-]
+__all__ = ["ClipahaError", "Site", "hash", "verify"]

@@ -18,6 +18,7 @@ from device_support import HASH, Device, board_files, sample_accounts
 from serial_board import SerialBoard
 
 import clipaha
+from clipaha._internal.scheme.hashing import verifier
 
 pytestmark = pytest.mark.needs("micropython")
 
@@ -135,7 +136,7 @@ def test_a_forgotten_password_is_reset_and_an_account_removed(used_board):
     assert status == 0, output
     accounts = Accounts.parse(used_board.files()[ACCOUNTS_FILE])
     secret = clipaha.hash(id=sample_accounts().id, username="admin", password="new", level="low")
-    assert accounts.by_name == {b"admin": (b"P", bytes.fromhex(clipaha.verifier(secret)))}
+    assert accounts.by_name == {b"admin": (b"P", bytes.fromhex(verifier(secret)))}
     assert secret != HASH.hex()
 
 

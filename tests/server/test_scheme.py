@@ -10,6 +10,8 @@ import clipaha
 from clipaha._cli.main import main
 from clipaha._internal.scheme import hashing
 from clipaha._internal.scheme.credential import read_credential, write_credential
+from clipaha._internal.scheme.hashing import verifier
+from clipaha._internal.scheme.text import canonical_username
 from clipaha._internal.server.records import write_record
 
 VECTORS = json.loads((Path(__file__).parent.parent / "vectors.json").read_text())
@@ -19,11 +21,11 @@ ARGUMENTS = ("id", "username", "password", "level", "text")
 
 @pytest.mark.parametrize("vector", VECTORS["hashes"], ids=lambda vector: vector["hash"][:8])
 def test_hash_vectors(vector):
-    username = clipaha.canonical_username(vector["username"], vector["text"])
+    username = canonical_username(vector["username"], vector["text"])
     assert username == vector["canonical_username"]
     assert hashing.salt(vector["id"], username).hex() == vector["salt"]
     assert clipaha.hash(**{name: vector[name] for name in ARGUMENTS}) == vector["hash"]
-    assert clipaha.verifier(vector["hash"]) == vector["verifier"]
+    assert verifier(vector["hash"]) == vector["verifier"]
 
 
 @pytest.mark.parametrize("vector", VECTORS["credentials"], ids=lambda vector: vector["purpose"])
@@ -39,7 +41,7 @@ def test_credential_and_record_vectors(vector):
 
 def test_username_vectors():
     for vector in VECTORS["usernames"]:
-        assert clipaha.canonical_username(vector["typed"]) == vector["canonical"]
+        assert canonical_username(vector["typed"]) == vector["canonical"]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +68,7 @@ def test_bad_input_names_the_field_before_any_hashing(monkeypatch, field, value)
 
 
 def test_limits_are_measured_on_the_canonical_text():
-    assert clipaha.canonical_username(" " + "e\u0301" * 512) == "é" * 512
+    assert canonical_username(" " + "e\u0301" * 512) == "é" * 512
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")

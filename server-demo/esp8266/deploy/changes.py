@@ -8,6 +8,7 @@ from typing import TypeVar
 import click
 
 import clipaha
+from clipaha._internal.scheme.text import canonical_username
 
 from .accounts import MAX_NAME_BYTES, PASSWORD, TOKEN, Accounts
 
@@ -16,7 +17,7 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 def canonical_names(_context: object, _option: object, typed: tuple[str, ...]) -> list[str]:
     try:
-        names = [clipaha.canonical_username(name) for name in typed]
+        names = [canonical_username(name) for name in typed]
     except clipaha.ClipahaError as error:
         raise click.BadParameter(str(error)) from None
     if any(len(name.encode()) > MAX_NAME_BYTES for name in names):
