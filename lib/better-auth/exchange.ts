@@ -19,6 +19,8 @@ export type Body = Record<string, unknown>;
 /** Posts to one of better-auth's routes, with the headers of the application's own call. */
 export type Post = (path: string, body: Body) => Promise<Response>;
 
+const PASSWORD_FIELD = /pass|confirm|repeat/i;
+
 /** Ends the call with `response`, which the application sees as any other error of the server's. */
 export class Refused extends Error {
   constructor(readonly response: Response) {
@@ -148,9 +150,12 @@ export class Exchange {
     const password = this.#typed(body, route.new);
     if (!route.new || !password) return {};
     const plaintext = this.settings.checkPasswords;
-    return {
-      [route.new]: await this.#credential("new", password, { username, aliases, plaintext }),
-    };
+    const credential = await this.#credential("new", password, { username, aliases, plaintext });
+    // An application may pass its whole form, with the input that repeats the password.
+    const fields = Object.keys(body).filter(
+      (field) => field !== route.current && PASSWORD_FIELD.test(field) && body[field] === password,
+    );
+    return Object.fromEntries(fields.map((field) => [field, credential]));
   }
 
   #credential(purpose: Purpose, password: string, parts: { username: string } & Body) {

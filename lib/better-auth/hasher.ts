@@ -10,7 +10,10 @@ import { type Context, findOwner, namesOf, textIn } from "./accounts.ts";
 import { OldRecords } from "./old-records.ts";
 import { isSignIn, lengthFault, type Refusal, type Route } from "./protocol.ts";
 
-export interface ClipahaOptions extends Omit<SiteOptions, "legacy" | "decoy" | "typedNames"> {
+/** better-auth stores names in lower case, so a hash must not depend on how one was typed. */
+const FIXED = { text: "standard", typedNames: true } as const;
+
+export interface ClipahaOptions extends Omit<SiteOptions, "legacy" | "decoy" | keyof typeof FIXED> {
   /** Moves the users whom the application already has, each at their next login. */
   legacy?: boolean;
 }
@@ -58,7 +61,7 @@ export class ClipahaHasher {
     const checkOld = (hash: string, password: string) =>
       hash !== DECOY && this.#own.verify({ hash, password });
     const moving = legacy ? { legacy: checkOld, decoy: DECOY } : {};
-    this.site = new Site({ ...options, ...moving, typedNames: true });
+    this.site = new Site({ ...options, ...moving, ...FIXED });
   }
 
   /** Returns the hasher for callers that know no user, in place of the application's `own`. */

@@ -69,7 +69,7 @@ async function endSignIn(ctx: Context, hasher: ClipahaHasher, attempt: Attempt, 
  */
 export function clipaha(options: ClipahaOptions): ClipahaPlugin {
   const hasher = new ClipahaHasher(options);
-  /** By the hasher that a sign-in was given, which is its own. */
+  /** By each sign-in's own `verify`. The objects around it are copied if a hook returns a context. */
   const signIns = new WeakMap<object, Attempt>();
 
   const plugin = {
@@ -93,7 +93,7 @@ export function clipaha(options: ClipahaOptions): ClipahaPlugin {
           handler: createAuthMiddleware(async (ctx) => {
             const route = routeOf(ctx) as Route;
             const attempt = await hasher.prepare(ctx, route);
-            if (isSignIn(route)) signIns.set(ctx.context.password, attempt);
+            if (isSignIn(route)) signIns.set(ctx.context.password.verify, attempt);
           }),
         },
         {
@@ -103,9 +103,9 @@ export function clipaha(options: ClipahaOptions): ClipahaPlugin {
       ],
       after: [
         {
-          matcher: ({ context }) => signIns.has(context.password),
+          matcher: ({ context }) => signIns.has(context.password.verify),
           handler: createAuthMiddleware((ctx) => {
-            const attempt = signIns.get(ctx.context.password) as Attempt;
+            const attempt = signIns.get(ctx.context.password.verify) as Attempt;
             return endSignIn(ctx, hasher, attempt, ctx.context.returned);
           }),
         },

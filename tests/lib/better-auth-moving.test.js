@@ -1,5 +1,6 @@
 // The better-auth plug-in on a site that had users before it.
 import { memoryAdapter } from "better-auth/adapters/memory";
+import { createAuthMiddleware } from "better-auth/api";
 import { twoFactor, username } from "better-auth/plugins";
 import {
   ANN,
@@ -111,6 +112,14 @@ test("every failed login gets one answer, and costs one run of the old hasher", 
       expect([...outcomes]).toEqual([expect.stringMatching(/^1 401 /)]);
     }
   }
+});
+
+test("a hook that returns a context stops neither a move nor the cost of a failure", async () => {
+  const before = createAuthMiddleware(async (ctx) => ({ context: { ...ctx } }));
+  const app = await withOldUsers({ hooks: { before } });
+  expect(await attempt(app)).toEqual({ error: null, shown: true, cost: 1 });
+  expect(await app.record()).toMatch(OURS);
+  expect(await attempt(app, NEW_PASSWORD)).toEqual({ error: WRONG, shown: false, cost: 1 });
 });
 
 test("plain text goes to the application's hasher, and never rewrites or opens a record of ours", async () => {

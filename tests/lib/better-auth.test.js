@@ -96,6 +96,21 @@ test("the length limits and the policy apply to the password", async () => {
   expect(await app.signIn(ANN.email)).toBeNull();
 });
 
+test("a field that repeats a new password gets its credential", async () => {
+  const app = await withAnn({}, { confirmPassword: PASSWORD });
+  const { password, confirmPassword } = JSON.parse(app.requests.at(-1).split("\n")[1]);
+  expect(confirmPassword).toBe(password);
+  const same = { currentPassword: PASSWORD, newPassword: PASSWORD, repeat: PASSWORD };
+  expect(await codeOf(app.client.changePassword(same))).toBeNull();
+  expectNoPassword(app);
+});
+
+test("no option makes a hash depend on the case of a name, which better-auth does not keep", async () => {
+  const app = await startApp({ text: "exact" });
+  await app.client.signUp.email({ ...ANN, email: "Ann@example.com" });
+  expect(await app.signIn(ANN.email)).toBeNull();
+});
+
 test("a password that begins as a credential does is hashed like any other", async () => {
   const password = `clipaha2:${PASSWORD}`;
   const app = await withAnn({}, { password });
