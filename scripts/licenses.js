@@ -28,4 +28,6 @@ const notices = BUNDLED.map((name) => {
   const texts = files.map((file) => readFileSync(join(folder, file), "utf8"));
   return `===== ${name} =====\n\n${texts.join("\n")}`;
 });
+const passwords = readFileSync(join(ROOT, "lib/common-passwords.license.txt"), "utf8");
+notices.push(`===== Part of Django's list of common passwords =====\n\n${passwords}`);
 writeFileSync(join(ROOT, "dist/clipaha-licenses.txt"), notices.join("\n"));

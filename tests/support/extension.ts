@@ -16,7 +16,7 @@ const FIREFOX_UUID = "c11ba4a0-0000-4000-8000-000000000000";
 const IN_FIREFOX = `WebExtensionPolicy.getByID("${GECKO_ID}").extension`;
 
 export interface ExtensionOptions extends BrowserOptions {
-  /** The folder of another build, such as an earlier release's. */
+  /** The folder of another build, such as one that a benchmark has altered. */
   build?: string;
   /** Grants the optional permission, whose dialog no test can answer. */
   nativeMessaging?: boolean;
