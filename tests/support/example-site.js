@@ -11,6 +11,8 @@ import { describeBrowsers } from "./programs.ts";
 export const NEW_PASSWORD = "quite another pass phrase";
 const ANOTHER_HASH = "ab".repeat(32);
 const LONG = 400_000;
+/** Puppeteer never learns that Firefox has gone back to a page that it kept in memory. */
+const NO_KEPT_PAGES = { "browser.sessionhistory.max_total_viewers": 0 };
 
 export class ExampleSite {
   /** Every password typed so far. None may reach a request, the log or the database. */
@@ -121,7 +123,10 @@ export function describeExample(example, body) {
   describeBrowsers(`examples/${example}`, (name) => {
     const site = new ExampleSite(name, SITE_EXAMPLES[example]);
     beforeAll(async () => {
-      [site.browser, site.folder] = await Promise.all([launch(name), copyExample(example)]);
+      [site.browser, site.folder] = await Promise.all([
+        launch(name, { prefs: NO_KEPT_PAGES }),
+        copyExample(example),
+      ]);
       await site.start();
     }, LONG);
     beforeEach(async () => (site.page = await site.browser.newPage()));
@@ -295,6 +300,10 @@ export function testHabits(site, { hasReset = false } = {}) {
       await site.submit(null, { username: "eli", "current-password": PASSWORD });
       const sent = site.posts.all.length;
       await site.page.goBack();
+      // In Firefox, goBack resolves before the page has arrived.
+      await site.page.waitForFunction(
+        () => document.readyState === "complete" && document.querySelector("form[data-clipaha]"),
+      );
       await site.page.reload();
       expect(await site.page.$("[autocomplete=current-password]")).not.toBeNull();
       expect(site.posts.all).toHaveLength(sent);
