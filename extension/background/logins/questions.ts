@@ -35,13 +35,13 @@ export class Questions {
     const topics = await this.#topics(tab);
     const own = topics.filter(({ tabId }) => tabId === tab.tabId);
     const latest = own.at(-1);
-    const isRejection = latest?.login.result === "rejected";
+    const rejection = latest?.login.result === "rejected" ? latest : undefined;
     const topic =
       own.find(({ login }) => isQuestion(login)) ??
-      (isRejection && latest.topOrigin === webOrigin(tab.url) ? latest : undefined) ??
+      (rejection?.topOrigin === webOrigin(tab.url) ? rejection : undefined) ??
       topics.find(({ login }) => isQuestion(login)) ??
       topics.findLast(({ login }) => hasOffer(login)) ??
-      (isRejection ? undefined : latest);
+      (rejection ? undefined : latest);
     return topic?.login ?? null;
   }
 

@@ -38,9 +38,10 @@ function StrengthMeter({ password, known }: { password: string; known: string[] 
 
 /** The page's rule that a password breaks, in words. Its pattern is tried only at the user's press. */
 function ruleMessage(password: string, { policy }: FormState): string | undefined {
-  const broken = policy && brokenRule(password, policy);
-  if (broken === "password-short") return t("passwordTooShort", amount(policy?.minLength ?? 0));
-  return broken && (policy?.title ? t("siteAsks", policy.title) : t("passwordMisfits"));
+  if (!policy) return undefined;
+  const broken = brokenRule(password, policy);
+  if (broken === "password-short") return t("passwordTooShort", amount(policy.minLength));
+  return broken && (policy.title ? t("siteAsks", policy.title) : t("passwordMisfits"));
 }
 
 /** What is wrong with a new password as the user typed it, if anything. */

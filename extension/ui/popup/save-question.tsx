@@ -76,7 +76,10 @@ function ManagerState({ manager }: { manager: Manager }) {
     ...{ entries: [], starting: false, slow: false },
     statuses: status?.connected ? status.managers.filter((each) => each.manager === manager) : [],
     hostProblem: status?.connected === false ? status.problem.message : undefined,
-    reload: () => Promise.resolve(setChecks(checks + 1)),
+    reload() {
+      setChecks(checks + 1);
+      return Promise.resolve();
+    },
   };
   return <ManagerTroubles offers={offers} />;
 }
