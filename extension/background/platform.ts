@@ -41,7 +41,10 @@ export interface BrowserApi extends Notices {
   /** Resolves when the tab has loaded its next page, or after ten seconds if it loads none. */
   nextPage(tabId: number): Promise<void>;
   /** Resolves with the frame's answer, or with null if it is gone or does not answer. */
-  ask(frame: Frame, command: FrameCommand): Promise<unknown>;
+  ask(
+    frame: Pick<Frame, "tabId" | "frameId" | "documentId">,
+    command: FrameCommand,
+  ): Promise<unknown>;
   /** Has the tab's frames look for forms that came late and never had the focus. */
   scan(tabId: number): Promise<unknown>;
   setBadge(tabId: number, badge: Badge | null): void;

@@ -67,8 +67,9 @@ addEventListener("submit", (event) => (main?.onSubmit ?? holdUntilLoaded)(event)
 discoverForms(document, (form) => void adopt(form));
 whenParsed(document, () => whenShown(passOnResult));
 
-// The user opened the popup on a page whose form may have come late and never had the focus.
 chrome.runtime.onMessage.addListener((command: { type: string }, _sender, respond) => {
+  if (command.type === "origin") respond(location.origin);
+  // The user opened the popup on a page whose form may have come late and never had the focus.
   const forms = command.type === "scan" && !isPrerendering() ? optedInForms(document) : [];
   if (forms.length === 0) return false;
   void Promise.allSettled(forms.map(adopt)).then(() => respond(true));

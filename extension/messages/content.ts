@@ -153,9 +153,10 @@ export type FillResult = v.InferOutput<typeof FillResultSchema>;
 
 /**
  * Sent to one frame. `describe` is answered with a `FormDescription`, or null without a form.
- * `forget` drops the hashes that wait in the document's forms, and has no answer.
+ * `forget` drops the hashes that wait in the document's forms, and has no answer. Any page answers
+ * `origin` with its own, which decides only what the popup mentions there.
  */
-export type FrameCommand = { type: "describe" | "forget" } | Fill;
+export type FrameCommand = { type: "describe" | "forget" | "origin" } | Fill;
 
 /** Sent to every frame of a tab. One that holds a form answers, after its `form-found`. */
 export interface Scan {

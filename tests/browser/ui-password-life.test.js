@@ -1,5 +1,5 @@
 // A password's whole life in the popup, with the vault alone.
-import { signedInAs, startDemo, submitForm } from "../support/demo.ts";
+import { signedInAs, startDemo } from "../support/demo.ts";
 import { launchExtension } from "../support/extension.ts";
 import { openPopup, pressShortcut, waitForPopup } from "../support/popup.ts";
 import { until } from "../support/processes.ts";
@@ -82,7 +82,7 @@ describeBrowsers("a generated password", (name) => {
     await popup.click("Save");
     await until(async () => (await accounts())[0].aliases);
     await site.confirmAddress(MOVED);
-    await submitForm(site.page);
+    await Promise.all([site.page.waitForNavigation(), site.page.click("main form button")]);
 
     await extension.browser.deleteCookie(...(await extension.browser.cookies()));
     await site.submit(await site.openPopupAt("/login"), MOVED);

@@ -147,12 +147,13 @@ export function testBackground(surroundings: Surroundings = {}) {
   const browser: BrowserApi = {
     extensionOrigin: EXTENSION,
     tab(tabId = 1) {
-      const { url, incognito = false } = documents.get(`${tabId}/0`)?.sender.tab ?? {};
-      return Promise.resolve({ tabId, url, private: incognito });
+      const { incognito = false } = documents.get(`${tabId}/0`)?.sender.tab ?? {};
+      return Promise.resolve({ tabId, private: incognito });
     },
     // Like a browser without document ids, and a content script that checks nothing.
     ask({ tabId, frameId }, command) {
       const document = documents.get(`${tabId}/${frameId}`);
+      if (command.type === "origin") return Promise.resolve(document?.sender.origin);
       if (command.type === "describe") return Promise.resolve(document?.form);
       if (command.type === "fill") document?.fills.push(command);
       else if (document) seen.forgotten.push(document.form.document);

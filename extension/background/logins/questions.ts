@@ -31,7 +31,8 @@ export class Questions {
   }
 
   /** The tab's oldest question, or else its rejection, another tab's question, or what can wait. */
-  async shown(tab: Tab): Promise<LastLogin | null> {
+  async shown(asking: Tab): Promise<LastLogin | null> {
+    const tab = await this.#located(asking);
     const topics = await this.#topics(tab);
     const own = topics.filter(({ tabId }) => tabId === tab.tabId);
     const latest = own.at(-1);
@@ -82,7 +83,18 @@ export class Questions {
   }
 
   async #find(tab: Tab, key: string): Promise<LastLogin | undefined> {
-    return (await this.#topics(tab)).find(({ login }) => login.key === key)?.login;
+    const topics = await this.#topics(await this.#located(tab));
+    return topics.find(({ login }) => login.key === key)?.login;
+  }
+
+  /** The browser keeps a tab's address from us, so its page is asked, if the answer can matter. */
+  async #located(tab: Tab): Promise<Tab> {
+    const { browser, newPasswords, sentSignIns } = this.#needs;
+    const [passwords, signIns] = await Promise.all([newPasswords.all(), sentSignIns.all()]);
+    const matters = passwords.length > 0 || signIns.some(({ result }) => result === "rejected");
+    if (tab.url !== undefined || !matters) return tab;
+    const origin = await browser.ask({ tabId: tab.tabId, frameId: 0 }, { type: "origin" });
+    return typeof origin === "string" ? { ...tab, url: origin } : tab;
   }
 
   /** The oldest comes first. */
