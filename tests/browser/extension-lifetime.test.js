@@ -102,7 +102,9 @@ describeBrowsers("the background", (name) => {
 
   test("neither reads nor writes the cache for a private window, and offers to save nothing", async () => {
     const logins = () =>
-      extension.page.evaluate(() => chrome.storage.session.get("logins").then(JSON.stringify));
+      extension.page.evaluate(() =>
+        chrome.storage.session.get(["sign-ins", "new-passwords"]).then(JSON.stringify),
+      );
     const [before, runs] = [await logins(), await watchEngine(extension)];
     const privatePage = await extension.openPrivateWindow(site.url());
     await submitWithoutTyping(privatePage);
