@@ -448,6 +448,22 @@ def test_a_views_form_that_has_not_opted_in_is_reported():
         assert check_ids() == ["W005"]
 
 
+def test_a_forms_own_rule_that_would_judge_a_credential_is_reported():
+    from django.contrib.auth.forms import UserCreationForm
+    from django.views.generic import FormView
+
+    class ByMethod(UserCreationForm):
+        def clean_password1(self):
+            return RegexValidator(r"\d")(self.cleaned_data["password1"])
+
+    class ByValidator(UserCreationForm):
+        password1 = forms.CharField(widget=forms.PasswordInput, validators=[RegexValidator(r"\d")])
+
+    for form, ids in ((UserCreationForm, []), (ByMethod, ["W007"]), (ByValidator, ["W007"])):
+        with more_urls(join=FormView.as_view(form_class=form)):
+            assert check_ids() == ids
+
+
 def test_the_tag_takes_the_visitors_name_and_needs_a_whole_form():
     def confirm(request):
         text = '<form method="post"><input name="why"><input type="password" name="pw"></form>'

@@ -11,10 +11,12 @@ from typing import Any
 from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.hashers import is_password_usable
+from django.contrib.auth.password_validation import validate_password
 from django.contrib.staticfiles import finders
 from django.core import checks
 from django.core.checks import CheckMessage, Error, Tags
 from django.core.exceptions import ImproperlyConfigured
+from django.core.validators import MinLengthValidator, ProhibitNullCharactersValidator
 from django.db import DatabaseError
 from django.forms import PasswordInput
 from django.template import engines
@@ -148,6 +150,7 @@ def _check_forms() -> Iterator[CheckMessage]:
             form, (HashedPasswordsMixin, *auth_library().forms())
         ):
             known.add(str(template))
+            yield from _judges_credential(form)
             continue
         fields = getattr(form, "base_fields", {})
         names = [name for name in fields if isinstance(fields[name].widget, PasswordInput)]
@@ -159,6 +162,22 @@ def _check_forms() -> Iterator[CheckMessage]:
                 names = []
                 opt_in(_OPTED_IN.sub("", path.read_text("utf-8", "replace")), [], names.append)
                 yield from _posts_plain_text(str(path), names)
+
+
+def _judges_credential(form: type) -> Iterator[CheckMessage]:
+    """Looks for the site's own rules on a new password. The mixin minds a field's validators."""
+    for name in ("password1", "new_password1"):
+        field = getattr(form, "base_fields", {}).get(name)
+        own = [] if issubclass(form, HashedPasswordsMixin) else getattr(field, "validators", [])
+        harmless = (ProhibitNullCharactersValidator, MinLengthValidator)
+        if hasattr(form, f"clean_{name}") or any(
+            each is not validate_password and not isinstance(each, harmless) for each in own
+        ):
+            yield checks.Warning(
+                f"A rule of {form.__name__}.{name} is given a credential, not the password.",
+                hint="Make the rule one of AUTH_PASSWORD_VALIDATORS.",
+                id="clipaha.W007",
+            )
 
 
 def _posts_plain_text(source: str, names: list[str]) -> Iterator[CheckMessage]:
