@@ -148,7 +148,13 @@ describe("the cache keeps", () => {
     const [first] = stored();
     await logIn({ level, password: "changed" });
     const password = new TextEncoder().encode("changed");
-    const verifier = await quickKdf({ password, salt, lanes: 256, passes, memoryKiB: memoryKiB / 8 });
+    const verifier = await quickKdf({
+      password,
+      salt,
+      lanes: 256,
+      passes,
+      memoryKiB: memoryKiB / 8,
+    });
     expect(stored()).toEqual([
       {
         ...first,

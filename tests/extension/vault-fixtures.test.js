@@ -18,11 +18,17 @@ const fixture = (name) =>
 test("an export with several names and an unconfirmed password opens, and is exported alike", async () => {
   const { passphrase, payload } = JSON.parse(fixture("expected-names.json"));
   const { vault } = memoryVault({ argon2: realKdf });
-  expect(await vault.importFile(fixture("export-names.json"), passphrase)).toMatchObject({ added: 3 });
+  expect(await vault.importFile(fixture("export-names.json"), passphrase)).toMatchObject({
+    added: 3,
+  });
   const [ann] = payload.accounts;
   const [pending] = payload.pending;
-  expect(await vault.useAccount(ann, { mark: false, name: "ann@example.org" })).toBe(ann.aliases[0].hash);
-  expect(await vault.useAccount({ ...pending, pending: pending.savedAt }, { mark: false })).toBe(pending.hash);
+  expect(await vault.useAccount(ann, { mark: false, name: "ann@example.org" })).toBe(
+    ann.aliases[0].hash,
+  );
+  expect(await vault.useAccount({ ...pending, pending: pending.savedAt }, { mark: false })).toBe(
+    pending.hash,
+  );
   const again = JSON.parse(await vault.exportFile(passphrase));
   expect(payloadOf(again, await dataKeyOf(again, passphrase, realKdf))).toEqual(payload);
 });
