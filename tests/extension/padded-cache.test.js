@@ -311,6 +311,16 @@ describe("the budget of misses", () => {
     expect((await hash()).computed).toBe(true);
   });
 
+  test("does not show, by running out, whether a guess was a hit", async () => {
+    async function observe(password) {
+      begin({ random: () => 0.5 });
+      await logIn();
+      await guess(MISSES_PER_HOUR, { password: () => password });
+      return withoutHash((await hash({ password })).events);
+    }
+    expect(await observe("pw")).toEqual(await observe("wrong"));
+  });
+
   test("hits that finish do not count", async () => {
     await logIn();
     await guess(2 * MISSES_PER_HOUR, { password: () => "pw" });

@@ -22,9 +22,8 @@ export interface HashControl {
 
 interface Lookup {
   verifier: Verifier;
-  miss: Miss;
-  /** The cached hash, and how long to wait in place of computing it. */
-  hit?: { hash: string; milliseconds: number };
+  /** The cached hash, how long to wait in place of computing it, and the miss to take back. */
+  hit?: { hash: string; milliseconds: number; miss: Miss };
 }
 
 interface Answer {
@@ -162,27 +161,25 @@ export class PaddedCache {
     const milliseconds = warm ? undefined : end - afterLookup;
     void Promise.allSettled([
       this.#timings.note(input.level, end - start, hit ? undefined : milliseconds),
-      hit && this.#budget.refund(lookup.miss),
+      hit && this.#budget.refund(hit.miss),
     ]);
     return { hash, milliseconds, verifier: lookup?.verifier };
   }
 
-  /** Costs one verifier, whether or not the login has an entry. Null if the budget is spent. */
-  async #lookUp(
-    input: CanonicalInput,
-    query: CacheQuery,
-    signal: AbortSignal,
-  ): Promise<Lookup | null> {
+  /**
+   * Costs one verifier, whether or not the login has an entry. So it does once the budget is spent,
+   * or the page would see that its guesses had been misses.
+   */
+  async #lookUp(input: CanonicalInput, query: CacheQuery, signal: AbortSignal): Promise<Lookup> {
     const { engine, vault } = this.#needs;
     const miss = await this.#budget.spend(query.origin, query.username);
-    if (!miss) return null;
     const entry = await vault.cached(query);
     const verifier = await verifierOf(engine.argon2, input, signal, entry?.salt);
-    if (entry?.verifier !== verifier.verifier) return { verifier, miss };
+    if (!miss || entry?.verifier !== verifier.verifier) return { verifier };
     const milliseconds = await this.#timings.ofHit(input.level, entry.milliseconds);
     // With no cold run to imitate, the hash is computed after all.
-    if (milliseconds === undefined) return { verifier, miss };
-    return { verifier, miss, hit: { hash: entry.hash, milliseconds } };
+    if (milliseconds === undefined) return { verifier };
+    return { verifier, hit: { hash: entry.hash, milliseconds, miss } };
   }
 
   /** Progress follows the clock and not the engine, so a hit's events are those of a miss. */
