@@ -144,6 +144,7 @@ export function purposeOf({ fillable, newPassword, usernameOnly }: FormDescripti
  */
 export function targetOf({ tabId, frameId, origin }: Frame, description: FormDescription): Target {
   const { document, form, id, level, text, proof, aliases = [] } = description;
+  const listsNames = description.fixedUsername && aliases.length > 0;
   const previousLevels = LEVEL_NAMES.filter(
     (lower) => isBelow(lower, level) && description.previousLevels.includes(lower),
   );
@@ -159,6 +160,7 @@ export function targetOf({ tabId, frameId, origin }: Frame, description: FormDes
     previousLevels,
     proof,
     aliases,
+    fixedName: (listsNames && canonicalOrEmpty(description.username, text)) || undefined,
   };
 }
 

@@ -22,6 +22,8 @@ export const TargetSchema = v.object({
   proof: ProofName,
   /** The other names that the form wants the password hashed under, in canonical form. */
   aliases: v.optional(upToAliases(Username), () => []),
+  /** Beside aliases, the fixed username. An entry under one of them is hashed under this one too. */
+  fixedName: v.optional(Username),
 });
 /** The form that the user saw when choosing. A secret goes there or nowhere. */
 export type Target = v.InferOutput<typeof TargetSchema>;

@@ -57,6 +57,11 @@ function samePassword(a: NewAccount, b: NewAccount): boolean {
   return namesOf(b).some(({ username, hash }) => nameIn(a, username)?.hash === hash);
 }
 
+/** Whether `a` has the password of `b`, under each of its names. */
+function covers(a: NewAccount, b: NewAccount): boolean {
+  return samePassword(a, b) && namesOf(b).every(({ username }) => nameIn(a, username));
+}
+
 /** A page supplies the aliases, and could name another user's account. So each must name the other. */
 function sameUser(a: NewAccount, b: NewAccount): boolean {
   return sameSite(a, b) && Boolean(nameIn(a, b.username) && nameIn(b, a.username));
@@ -78,7 +83,7 @@ export function swap(saved: Saved, old: Account | undefined, next?: Account): Sa
 export function compare(accounts: Account[], account: NewAccount): Comparison {
   const same = accounts.find((other) => samePassword(other, account));
   if (!same) return accounts.some((other) => sameUser(other, account)) ? "different" : "new";
-  return namesOf(account).every(({ username }) => nameIn(same, username)) ? "same" : "more-names";
+  return covers(same, account) ? "same" : "more-names";
 }
 
 /** Adds or replaces an account. A password change has no sign-in `path`, so the old one is kept. */
@@ -101,10 +106,17 @@ export function withAccount({ accounts, pending }: Saved, account: Account): Sav
   };
 }
 
-/** Adds an unconfirmed password, unless the vault has it. Its date is its name, so it is unique. */
+/**
+ * Adds an unconfirmed password, unless the vault has it under all its names. A second try under the
+ * same username only adds its aliases. Its date is its name, so it is unique.
+ */
 export function withPending(saved: Saved, account: Account): Saved {
   const { accounts, pending } = saved;
-  if ([...accounts, ...pending].some((other) => samePassword(other, account))) return saved;
+  if ([...accounts, ...pending].some((other) => covers(other, account))) return saved;
+  const tried = pending.find((other) => sameName(other, account) && samePassword(other, account));
+  if (tried) {
+    return swap(saved, tried, withNames(tried, tried, [account, tried].flatMap(namesOf)));
+  }
   let { savedAt } = account;
   while (pending.some((other) => other.savedAt === savedAt)) savedAt++;
   return { accounts, pending: [...pending, { ...account, savedAt }] };

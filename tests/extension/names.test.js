@@ -67,6 +67,28 @@ describe("an alias that a page supplies", () => {
     expect((await saved()).sort()).toEqual(["new", "next?", "secret!"]);
   });
 
+  test("withdraws no entry that waits for another account", async () => {
+    const request = { username: "admin", saveIn: { manager: "pass" } };
+    await (await make("next", REGISTRATION, request)).send();
+    const page = await fill({}, { type: "autofill", username: "ann" });
+    await accept(page, { aliases: [alias("admin")] });
+    expect(manager.passwords()).toEqual(["next?"]);
+  });
+
+  test("obtains no hash of an entry under a fixed username that the user has not seen", async () => {
+    manager.add(OLD, "pw");
+    const page = await world.visit(ORIGIN, {
+      username: "Ann",
+      fixedUsername: true,
+      aliases: [OLD],
+    });
+    const { target } = (await world.state()).form;
+    page.form.username = "admin";
+    const outcome = world.ui({ type: "manager-sign-in", target, entry: entryOf(OLD) });
+    await world.clock.advance(5000);
+    expect([(await outcome).error?.code, page.fills]).toEqual(["changed", []]);
+  });
+
   test("enters an account only with the user's yes", async () => {
     const page = await world.visit(ORIGIN);
     await page.submit(hashOf("pw"), { aliases: [alias("mallory")] });
@@ -107,6 +129,36 @@ describe("an account with a username and an address", () => {
     expect(fills).toMatchObject([alias(OLD, "new")]);
   });
 });
+
+test.each([
+  ["the popup", () => fill({}, { type: "private-sign-in", username: OLD, password: "new" })],
+  ["the page", () => world.visit(ORIGIN)],
+])("a new password that signs in by address from %s reaches its entry", async (_, open) => {
+  const key = manager.add("ann", "old");
+  const form = { ...CHANGE, fillable: false, aliases: [OLD] };
+  await (await make("new", form, { saveIn: { manager: "pass", key } })).send();
+  const page = await open();
+  await page.submit(hashOf("new", OLD), { username: OLD });
+  await page.report(true);
+  expect(manager.passwords()).toEqual(["old", "new?"]);
+  await answer("save");
+  expect(manager.passwords()).toEqual(["new"]);
+});
+
+test.each([
+  ["username", "ann2", OLD],
+  ["address", "ann", NEW],
+])(
+  "a registration that is tried again with another %s is saved so",
+  async (_, username, address) => {
+    await (await make("pw", { ...REGISTRATION, aliases: [OLD] })).send();
+    await accept(await make("pw", { ...REGISTRATION, aliases: [address] }, { username }));
+    expect([await rows({}), await rows({ username: address })]).toEqual([
+      [`${username} ready`],
+      [`${address} ready`],
+    ]);
+  },
+);
 
 test("an entry under the address serves a change whose form lists both names", async () => {
   manager.add(OLD, "pw");

@@ -139,9 +139,7 @@ async function fromEntry(
   { form, previousLevels }: Permit,
   { host, hash: hashText }: Needs<"host"> & { hash: HashText },
 ): Promise<CurrentPassword> {
-  const { origin, id, text, level } = target;
-  const listsNames = form.fixedUsername && target.aliases.length > 0;
-  const hashAs = listsNames ? canonicalUsername(form.username, text) : undefined;
+  const { origin, id, text, level, fixedName: hashAs } = target;
   const result = await host.signIn(
     {
       ...{ entry, origin, id, text, level, confirmed: Boolean(confirmed), masterPassword },

@@ -1,7 +1,7 @@
 // The state of a new password, and the rules that it follows. All is pure.
 import type { SavedPassword } from "../../host/index.ts";
 import type { NewAccount } from "../../vault/index.ts";
-import { sameUser, type Submission, SUBMISSION_LIFETIME } from "./submission.ts";
+import { digestAs, sameUser, type Submission, SUBMISSION_LIFETIME } from "./submission.ts";
 
 /**
  * filled ─▶ sent ─▶ accepted ─▶ confirmed
@@ -86,9 +86,16 @@ export function mayDelete(password: NewPassword): boolean {
   return isUnconfirmed(password) && password.place.kind !== "nowhere";
 }
 
-/** The user's other new passwords. */
-export function rivals(accepted: Submission, all: NewPassword[]): NewPassword[] {
-  return all.filter((each) => sameUser(each, accepted) && each.digest !== accepted.digest);
+/** The new passwords that may be this user's, and are not known to be the accepted one. */
+function rivals(accepted: Submission, all: NewPassword[]): NewPassword[] {
+  return all.filter(
+    (each) => sameUser(each, accepted) && digestAs(each, accepted) !== accepted.digest,
+  );
+}
+
+/** Those that the site cannot hold beside `accepted`: they have another hash under the same name. */
+export function refuted(accepted: Submission, all: NewPassword[]): NewPassword[] {
+  return rivals(accepted, all).filter((each) => mayDelete(each) && digestAs(each, accepted));
 }
 
 /** Whether the site has accepted a later password. A late report must not bring this one back. */
@@ -111,7 +118,7 @@ export function afterAcceptance(
 ): NewPassword {
   const isConcerned = sameUser(other, accepted) && other.stage !== "filled";
   if (!isConcerned || other.key === accepted.key || other.at > accepted.at) return other;
-  const isSame = other.digest === accepted.digest;
+  const isSame = digestAs(other, accepted) === accepted.digest;
   // Its manager has not seen this sign-in, and has yet to update the entry.
   if (isSame && other.place.kind === "manager" && source !== "manager") {
     return other.stage === "confirmed" ? other : { ...other, stage: "accepted", question: "open" };

@@ -19,8 +19,8 @@ import {
   NO_TAB,
   NOWHERE,
   type Place,
+  refuted,
   remainsOf,
-  rivals,
 } from "./new-password-state.ts";
 import {
   isSameHash,
@@ -169,7 +169,7 @@ export class NewPasswords {
     await this.#needs.accountUpdates.apply(update).catch(() => undefined);
     // A manager withdraws the others itself, but only when it is the source.
     if (!how.isLatest || how.source !== "popup") return;
-    for (const other of rivals(accepted, await this.all()).filter(mayDelete)) {
+    for (const other of refuted(accepted, await this.all())) {
       if (other.place.kind === "manager") await this.#withdraw(other).catch(() => undefined);
     }
   }

@@ -24,6 +24,8 @@ export interface Submission
   digest: string;
   /** The other names that the password was hashed under. */
   aliases: string[];
+  /** The digests of those hashes, in the same order. */
+  aliasDigests: string[];
 }
 
 export function submissionOf(frame: Frame, account: NewAccount, at: number): Submission {
@@ -33,7 +35,16 @@ export function submissionOf(frame: Frame, account: NewAccount, at: number): Sub
     ...{ key: crypto.randomUUID(), at, tabId, frameId, topOrigin, private: frame.private },
     ...{ origin, id, text, level, username, spelling, digest: digest(hash) },
     aliases: aliases.map((alias) => alias.username),
+    aliasDigests: aliases.map((alias) => digest(alias.hash)),
   };
+}
+
+/** The digest that this password has under the other's username and level, if that is known. */
+export function digestAs(password: Submission, other: Submission): string | undefined {
+  const at = [password.username, ...password.aliases].indexOf(other.username);
+  return password.level === other.level
+    ? [password.digest, ...password.aliasDigests][at]
+    : undefined;
 }
 
 export const sameFrame = (a: Where, b: Where) => a.tabId === b.tabId && a.frameId === b.frameId;

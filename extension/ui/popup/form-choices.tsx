@@ -148,12 +148,13 @@ export function FormChoices(props: FormChoicesProps) {
   const hindrance = obstacle && <Note tone="plain">{t(`error_${snake(obstacle)}`)}</Note>;
   if (obstacle && !fillsCurrent) return hindrance;
   const makesNew = purpose === "new-password" || (purpose === "change" && !onlyCurrent);
+  const names = [target.fixedName ?? [], target.aliases].flat();
   const Choices = makesNew ? NewPasswordChoices : SignInChoices;
   return (
     <>
       {hindrance}
       {target.aliases.length > 0 && access.kind !== "refused" && (
-        <Note tone="plain">{phrase("formAliases", target.aliases.join(", "))}</Note>
+        <Note tone="plain">{phrase("formAliases", names.join(", "))}</Note>
       )}
       <Choices {...props} offers={offers} />
       {purpose === "change" &&
