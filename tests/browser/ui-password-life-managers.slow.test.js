@@ -56,7 +56,8 @@ for (const [manager, title, programs] of MANAGERS) {
         expect(await held()).toEqual([[ANN, first]]);
         await site.answer("Keep");
         await site.confirmAddress(ANN);
-        expect(await site.signInByShortcut()).toBe(ANN);
+        // The site has confirmed nothing yet, so the entry has no record.
+        expect(await site.signInByShortcut({ isFirstUse: true })).toBe(ANN);
 
         popup = await site.openPopupAt("/password");
         await popup.waitForText(`${title} holds both passwords`);

@@ -1,7 +1,7 @@
 // The demo site as a user of the popup meets it, while a script on each page and a relay before the
 // server record all that the site could learn.
 import { recordPosts, signedInAs } from "./demo.ts";
-import { openPopup, pressShortcut } from "./popup.ts";
+import { openPopup, pressShortcut, waitForPopup } from "./popup.ts";
 import { until } from "./processes.ts";
 
 /** Runs in each page before its own scripts, and adds what it sees to `sessionStorage.seen`. */
@@ -80,10 +80,11 @@ export async function watchSite(extension, demo) {
     },
 
     /** Signs out, presses the shortcut at the login page, and returns who is then signed in. */
-    async signInByShortcut() {
+    async signInByShortcut({ isFirstUse = false } = {}) {
       await extension.browser.deleteCookie(...(await extension.browser.cookies()));
       await visit("/login");
       await pressShortcut(page);
+      if (isFirstUse) await (await waitForPopup(page)).click("Use this entry");
       await leaves("/login");
       return until(() => signedInAs(page).catch(() => null));
     },

@@ -35,7 +35,7 @@ export class Questions {
     const tab = await this.#located(asking);
     const topics = await this.#topics(tab);
     const own = topics.filter(({ tabId }) => tabId === tab.tabId);
-    const latest = own.at(-1);
+    const [latest] = own.slice(-1);
     const rejection = latest?.login.result === "rejected" ? latest : undefined;
     const topic =
       own.find(({ login }) => isQuestion(login)) ??
