@@ -25,8 +25,8 @@ def prepare_server(app: Flask, listener: socket.socket) -> Callable[[], None]:
     """Returns the function that serves until the process ends."""
     # Waitress matches the blanks around a header's value lazily, in quadratic time, and nginx
     # passes a run of tabs on. Matched greedily, they cost nothing and mean the same.
-    pattern = rfc7230.HEADER_FIELD_RE.pattern.replace(rfc7230.OWS.encode(), rb"[ \t]*+")
-    vars(parser)["HEADER_FIELD_RE"] = re.compile(pattern)
+    field = rf"(?P<name>{rfc7230.TOKEN}):[ \t]*+(?P<value>{rfc7230.FIELD_VALUE})[ \t]*+$"
+    vars(parser)["HEADER_FIELD_RE"] = re.compile(field.encode("latin-1"))
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     return create_server(
         app,

@@ -234,15 +234,15 @@ class Site:
     def read(self, fields: Posted, name: str = "hash") -> Credential:
         """Returns what one input posted, such as its `plaintext`. Raises `ClipahaError`."""
         # A JSON body can also be a list, a number or null.
-        form = fields if hasattr(fields, "get") else {name: isinstance(fields, str) and fields}
-        posted = form.get(name)
+        field = getattr(fields, "get", {name: isinstance(fields, str) and fields}.get)
+        posted = field(name)
         if not posted:
             raise ClipahaError("invalid-input", NOT_HASHED, name)
         if is_credential(posted):
             credential = read_credential(posted.rstrip(), name)
         else:
             # A form that posts the bare hash may say its level beside it.
-            level = str(form.get(f"{name}_level") or self.level)
+            level = str(field(f"{name}_level") or self.level)
             hash = parse_hex(name, posted).hex()
             credential = Credential(None, self.text, self._id_digest, level, None, hash)
         for what, theirs, ours in (
