@@ -1,4 +1,5 @@
 // The system programs that tests and benchmarks need, and how to get each.
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, symlinkSync, mkdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import which from "which";
@@ -9,6 +10,8 @@ interface Program {
   suites: string;
   /** Its commands, where they differ from its name. */
   commands?: string[];
+  /** Arguments with which a command must succeed, to count. */
+  probe?: string[];
   /** Debian's packages. */
   apt?: string[];
   /** A command that installs it under .tools/NAME, without root. */
@@ -64,6 +67,8 @@ const PROGRAMS = {
   "python3.12": {
     ...fromCondaForge("python3.12", "3.12", "Django 6", "python"),
     commands: ["python3.12", "python3.13", "python3.14"],
+    // pyenv keeps a command on the PATH for each version, even those that it will not run.
+    probe: ["-c", "import venv, ensurepip"],
   },
 } satisfies Record<string, Program>;
 
@@ -80,11 +85,15 @@ export function searchPath(): string {
 
 /** The program's path, or undefined. A variable such as CLIPAHA_CHROMIUM overrides the search. */
 export function findProgram(name: ProgramName): string | undefined {
-  const { commands = [name] }: Program = PROGRAMS[name];
+  const { commands = [name], probe }: Program = PROGRAMS[name];
   const paths = commands.map((command) =>
     which.sync(command, { path: searchPath(), nothrow: true }),
   );
-  return process.env[`CLIPAHA_${name.toUpperCase()}`] ?? paths.find((path) => path !== null);
+  const works = (path: string) => !probe || spawnSync(path, probe).status === 0;
+  return (
+    process.env[`CLIPAHA_${name.toUpperCase()}`] ??
+    paths.filter((path) => path !== null).find(works)
+  );
 }
 
 function missing(names: ProgramName[]): [ProgramName, Program][] {
