@@ -1,5 +1,6 @@
 import { canonicalUsername } from "../../../lib/scheme/index.ts";
 import { shortcutAsksManagers, shortcutChoice, shortcutEntry } from "../../decision.ts";
+import { HostError } from "../../host/index.ts";
 import type { Services } from "../services.ts";
 import type { UserChoice } from "../logins/current-password.ts";
 import { formState } from "./popup-state.ts";
@@ -9,10 +10,14 @@ export async function runShortcut(tabId: number, services: Services): Promise<vo
   const { browser, signIns, vault } = services;
   const signIn = async () => {
     const choice = await onlyChoice(tabId, services);
-    return choice !== undefined && (await signIns.start(choice)) === null;
+    if (choice) await signIns.start(choice);
+    return choice !== undefined;
   };
-  const filled = await browser.stayAwake(signIn()).catch(() => false);
-  if (!filled) browser.openPopup(tabId, { asked: true });
+  // A manager's question or failure has opened the popup already, and a second call could shut it.
+  const isHandled = await browser
+    .stayAwake(signIn())
+    .catch((error: unknown) => error instanceof HostError);
+  if (!isHandled) browser.openPopup(tabId, { asked: true });
   await vault.touch();
 }
 
