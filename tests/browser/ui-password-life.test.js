@@ -73,7 +73,7 @@ describeBrowsers("a generated password", (name) => {
     await site.page.goto(`${site.origin}/address`);
     await site.page.type("#address", MOVED);
     let popup = await openPopup(site.page);
-    await popup.waitForText(`also uses your password for ${MOVED}`);
+    await popup.waitForText(`also uses your password for ${ANN}, ${MOVED}`);
     await popup.click(ANN);
     await popup.fill("Password", password);
     await popup.press("Enter");

@@ -169,7 +169,7 @@ def test_verify_takes_either_kind_of_record(stored, matches):
     ("program", "allowed"),
     [
         ("import clipaha.testing; clipaha.Site('a.test').check({}, None)", set()),
-        ("import clipaha.flask", {"flask", "werkzeug", "jinja2", "click", "wtforms"}),
+        ("import clipaha.flask", {"flask", "werkzeug", "jinja2", "click"}),
     ],
 )
 def test_no_other_framework_is_loaded(program, allowed):
