@@ -43,15 +43,15 @@ export function createHost(platform: HostPlatform): NativeHost {
       const username = fromEntry(() => canonicalUsername(result.username, request.text));
       return { ...result, username };
     },
-    async settle({ manager, key, origin, ticket, hash = null }, accepted, options) {
+    async settle({ manager, key, origin, id, ticket, hash = null }, accepted, options) {
       const { withdraw = false } = options ?? {};
       const result = accepted
-        ? await client.call("settle", { manager, key, origin, ticket, hash, withdraw })
+        ? await client.call("settle", { manager, key, origin, id, ticket, hash, withdraw })
         : await client.call("discard", { manager, key, origin });
       return result.warning;
     },
-    async rename({ manager, key, origin, username }) {
-      await client.call("rename", { manager, key, origin, username });
+    async rename({ manager, key, origin, id, username }) {
+      await client.call("rename", { manager, key, origin, id, username });
     },
     async setWriteBack(writeBack) {
       await client.call("configure", { writeBack });

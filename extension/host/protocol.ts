@@ -35,6 +35,7 @@ export interface Requests {
   save: FormFields & { key: string | null; password: string };
   settle: EntryRef & {
     origin: string;
+    id: string;
     ticket: string | null;
     hash: string | null;
     withdraw: boolean;

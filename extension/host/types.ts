@@ -136,6 +136,7 @@ export type SaveResult =
 /** What `settle` needs to find a saved password. It still works after the host has restarted. */
 export interface SavedPassword extends EntryRef {
   origin: string;
+  id: string;
   ticket: string | null;
   /** The new password's hash under the entry's name, for the record. */
   hash?: string;
@@ -148,6 +149,7 @@ export interface Acceptance {
 
 export interface RenameRequest extends EntryRef {
   origin: string;
+  id: string;
   /** As the site spells it. */
   username: string;
 }

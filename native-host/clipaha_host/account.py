@@ -3,13 +3,16 @@
 The password that the site holds is never lost. A new one goes into a pending entry before the page
 gets its hash. Only when the site has accepted it does the real entry get it, and only then is the
 pending entry deleted. Whichever step is cut short, each entry can be listed and used.
+
+One entry may serve several ids, and what one of them accepts says nothing about another's password.
+So an account is seen from one id, and the entries that wait for another are no part of it.
 """
 
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 
-from . import other_secrets, pending
+from . import other_secrets, pending, rules
 from .errors import HostError
 from .managers.interface import Login, Manager, Snapshot, Unfinished
 from .record import Record, unseal
@@ -18,14 +21,18 @@ from .record import Record, unseal
 class Account:
     """The account of the entry `key`. Without a key, that of the registration `tag`."""
 
-    def __init__(self, manager: Manager, origin: str, key: str | None, tag: str = "") -> None:
-        self._manager, self._origin = manager, origin
+    def __init__(
+        self, manager: Manager, origin: str, id: str, key: str | None, tag: str = ""
+    ) -> None:
+        self._manager, self._origin, self._id = manager, origin, id
         self._marks, read = _open(manager, origin, key)
         self._read = cache(read)
         self._root = tag if key is None else self._root_of(key)
-        self.pending_keys = [
-            each for each, mark in self._marks.items() if mark and self._root_of(each) == self._root
-        ]
+        self.waiting = {
+            each: mark
+            for each, mark in self._marks.items()
+            if mark and self._root_of(each) == self._root and not mark.is_for_another(id)
+        }
         # A registration has none until the site accepts it.
         is_real = self._root in self._marks and not self._marks[self._root]
         self.real = self.read(self._root) if is_real else None
@@ -48,9 +55,14 @@ class Account:
         """The real entry's, to whose origins, id and level the pending entries are held too."""
         return unseal(self.real.record or "", self.real.password) if self.real else None
 
+    def may_confirm(self, login: Login) -> bool:
+        """False if this entry waits for another id, or the real one signs in under another."""
+        is_ours = not login.pending or login.key in self.waiting
+        return is_ours and not rules.belongs_elsewhere(self.record, self._id)
+
     def holder_of(self, username: str, password: str) -> Login | None:
         """The entry that has this very name and password, if there is one."""
-        logins = [self.real, *map(self._read, self.pending_keys)]
+        logins = [self.real, *map(self._read, self.waiting)]
         wanted = (username, password)
         return next((e for e in logins if e and (e.username, e.password) == wanted), None)
 
@@ -62,7 +74,7 @@ class Account:
             cause = "The entry's password looks like a one-time-code seed, so it is not replaced."
             raise HostError("bad-entry", f"{cause} Sign in with it once, or choose a new entry.")
 
-        mark = pending.from_now(self._root)
+        mark = pending.from_now(self._root, self._id)
         key = self._manager.create(self._origin, username, password, mark, self.real)
         try:
             added = _open(self._manager, self._origin, key).read(key)
@@ -96,9 +108,11 @@ class Account:
                 raise
             warning = error
 
-        for key in self.pending_keys:
+        for key, mark in self.waiting.items():
+            # An entry that does not name its id may hold another id's password.
+            is_refuted = key in withdraw and mark.is_for(self._id)
             try:
-                if key != real.key and (key == accepted.key or key in withdraw):
+                if key != real.key and (key == accepted.key or is_refuted):
                     self._delete_if_spent(self._read(key), accepted)
             except HostError as error:
                 warning = warning or error

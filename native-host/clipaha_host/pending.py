@@ -9,6 +9,7 @@ from typing import NamedTuple
 _TIME_FORMAT = "%Y-%m-%d %H.%M.%S"
 _LABEL = re.compile(
     r" \((?:unconfirmed (?P<since>\d{4}-\d\d-\d\d \d\d\.\d\d\.\d\d)|new password)"
+    r"(?: id (?P<id_tag>[0-9a-f]{8}))?"
     r"(?: at \S+)?(?: for (?P<replaces>[0-9a-f]{8,32}))?\)(?: [0-9]+)?\Z",
     re.ASCII,
 )
@@ -19,17 +20,30 @@ class Pending(NamedTuple):
     replaces: str
     # Local time. An entry labelled "(new password)" has none.
     since: str | None
+    # Stands for the id that the entry was made for. None if its label does not say.
+    id_tag: str | None
+
+    def is_for(self, id: str) -> bool:
+        return self.id_tag == _tag(id)
+
+    def is_for_another(self, id: str) -> bool:
+        return self.id_tag not in (None, _tag(id))
 
     def label(self, details: str = "") -> str:
         """What a manager adds to the entry's name, so that the user sees the mark there too."""
-        return f" (unconfirmed {self.since}{details})" if self.since else " (unconfirmed)"
+        id = f" id {self.id_tag}" if self.id_tag else ""
+        return f" (unconfirmed {self.since}{id}{details})" if self.since else " (unconfirmed)"
 
     def as_json(self) -> dict[str, str | None]:
         return {"since": self.since and self.since.replace(" ", "T").replace(".", ":")}
 
 
-def from_now(replaces: str) -> Pending:
-    return Pending(replaces, time.strftime(_TIME_FORMAT))
+def from_now(replaces: str, id: str) -> Pending:
+    return Pending(replaces, time.strftime(_TIME_FORMAT), _tag(id))
+
+
+def _tag(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:8]
 
 
 def account_tag(id: str, username: str, text: str) -> str:
@@ -38,7 +52,7 @@ def account_tag(id: str, username: str, text: str) -> str:
     The name alone would not do: managers match loosely, and list other sites' entries too.
     """
     name = username if text == "exact" else username.strip().lower()
-    return hashlib.sha256(ascii((id, name)).encode()).hexdigest()[:8]
+    return _tag((id, name))
 
 
 def is_account_tag(replaces: str) -> bool:
@@ -51,4 +65,4 @@ def split_label(name: str) -> tuple[str, Pending | None]:
     while found:
         name = name[: found.start()]
         found = _LABEL.search(name)
-    return name, last and Pending(last["replaces"] or "", last["since"])
+    return name, last and Pending(last["replaces"] or "", last["since"], last["id_tag"])

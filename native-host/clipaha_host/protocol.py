@@ -65,9 +65,9 @@ ACTIONS = {
     "get": [*_FORM, "key", "previousLevels", "otherNames"],
     "store": ["ticket", "hash", "withdraw"],
     "save": [*_FORM, "key", "password"],
-    "settle": [*_ENTRY, "ticket", "hash", "withdraw"],
+    "settle": [*_ENTRY, "id", "ticket", "hash", "withdraw"],
     "discard": _ENTRY,
-    "rename": [*_ENTRY, "username"],
+    "rename": [*_ENTRY, "id", "username"],
     "configure": ["writeBack"],
 }
 _MAY_BE_NULL = {("store", "hash"), ("save", "key"), ("settle", "ticket"), ("settle", "hash")}

@@ -88,15 +88,15 @@ def stored_hash(record: Record | None, use: Use) -> str | None:
     return record.hash if stored == (use.id, use.username, use.text, use.level) else None
 
 
-def belongs_elsewhere(record: Record | None, use: Use) -> bool:
-    """True if the entry signs in under another id, so that this use may change nothing in it."""
-    return record is not None and record.id != use.id
+def belongs_elsewhere(record: Record | None, id: str) -> bool:
+    """True if the entry signs in under another id, so that this one may change nothing in it."""
+    return record is not None and record.id != id
 
 
 def needs_writing(record: Record | None, use: Use) -> bool:
     """False if the record covers this use already, or belongs to another id."""
     covered = record and use.origin in record.origins and stored_hash(record, use)
-    return not (covered or belongs_elsewhere(record, use))
+    return not (covered or belongs_elsewhere(record, use.id))
 
 
 def updated(record: Record | None, use: Use, hash: str) -> Record:

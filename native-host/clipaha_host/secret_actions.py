@@ -38,7 +38,7 @@ class SecretActions:
             return writes[request["action"]](request)
 
     def _get(self, request: Message) -> Message:
-        account = Account(self._unlocked(request), request["origin"], request["key"])
+        account = Account(self._unlocked(request), request["origin"], request["id"], request["key"])
         login, record = account.read(request["key"]), account.record
         use = _use(request, login)
         _check_field("password", login.password)
@@ -55,9 +55,7 @@ class SecretActions:
             return {"kind": "reprompt"}
 
         writes = rules.needs_writing(account.record, use) and _may_write_record(login)
-        ticket = (
-            self._issue(request, account, login, use) if writes or account.pending_keys else None
-        )
+        ticket = self._issue(request, account, login, use) if writes or account.waiting else None
         result = {"kind": decision, "username": use.username, "pending": bool(login.pending)}
         if decision == "hash":
             return {**result, "ticket": ticket, "hash": rules.stored_hash(record, use)}
@@ -68,7 +66,8 @@ class SecretActions:
         sign_in = self._tickets.redeem(request["ticket"])
         with self._writing[sign_in.manager]:
             # Read afresh: the user, or another machine, may have edited the entry since `get`.
-            account = Account(self._managers[sign_in.manager], sign_in.use.origin, sign_in.key)
+            manager, use = self._managers[sign_in.manager], sign_in.use
+            account = Account(manager, use.origin, use.id, sign_in.key)
             login, real = self._unchanged(account, sign_in), account.real
             if request["hash"] is None and real and real.password == login.password:
                 # A sign-in under another name says nothing about a pending entry's new name.
@@ -77,14 +76,14 @@ class SecretActions:
 
     def _save(self, request: Message) -> Message:
         manager, origin, key = self._unlocked(request), request["origin"], request["key"]
-        account = Account(manager, origin, key) if key else None
+        account = Account(manager, origin, request["id"], key) if key else None
         old = account.read(key) if account else None
         use, record = _use(request, old), account.record if account else None
         if rules.is_downgrade(record, use):
             raise _https_only()
-        if not account or rules.belongs_elsewhere(record, use):
+        if not account or rules.belongs_elsewhere(record, use.id):
             tag = pending.account_tag(use.id, use.username, use.text)
-            account = Account(manager, origin, None, tag)
+            account = Account(manager, origin, use.id, None, tag)
         elif not request["confirmed"] and (reason := rules.question(record, use)):
             return {"kind": "confirm", "reason": reason, "username": use.username}
         if old and old.reprompt and not request["masterPassword"]:
@@ -98,11 +97,11 @@ class SecretActions:
 
     def _settle(self, request: Message) -> Message:
         """Needs no ticket, since the host that answered `save` may have ended."""
-        name, key = request["manager"], request["key"]
+        name, key, id = request["manager"], request["key"], request["id"]
         sign_in = self._tickets.find(request["ticket"] or "")
-        if sign_in and (sign_in.manager, sign_in.key) != (name, key):
+        if sign_in and (sign_in.manager, sign_in.key, sign_in.use.id) != (name, key, id):
             raise HostError("not-found", "The ticket is not for this new password.")
-        account = Account(self._managers[name], request["origin"], key)
+        account = Account(self._managers[name], request["origin"], id, key)
         login = self._unchanged(account, sign_in) if sign_in else account.read(key)
         return _accept(account, login, sign_in, request)
 
@@ -117,7 +116,8 @@ class SecretActions:
         return {"warning": None}
 
     def _rename(self, request: Message) -> Message:
-        account = Account(self._managers[request["manager"]], request["origin"], request["key"])
+        manager = self._managers[request["manager"]]
+        account = Account(manager, request["origin"], request["id"], request["key"])
         login = account.read(request["key"])
         _check_field("username", request["username"])
         _check_field("password", login.password)
@@ -133,7 +133,7 @@ class SecretActions:
         return manager
 
     def _issue(self, request: Message, account: Account, login: Login, use: rules.Use) -> str:
-        fingerprint, older = self._tickets.fingerprint(login), tuple(account.pending_keys)
+        fingerprint, older = self._tickets.fingerprint(login), tuple(account.waiting)
         return self._tickets.issue(SignIn(request["manager"], login.key, use, fingerprint, older))
 
     def _unchanged(self, account: Account, sign_in: SignIn) -> Login:
@@ -145,9 +145,9 @@ class SecretActions:
 
 def _accept(account: Account, login: Login, sign_in: SignIn | None, request: Message) -> Message:
     """The site has accepted this entry's password. `sign_in` says where and how, if it is known."""
-    real, old = account.real or login, account.record
-    if sign_in and rules.belongs_elsewhere(old, sign_in.use):
+    if not account.may_confirm(login):
         return {"warning": None}
+    real, old = account.real or login, account.record
     is_new = login.password != real.password
     # Left under the old password, the record would read as none, and guard no origin or level.
     record = old._replace(hash="") if old and is_new else old
@@ -156,7 +156,7 @@ def _accept(account: Account, login: Login, sign_in: SignIn | None, request: Mes
         record = rules.updated(record, sign_in.use, hash)
     sealed = seal(record, login.password) if record and (is_new or record != old) else None
 
-    older = sign_in.pending_keys if sign_in else account.pending_keys
+    older = sign_in.pending_keys if sign_in else tuple(account.waiting)
     warning = account.confirm(login, sealed, older if request["withdraw"] else ())
     return {"warning": warning and warning.as_json()}
 

@@ -65,10 +65,11 @@ class Site:
     def save(self, password=NEW_PASSWORD, confirmed=True, **changes):
         """A new password for the entry, or with `key=None` for a new one."""
         request = self.request(password=password, confirmed=confirmed, **changes)
-        return self.host.call("save", **request)
+        saved = self.host.call("save", **request)
+        return {**saved, "id": request["id"]} if saved["kind"] == "saved" else saved
 
     def settlement(self, saved, withdraw=True):
-        proof = {"ticket": saved["ticket"], "hash": NEW_HASH}
+        proof = {"id": saved["id"], "ticket": saved["ticket"], "hash": NEW_HASH}
         return {**self.entry(saved["key"]), **proof, "withdraw": withdraw}
 
     def settle(self, saved, withdraw=True):
@@ -78,7 +79,7 @@ class Site:
         without_warning(self.host.call("discard", **self.entry(saved["key"])))
 
     def rename(self, username):
-        self.host.call("rename", **self.entry(), username=username)
+        self.host.call("rename", **self.entry(), id=self.id, username=username)
 
     def pending(self):
         return [entry for entry in self.list() if entry["pending"]]

@@ -128,7 +128,7 @@ def test_a_new_password_or_name_reads_back_exactly_or_is_refused(entry, password
 
 @given(st.text(min_size=1), st.lists(st.text()))
 def test_a_new_entrys_name_is_free_and_the_sites_own(username, taken):
-    mark = pending.from_now(pending.account_tag("a.com", username, "standard"))
+    mark = pending.from_now(pending.account_tag("a.com", username, "standard"), "a.com")
     key = pass_entry.free_key(pass_entry.pending_name("https://a.com", username, mark), taken)
     assert key not in taken
     assert key in pass_entry.usernames([key], "https://a.com")

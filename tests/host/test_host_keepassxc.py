@@ -79,7 +79,9 @@ def test_a_stored_companion_and_a_stored_chain_of_new_passwords_still_work(site)
     second = site.rig.add(site.origin, f"Ann (new password for {first})", NEW_PASSWORD)
     assert site.get()["hash"] == HASH
     site.sign_in(NEW_HASH, key=second)
-    assert site.rig.passwords(site.origin) == [["Ann", NEW_PASSWORD]]
+    # The first does not say which id it was made for, so nothing shows that it is spent.
+    assert site.passwords() == {NEW_PASSWORD, "first"}
+    assert [entry["key"] for entry in site.pending()] == [first]
     assert site.get()["hash"] == NEW_HASH
 
 

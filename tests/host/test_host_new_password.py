@@ -46,7 +46,7 @@ def test_an_accepted_change_moves_the_password_and_keeps_every_other_field(site)
     (pending,) = site.pending()
     assert (pending["key"], pending["username"]) == (saved["key"], "Ann")
     since = datetime.fromisoformat(pending["pending"]["since"])
-    assert pending["title"].endswith(f" (unconfirmed {since:%Y-%m-%d %H.%M.%S})")
+    assert f" (unconfirmed {since:%Y-%m-%d %H.%M.%S}" in pending["title"]
     assert pending in site.list(sibling)
 
     site.settle(saved)
@@ -178,6 +178,40 @@ def test_another_id_gets_an_entry_of_its_own(site):
     site.settle(site.save(id=f"{site.id}/blog"))
     assert site.passwords() == BOTH
     assert site.get()["hash"] == HASH
+
+
+def test_a_sign_in_under_another_id_withdraws_nothing(site):
+    site.save()
+    site.rename("Anna")
+    # The first finds no record, and the second finds the blog's own.
+    for level in "medium", "high":
+        site.sign_in(id=f"{site.id}/blog", level=level)
+        assert len(site.pending()) == 2
+
+
+def test_a_sign_in_under_another_id_confirms_nothing(site):
+    for saved in site.save(), site.save(key=None, username="bob"):
+        site.sign_in(key=saved["key"], id=f"{site.id}/blog")
+    assert (site.passwords(), len(site.pending())) == (BOTH, 2)
+    assert site.rig.record(site.key) is None
+
+
+@pytest.mark.parametrize("lost", [{}, {"ticket": None}])
+def test_a_change_under_another_id_leaves_this_ones_waiting(site, lost):
+    ours = site.save()
+    site.save("unreported")
+    theirs = site.save(id=f"{site.id}/blog")
+    assert not theirs["existed"]
+    site.settle({**theirs, **lost})
+    assert site.passwords() == {NEW_PASSWORD, "unreported"}
+    assert site.get(key=ours["key"], confirmed=True)["password"] == NEW_PASSWORD
+
+
+def test_a_change_without_its_ticket_spares_a_password_that_another_id_has_accepted(site):
+    saved = site.save()
+    site.sign_in(id=f"{site.id}/blog")
+    site.settle({**saved, "ticket": None})
+    assert site.passwords() == BOTH
 
 
 def test_the_password_is_saved_where_hashes_are_not(site):

@@ -32,7 +32,9 @@ def test_a_new_entry_takes_a_free_name_inside_the_store(site):
 
 def test_a_change_ends_committed_and_leaves_no_file_behind(site):
     saved = site.save()
-    assert re.fullmatch(rf"{site.key} \(unconfirmed [0-9 .-]{{19}}\)", saved["key"])
+    assert re.fullmatch(
+        rf"{site.key} \(unconfirmed [0-9 .-]{{19}} id [0-9a-f]{{8}}\)", saved["key"]
+    )
     site.settle(saved)
     site.discard(site.save(key=None, username="bob"))
     assert is_committed(site)
@@ -70,7 +72,11 @@ def test_a_stored_entry_labelled_new_password_still_reaches_its_real_one(site):
         key = site.rig.insert(site.key + label, f"for{label}\nlogin: Ann\n".encode())
     assert [entry["pending"] for entry in site.pending()] == [{"since": None}] * 3
     site.sign_in(NEW_HASH, key=key)
-    assert site.rig.passwords(site.origin) == [["Ann", "for (new password) (new password)"]]
+    assert site.get()["hash"] == NEW_HASH
+    assert site.rig.show(site.key).startswith(b"for (new password) (new password)\n")
+    # The others do not say which id they were made for, so nothing shows that they are spent.
+    site.sign_in(NEW_HASH)
+    assert len(site.pending()) == 2
 
 
 def test_what_the_user_added_to_a_pending_entry_is_kept(site):

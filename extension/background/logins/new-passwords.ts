@@ -219,8 +219,8 @@ export class NewPasswords {
     const name = [account, ...(account.aliases ?? [])].find(
       ({ username }) => username === result.username,
     );
-    const { manager, origin } = request;
-    const saved = { manager, origin, key: result.key, ticket: result.ticket, hash: name?.hash };
+    const { manager, origin, id } = request;
+    const saved = { manager, origin, id, key: result.key, ticket: result.ticket, hash: name?.hash };
     await this.#set(key, { place: { kind: "manager", saved }, tries: Number(result.existed) });
     if (!name) throw new Refused("other-username");
     return undefined;

@@ -165,14 +165,14 @@ export class SentSignIns {
 
   async #save(signIn: SentSignIn): Promise<void> {
     const { browser, host, vault } = this.#needs;
-    const { account, entry, origin, newName } = signIn;
+    const { account, entry, origin, id, newName } = signIn;
     const offer = await this.#offer(signIn);
     // The site has said nothing, and the user says that the sign-in worked.
     if (offer === "confirm") return this.accepted(signIn, false);
     if (account) return vault.saveAccount(account);
     if (offer !== "names" || !entry || !newName) throw new Refused("changed");
     const { manager, key } = entry;
-    return browser.stayAwake(host.rename({ manager, key, origin, username: newName }));
+    return browser.stayAwake(host.rename({ manager, key, origin, id, username: newName }));
   }
 
   async #offer(signIn: SentSignIn): Promise<LastLogin["offer"]> {

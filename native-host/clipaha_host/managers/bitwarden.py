@@ -247,11 +247,11 @@ def _own_fields(item: Message) -> list[Message]:
 
 
 def _mark(item: Message) -> Pending | None:
-    """The field makes an item pending. The label in its name tells the user, and gives the time."""
+    """The field makes an item pending. The label in its name gives the time and the id."""
     fields = {field.get("name"): field.get("value") for field in item.get("fields") or []}
-    label = split_label(item.get("name") or "")[1]
+    label = split_label(item.get("name") or "")[1] or Pending("", None, None)
     replaces = fields.get(_REPLACES_FIELD)
-    return Pending(replaces, label.since if label else None) if replaces else None
+    return label._replace(replaces=replaces) if replaces else None
 
 
 def _last_record(item: Message) -> tuple[int, str]:
