@@ -29,13 +29,13 @@ export function createServices(platform: BackgroundPlatform) {
   });
 
   const accountUpdates = new AccountUpdates(base);
-  const drafts = new Drafts(base);
   const newPasswords = new NewPasswords({ ...base, accountUpdates });
   const sentSignIns = new SentSignIns({ ...base, newPasswords });
   const questions = new Questions({ ...base, newPasswords, sentSignIns });
   const reports = new Reports({ ...base, newPasswords, sentSignIns, questions });
 
   const forms = new FormRegistry(base);
+  const drafts = new Drafts({ ...base, forms });
   const gate = new Gate(vault, forms);
   const parts = { cache, runningHashes, drafts, newPasswords, sentSignIns, gate };
   const signIns = new SignIns({ ...base, ...parts });

@@ -473,6 +473,58 @@ test("a page does not get a question in other tabs by calling a sign-in a new pa
   expect(await question(99)).toBeNull();
 });
 
+describe("a generated password on a reset form", () => {
+  const draft = { username: "ann", password: "six-words", recipe: "words" };
+  const NAMELESS = { ...REGISTRATION, url: `${ORIGIN}/reset?token=1` };
+  const [EDITABLE, FIXED] = [
+    { ...NAMELESS, username: "Ann" },
+    { ...NAMELESS, username: "Ann", fixedUsername: true },
+  ];
+
+  async function draftAt(form) {
+    await world.visit(ORIGIN, form);
+    return (await world.choose({ type: "draft" })).value;
+  }
+
+  test.each([
+    ["another user's form", FIXED, { ...FIXED, username: "bob" }],
+    ["a form that names nobody", FIXED, NAMELESS],
+    ["a form that holds another name", EDITABLE, { ...EDITABLE, username: "bob" }],
+    ["another link's form", NAMELESS, { ...NAMELESS, url: `${ORIGIN}/reset?token=2` }],
+    ["the same user's change form", FIXED, { ...FIXED, fillable: true }],
+  ])("does not appear on %s, and waits for its own", async (_, own, other) => {
+    await world.visit(ORIGIN, own);
+    await world.choose({ type: "keep-draft", draft });
+    expect([await draftAt(other), await draftAt(own)]).toEqual([null, draft]);
+  });
+
+  test("outlasts a reload that empties the name, and the typing of its own name", async () => {
+    await world.visit(ORIGIN, EDITABLE);
+    await world.choose({ type: "keep-draft", draft });
+    for (const username of ["", "ann"]) {
+      expect(await draftAt({ ...EDITABLE, username })).toEqual(draft);
+    }
+  });
+
+  test("is not kept for a form that has taken the place of its own", async () => {
+    await world.visit(ORIGIN, FIXED);
+    const { target } = (await world.state()).form;
+    const bobs = { ...FIXED, username: "bob" };
+    await world.visit(ORIGIN, bobs);
+    await world.ui({ type: "keep-draft", target, draft });
+    expect(await draftAt(bobs)).toBeNull();
+  });
+
+  test("stays dropped if the user drops it at once", async () => {
+    await world.visit(ORIGIN, FIXED);
+    const { target } = (await world.state()).form;
+    await Promise.all(
+      [draft, null].map((each) => world.ui({ type: "keep-draft", target, draft: each })),
+    );
+    expect(await draftAt(FIXED)).toBeNull();
+  });
+});
+
 describe("a generated password that has not been used", () => {
   const draft = { username: "ann", password: "six-words", recipe: "words" };
 

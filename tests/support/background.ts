@@ -116,6 +116,8 @@ interface VisitOptions extends Partial<FormDescription> {
   frameId?: number;
   /** The tab's own origin, for a frame. */
   top?: string;
+  /** The address that the browser gives for the tab, if a test needs one. */
+  url?: string;
   incognito?: boolean;
   container?: string;
 }
@@ -133,7 +135,10 @@ export function testBackground(surroundings: Surroundings = {}) {
   const engine = timedEngine(clock);
   const store = memoryVault({ now: () => clock.now(), argon2 });
   /** By tab and frame. */
-  const documents = new Map<string, { sender: Sender; form: FormDescription; fills: Fill[] }>();
+  const documents = new Map<
+    string,
+    { sender: Sender; form: FormDescription; fills: Fill[]; url?: string }
+  >();
   const seen = {
     badges: new Map<number, string | null>(),
     alarms: new Map<string, number>(),
@@ -147,8 +152,8 @@ export function testBackground(surroundings: Surroundings = {}) {
   const browser: BrowserApi = {
     extensionOrigin: EXTENSION,
     tab(tabId = 1) {
-      const { incognito = false } = documents.get(`${tabId}/0`)?.sender.tab ?? {};
-      return Promise.resolve({ tabId, private: incognito });
+      const { sender, url } = documents.get(`${tabId}/0`) ?? {};
+      return Promise.resolve({ tabId, url, private: sender?.tab?.incognito ?? false });
     },
     // Like a browser without document ids, and a content script that checks nothing.
     ask({ tabId, frameId }, command) {
@@ -201,7 +206,15 @@ export function testBackground(surroundings: Surroundings = {}) {
 
   /** Loads a document with a sign-in form into a frame, in place of the one that was there. */
   function load(origin: string, options: VisitOptions = {}) {
-    const { tabId = 1, frameId = 0, top = origin, incognito = false, container, ...rest } = options;
+    const {
+      tabId = 1,
+      frameId = 0,
+      top = origin,
+      incognito = false,
+      container,
+      url,
+      ...rest
+    } = options;
     const tab = { id: tabId, url: `${top}/`, incognito, cookieStoreId: container };
     const sender = { origin, url: `${origin}/login`, frameId, tab };
     const form: FormDescription = {
@@ -209,7 +222,7 @@ export function testBackground(surroundings: Surroundings = {}) {
       ...{ previousLevels: [], username: "", fillable: true, sameOriginAction: true },
       ...{ focused: false, ...rest },
     };
-    const document = { sender, form, fills: [] as Fill[] };
+    const document = { sender, form, url, fills: [] as Fill[] };
     documents.set(`${tabId}/${frameId}`, document);
     const login = () => ({ id: form.id, level: form.level, text: form.text, username: "ann" });
     const say = (message: unknown) => world.background.onMessage(message, sender);
