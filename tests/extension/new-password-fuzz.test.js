@@ -4,6 +4,8 @@ import { HostError } from "../../extension/host/index.ts";
 import { PASSPHRASE } from "../support/vault.ts";
 import { CHANGE, ORIGIN, passwordLife, REGISTRATION } from "./password-life.js";
 
+const ADDRESS = "ann@a.test";
+
 const tabId = fc.constantFrom(1, 2);
 const step = (name, fields = {}) => fc.record({ name: fc.constant(name), ...fields });
 
@@ -22,7 +24,14 @@ const setting = step("set", {
   ),
   late: fc.boolean(),
 });
-const signingIn = step("signIn", { tabId, choice: fc.nat(4), late: fc.boolean() });
+const signingIn = step("signIn", {
+  tabId,
+  byAlias: fc.boolean(),
+  choice: fc.nat(4),
+  late: fc.boolean(),
+});
+
+const aliases = fc.constantFrom([], [ADDRESS]);
 
 const steps = fc.array(
   fc.oneof(
@@ -37,8 +46,8 @@ const steps = fc.array(
   { minLength: 4, maxLength: 20, size: "max" },
 );
 
-/** A site and its user. `place` is "vault" or "manager". */
-async function begin(place, isRegistered) {
+/** A site and its user. `place` is "vault" or "manager", and `aliases` are her other names. */
+async function begin(place, isRegistered, aliases) {
   const life = passwordLife();
   const { world, manager, hashOf } = life;
   const site = { password: isRegistered ? "first" : undefined };
@@ -46,13 +55,18 @@ async function begin(place, isRegistered) {
   const confirmed = new Set([site.password]);
   /** Each try, until the extension has heard that the site does not have it. */
   const tries = new Set();
+  /** The passwords that were saved as a new entry, because the manager had no real one yet. */
+  const registered = new Set();
   /** By tab: the report that is still on its way. */
   const onTheWay = new Map();
   let isRefusing = false;
 
   await world.ui({ type: "set-passphrase", passphrase: PASSPHRASE });
   await world.ui({ type: "update-settings", changes: { autoLockMinutes: 0 } });
-  if (isRegistered && place === "vault") await life.saveAccount("first");
+  if (isRegistered && place === "vault") {
+    const others = aliases.map((username) => ({ username, hash: hashOf("first", username) }));
+    await life.saveAccount("first", aliases.length > 0 ? { aliases: others } : {});
+  }
   if (isRegistered && place === "manager") manager.add("ann", "first");
   manager.beforeWrite = () => isRefusing && Promise.reject(new HostError("denied", "Cancelled."));
 
@@ -60,7 +74,7 @@ async function begin(place, isRegistered) {
   const entry = (each) => ({ manager: "pass", key: each.key });
 
   /** Each way to sign in: its request, its source for a change, and its password. */
-  async function ways() {
+  async function ways(username = "ann") {
     if (place === "manager") {
       return [...manager.entries.values()].map((each) => ({
         request: { type: "manager-sign-in", entry: entry(each) },
@@ -71,7 +85,7 @@ async function begin(place, isRegistered) {
     if (await isLocked()) return [];
     const passwords = await life.saved();
     return (await world.vault.list()).accounts.map(({ pending }, at) => ({
-      request: { type: "autofill", username: "ann", pending },
+      request: { type: "autofill", username, pending },
       current: { source: "account", pending },
       password: passwords[at].replace(/[?!]/, ""),
     }));
@@ -92,10 +106,12 @@ async function begin(place, isRegistered) {
       const saveIn = place === "vault" ? "vault" : { manager: "pass", key: real?.key };
       const shape =
         form === "registration" ? REGISTRATION : { ...CHANGE, fillable: form === "change" };
-      const page = await life.make(password, { ...shape, tabId }, { current, saveIn });
+      for (const alias of aliases) hashOf(password, alias);
+      const page = await life.make(password, { ...shape, tabId, aliases }, { current, saveIn });
       if (!page.outcome.ok) return;
       const attempt = { password };
       tries.add(attempt);
+      if (place === "manager" && !real) registered.add(password);
       if (reaction === "never gets it") {
         await page.say({ type: "unsent", key: page.fills[0].key });
         tries.delete(attempt);
@@ -114,9 +130,9 @@ async function begin(place, isRegistered) {
         if (reaction === "rejects" && isHeard && isAlone) tries.delete(attempt);
       });
     },
-    async signIn({ tabId, choice, late }) {
+    async signIn({ tabId, choice, late, byAlias }) {
       onTheWay.delete(tabId);
-      const all = await ways();
+      const all = await ways(byAlias ? aliases[0] : undefined);
       const way = all[choice % all.length];
       if (!way) return;
       const page = await life.fill({ tabId }, way.request);
@@ -152,8 +168,8 @@ async function begin(place, isRegistered) {
     toggleRefusal: () => (isRefusing = !isRefusing),
   };
 
-  // Two registrations that the site accepts in turn, with reports that cross, each make an entry.
-  const mayFork = place === "manager" && !isRegistered;
+  /** A new entry replaces no other, so each registration that the site accepts may leave one. */
+  const mostReal = () => Math.max(1, [...registered].filter((each) => confirmed.has(each)).length);
   let lastSeen = [];
   let hadConfirmed = false;
 
@@ -172,14 +188,15 @@ async function begin(place, isRegistered) {
       expect([...real, ...pending]).toContain(site.password);
     }
     hadConfirmed ||= real.length > 0;
-    expect(mayFork ? Math.min(real.length, 1) : real.length).toBe(Number(hadConfirmed));
+    expect(real.length > 0).toBe(hadConfirmed);
+    expect(real.length).toBeLessThanOrEqual(mostReal());
     expect([...confirmed]).toEqual(expect.arrayContaining(real));
     expect(new Set([...real, ...pending]).size).toBe(all.length);
     const mayBeHeld = [...tries].map(({ password }) => password);
     if (!(await isLocked())) expect(mayBeHeld).toEqual(expect.arrayContaining(pending));
   }
 
-  /** Once all is quiet, one sign-in leaves the site's password and nothing else. */
+  /** Once all is quiet, one sign-in confirms the site's password and leaves nothing pending. */
   async function end() {
     isRefusing = false;
     await actions.unlock();
@@ -189,7 +206,9 @@ async function begin(place, isRegistered) {
     const choice = (await ways()).findIndex(({ password }) => password === site.password);
     await actions.signIn({ tabId: 1, choice });
     const { all } = await held();
-    expect(mayFork ? all.filter((each) => each === site.password) : all).toEqual([site.password]);
+    expect(all).toContain(site.password);
+    expect(all.filter((each) => each.endsWith("?"))).toEqual([]);
+    await check();
   }
 
   await world.visit(ORIGIN);
@@ -201,8 +220,8 @@ test.each(["vault", "manager"])(
   "no sequence of events loses the password in a %s",
   async (place) => {
     await fc.assert(
-      fc.asyncProperty(fc.boolean(), steps, async (isRegistered, sequence) => {
-        const { actions, check, end } = await begin(place, isRegistered);
+      fc.asyncProperty(fc.boolean(), aliases, steps, async (isRegistered, names, sequence) => {
+        const { actions, check, end } = await begin(place, isRegistered, names);
         for (const each of sequence) {
           await actions[each.name](each);
           await check();
