@@ -28,14 +28,19 @@ class Account:
         self._marks, read = _open(manager, origin, key)
         self._read = cache(read)
         self._root = tag if key is None else self._root_of(key)
-        self.waiting = {
-            each: mark
-            for each, mark in self._marks.items()
-            if mark and self._root_of(each) == self._root and not mark.is_for_another(id)
-        }
         # A registration has none until the site accepts it.
         is_real = self._root in self._marks and not self._marks[self._root]
         self.real = self.read(self._root) if is_real else None
+        roots = {self._root}
+        if self.real:
+            # Further tries to register this name, which a sign-in with the real entry refutes.
+            text = record.text if (record := self.record) else "exact"
+            roots.add(pending.account_tag(id, self.real.username, text))
+        self.waiting = {
+            each: mark
+            for each, mark in self._marks.items()
+            if mark and self._root_of(each) in roots and not mark.is_for_another(id)
+        }
 
     def _root_of(self, key: str) -> str:
         """Where a chain of pending entries ends. One that runs in a circle is cut off."""
@@ -62,7 +67,8 @@ class Account:
 
     def holder_of(self, username: str, password: str) -> Login | None:
         """The entry that has this very name and password, if there is one."""
-        logins = [self.real, *map(self._read, self.waiting)]
+        own = [key for key in self.waiting if self._root_of(key) == self._root]
+        logins = [self.real, *map(self._read, own)]
         wanted = (username, password)
         return next((e for e in logins if e and (e.username, e.password) == wanted), None)
 

@@ -80,6 +80,8 @@ describeBrowsers("the content script", (name) => {
       document,
       form: 1,
       username: "Ann",
+      nameKind: "username",
+      aliases: [],
       previousLevels: [],
       fillable: true,
       sameOriginAction: true,

@@ -23,6 +23,16 @@ def test_a_registration_is_pending_until_the_site_accepts_one_of_its_tries(site)
     assert not any("unconfirmed" in entry["title"] for entry in site.list())
 
 
+def test_a_sign_in_withdraws_a_try_that_came_after_the_accepted_one(site):
+    first = site.save(key=None, username="Bob")
+    site.save("second try", key=None, username="bob")
+    site.save("eve's", key=None, username="eve")
+    site.settle(first)
+    assert site.passwords() == {*BOTH, "second try", "eve's"}
+    site.sign_in(NEW_HASH, key=site.key_of("Bob"))
+    assert site.passwords() == {*BOTH, "eve's"}
+
+
 def test_a_registration_withdraws_none_of_another_user_or_id(site):
     site.save("eve's", key=None, username="eve")
     site.save("the blog's", key=None, username="bob", id=f"{site.id}/blog")
