@@ -69,12 +69,12 @@ const QUICK_STEPS: Record<string, Step> = {
 
 /** Taken in this order, so the longest come first. */
 const FULL_STEPS: Record<string, Step> = {
+  "Chromium, first half": jest(`"tests/browser/[a-f]"`, { BROWSERS: "chromium" }),
+  "Chromium, second half": jest(`"tests/browser/[^a-f]"`, { BROWSERS: "chromium" }),
   "Python servers": pytest("tests --ignore=tests/host --ignore=tests/device"),
   Firefox: jest(FIREFOX_SUITES.map((name) => `tests/browser/${name}`).join(" "), {
     BROWSERS: "firefox",
   }),
-  "Chromium, first half": jest(`"tests/browser/[a-f]"`, { BROWSERS: "chromium" }),
-  "Chromium, second half": jest(`"tests/browser/[^a-f]"`, { BROWSERS: "chromium" }),
   "native host": pytest("tests/host"),
   device: pytest("tests/device"),
   "unit tests": jest("tests/lib tests/extension tests/threat-model"),

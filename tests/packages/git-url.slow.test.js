@@ -9,6 +9,6 @@ describeNpmPackage(() => `git+file://${repository}`);
 
 // With a host name, as older versions of pip demand.
 describePythonPackages(() => [
-  `clipaha[demo,django] @ git+file://localhost${repository}#subdirectory=server-demo`,
+  `clipaha[gate,django] @ git+file://localhost${repository}#subdirectory=server-demo`,
   `clipaha-host @ git+file://localhost${repository}#subdirectory=native-host`,
 ]);

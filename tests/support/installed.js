@@ -107,6 +107,20 @@ export function describePythonPackages(sources) {
       }
     });
 
+    test("the gate starts, invites a user and prints a proxy's configuration", async () => {
+      const data = `--data=${scratch()}`;
+      const args = [data, "--url=http://auth.test", "--protect=http://app.test", "--port=0"];
+      const gate = await start(bin("clipaha-gate"), args, { ready: /at (\S+:\d+)/, cwd: venv });
+      try {
+        const command = (...words) => output(venv, bin("clipaha-gate"), data, ...words);
+        const link = (await command("invite", "ann")).replace("auth.test", gate.match[1]);
+        expect(await (await fetch(link)).text()).toContain("Choose your password");
+        expect(await command("config", "caddy")).toContain(`forward_auth ${gate.match[1]}`);
+      } finally {
+        await gate.stop();
+      }
+    });
+
     test("the host's doctor says what to do next, and the host then answers a browser", async () => {
       const HOME = scratch();
       const home = [`HOME=${HOME}`, "XDG_CONFIG_HOME=", "XDG_RUNTIME_DIR=", `TMPDIR=${HOME}`];
@@ -117,7 +131,7 @@ export function describePythonPackages(sources) {
 
       const installed = await command("install", "--browser=firefox", "--manager=pass");
       const manifest = JSON.parse(readFileSync(/: (.*\.json)$/m.exec(installed)[1], "utf8"));
-      const request = Buffer.from(JSON.stringify({ version: 1, serial: 1, action: "status" }));
+      const request = Buffer.from(JSON.stringify({ version: 2, serial: 1, action: "status" }));
       const input = Buffer.concat([Buffer.from(Uint32Array.of(request.length).buffer), request]);
       const reply = execFileSync(manifest.path, { input, env: { HOME, TMPDIR: HOME } });
       expect(JSON.parse(reply.subarray(4))).toMatchObject({ serial: 1, result: {} });
