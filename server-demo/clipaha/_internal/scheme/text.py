@@ -59,10 +59,11 @@ def _refuse_far_too_long(field: str, text: str) -> None:
 
 
 def _refuse_long_runs(field: str, typed: str) -> None:
+    beyond_ascii = () if typed.isascii() else set(typed)
+    marks = {c for c in beyond_ascii if unicodedata.category(c)[0] == "M" or c in _BECOME_MARKS}
     run = 0
-    for character in typed:
-        is_mark = unicodedata.category(character)[0] == "M" or character in _BECOME_MARKS
-        run = run + 1 if is_mark else 0
+    for character in typed if marks else ():
+        run = run + 1 if character in marks else 0
         if run > _MAX_MARKS:
             raise invalid_input(field, f"holds more than {_MAX_MARKS} combining marks in a row")
 
@@ -74,7 +75,7 @@ def _standard_password(typed: str) -> str:
 
 def _standard_username(typed: str) -> str:
     # A later Unicode could assign the character and map it to another, changing the hash.
-    if "Cn" in map(unicodedata.category, typed):
+    if not typed.isascii() and "Cn" in map(unicodedata.category, set(typed)):
         raise invalid_input("username", "holds an unassigned character")
     _refuse_long_runs("username", typed)
     expanded = unicodedata.normalize("NFKC", typed)
