@@ -3,12 +3,19 @@
 from collections.abc import Callable
 
 from limits.storage import Storage
-from sqlalchemy import Column, Engine, case, delete, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import Column, Engine, delete, select, text
 from sqlalchemy.exc import SQLAlchemyError
 
 from clipaha_demo.storage.database import commit_without_flush
 from clipaha_demo.storage.tables import attempts
+
+# As text, which both databases read alike. SQLAlchemy's own upsert is compiled anew at each use.
+_COUNT = text("""
+    INSERT INTO attempts ("key", value, expires) VALUES (:key, :amount, :expires)
+    ON CONFLICT ("key") DO UPDATE SET
+        value = excluded.value + CASE WHEN attempts.expires > :now THEN attempts.value ELSE 0 END,
+        expires = CASE WHEN attempts.expires > :now THEN attempts.expires ELSE excluded.expires END
+    RETURNING value""")
 
 
 class DatabaseStorage(Storage):
@@ -25,17 +32,10 @@ class DatabaseStorage(Storage):
 
     def incr(self, key: str, expiry: int, amount: int = 1) -> int:
         now = self._now()
-        running = attempts.c.expires > now
-        insert = sqlite.insert if self._engine.name == "sqlite" else postgresql.insert
-        first = insert(attempts).values(key=key, value=amount, expires=now + expiry)
-        later = {
-            "value": case((running, attempts.c.value + amount), else_=first.excluded.value),
-            "expires": case((running, attempts.c.expires), else_=first.excluded.expires),
-        }
-        statement = first.on_conflict_do_update(index_elements=["key"], set_=later)
+        values = {"key": key, "amount": amount, "now": now, "expires": now + expiry}
         with self._engine.begin() as db:
             commit_without_flush(db)
-            return int(db.execute(statement.returning(attempts.c.value)).scalar_one())
+            return int(db.execute(_COUNT, values).scalar_one())
 
     def get(self, key: str) -> int:
         return self._read(attempts.c.value, key) or 0
