@@ -27,3 +27,18 @@ test("no command or list of requirements asks for our packages by name alone", (
   const lists = texts.filter((path) => /requirements.*\.txt$/.test(path));
   expect(lists.filter((path) => requirement.test(read(path)))).toEqual([]);
 });
+
+test("every part has the version at the top of the changelog", () => {
+  const [, version] = /^## (.*)$/m.exec(read("CHANGELOG.md"));
+  const lock = JSON.parse(read("package-lock.json"));
+  const ofPython = (folder) => /^version = "(.*)"$/m.exec(read(`${folder}/pyproject.toml`))[1];
+  const versions = {
+    npm: JSON.parse(read("package.json")).version,
+    lock: lock.version,
+    "lock's root": lock.packages[""].version,
+    extension: JSON.parse(read("manifest.json")).version,
+    server: ofPython("server-demo"),
+    host: ofPython("native-host"),
+  };
+  expect(Object.entries(versions).filter(([, own]) => own !== version)).toEqual([]);
+});
