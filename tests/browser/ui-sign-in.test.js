@@ -202,7 +202,7 @@ describeBrowsers("the popup", (name) => {
 
     test("a rejected login shows a hint and deletes nothing", async () => {
       await typeIn(ANN, "not the password");
-      await (await openPopup(page)).waitForText(`rejected the login of ${ANN}`);
+      await (await openPopup(page)).waitForText(`rejected the sign-in of ${ANN}`);
       expect(await savedNames()).toEqual([ANN, BOB]);
     });
   });
