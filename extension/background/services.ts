@@ -5,7 +5,7 @@ import { AccountUpdates } from "./logins/account-updates.ts";
 import { AutoLock } from "./logins/auto-lock.ts";
 import { Drafts } from "./logins/drafts.ts";
 import { FormRegistry } from "./logins/form-registry.ts";
-import { Gate } from "./logins/gate.ts";
+import { Permits } from "./logins/permits.ts";
 import { NewPasswords } from "./logins/new-passwords.ts";
 import { Questions } from "./logins/questions.ts";
 import { Reports } from "./logins/reports.ts";
@@ -36,8 +36,8 @@ export function createServices(platform: BackgroundPlatform) {
 
   const forms = new FormRegistry(base);
   const drafts = new Drafts({ ...base, forms });
-  const gate = new Gate(vault, forms);
-  const parts = { cache, runningHashes, drafts, newPasswords, sentSignIns, gate };
+  const permits = new Permits(vault, forms);
+  const parts = { cache, runningHashes, drafts, newPasswords, sentSignIns, permits };
   const signIns = new SignIns({ ...base, ...parts });
   const lock = new AutoLock({ ...base, accountUpdates });
   return { browser, engine, vault, host, tabs, ...parts, questions, reports, forms, signIns, lock };

@@ -151,7 +151,7 @@ export const GUARDS = [
   {
     claim: "E7",
     file: SIGN_INS,
-    remove: { "permit = await gate.permit({ ...request, username: hashes.username });": "" },
+    remove: { "permit = await permits.issue({ ...request, username: hashes.username });": "" },
     test: [
       inExtension("sign-in"),
       "releases nothing if the page changes while the hash is computed",

@@ -32,7 +32,7 @@ export async function popupState(services: Services, wanted?: number): Promise<P
 }
 
 export async function formState(
-  { vault, gate }: Pick<Services, "vault" | "gate">,
+  { vault, permits }: Pick<Services, "vault" | "permits">,
   live: LiveForm,
 ): Promise<FormState> {
   const { frame, form } = live;
@@ -50,7 +50,7 @@ export async function formState(
     fixedUsername: Boolean(form.fixedUsername),
     nameKind: form.nameKind ?? "username",
     obstacle: obstacle(form),
-    access: await gate.access(live),
+    access: await permits.access(live),
     accounts,
     canSave: !frame.private && status.state !== "unreadable" && !isNever,
     policy: form.policy,

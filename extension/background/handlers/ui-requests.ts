@@ -53,8 +53,8 @@ const HANDLERS: Handlers = {
     runningHashes.cancel(tabId);
     signIns.cancel(tabId);
   },
-  async pair({ target }, { gate, browser }) {
-    await gate.pair(target);
+  async pair({ target }, { permits, browser }) {
+    await permits.pair(target);
     browser.notify({ type: "tab-changed" });
   },
   "answer-save": (request, { questions }) => questions.answer(request),
@@ -100,11 +100,11 @@ const HANDLERS: Handlers = {
     vault.importFile(file, passphrase, replace, signal),
   "cancel-job": ({ job }, { cancelJob }) => cancelJob(job),
 
-  async "manager-entries"({ target, manager }, { browser, gate, host }) {
+  async "manager-entries"({ target, manager }, { browser, permits, host }) {
     const nothing = { entries: [], managers: [] };
     const access = await browser.hostAccess();
     if (access !== "granted") return access === "denied" ? nothing : null;
-    if ((await gate.access(await gate.unchanged(target))).kind === "refused") return nothing;
+    if ((await permits.access(await permits.unchanged(target))).kind === "refused") return nothing;
     return host.list(target.origin, manager);
   },
   "manager-unlock": ({ manager, masterPassword }, { host }) => host.unlock(manager, masterPassword),

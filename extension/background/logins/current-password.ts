@@ -15,7 +15,7 @@ import type {
 } from "../../messages/index.ts";
 import { Refused } from "../failure.ts";
 import type { Needs } from "../platform.ts";
-import type { Permit } from "./gate.ts";
+import type { Permit } from "./permits.ts";
 import type { HashSource } from "./sent-sign-ins.ts";
 
 type NewPasswordFields = Extract<UiRequest, { type: "new-password" }>;

@@ -34,7 +34,7 @@ import {
   type UserChoice,
 } from "./current-password.ts";
 import type { Drafts } from "./drafts.ts";
-import type { Gate, Permit } from "./gate.ts";
+import type { Permit, Permits } from "./permits.ts";
 import type { NewPasswords } from "./new-passwords.ts";
 import type { SentSignIns } from "./sent-sign-ins.ts";
 
@@ -43,7 +43,7 @@ type NewHashes = Required<Pick<Fill, "newHash" | "aliases" | "key">>;
 
 interface SignInNeeds extends Needs<"browser" | "vault" | "host"> {
   tabs: Tabs;
-  gate: Gate;
+  permits: Permits;
   newPasswords: NewPasswords;
   sentSignIns: SentSignIns;
   drafts: Drafts;
@@ -152,21 +152,21 @@ export class SignIns {
   }
 
   async #run(choice: UserChoice, signal: AbortSignal): Promise<void> {
-    const { gate, vault, host, newPasswords, sentSignIns, drafts } = this.#needs;
+    const { permits, vault, host, newPasswords, sentSignIns, drafts } = this.#needs;
     const { target, current, next } = choice;
     const wasUsable = isUsable(await vault.status());
     const request = releaseRequest(choice);
     const password = next && canonicalNewPassword(next.newPassword, target.text);
     const hash = this.#hasher(target, signal);
 
-    let permit = await gate.permit(request);
+    let permit = await permits.issue(request);
     const { from, ...hashes } = await currentPassword(choice, permit, { vault, host, hash });
     const made = password ? await this.#make(choice, permit, hashes, password, hash) : undefined;
     let result: FillResult | "unknown";
     try {
       // Hashing and managers take seconds, and the page may have changed meanwhile, so ask again.
       if (next || (current && current.source !== "account")) {
-        permit = await gate.permit({ ...request, username: hashes.username });
+        permit = await permits.issue({ ...request, username: hashes.username });
         // The vault's lock time may have passed, although its alarm has not fired yet.
         if (wasUsable && !isUsable(await vault.status())) throw new Refused("locked");
       }

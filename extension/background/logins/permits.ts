@@ -16,7 +16,7 @@ import type { FormRegistry } from "./form-registry.ts";
 /** Shows that `decide` has allowed a release. A fill cannot be sent without one. */
 export type Permit = LiveForm & Allowed;
 
-export class Gate {
+export class Permits {
   readonly #vault: Vault;
   readonly #forms: FormRegistry;
 
@@ -26,7 +26,7 @@ export class Gate {
   }
 
   /** Calls `decide` on the form as it is now. Throws `Refused` if the request is not allowed. */
-  async permit(request: ReleaseRequest): Promise<Permit> {
+  async issue(request: ReleaseRequest): Promise<Permit> {
     const known = await this.#knowledge(request.target.id);
     const live = await this.#locate(request.target);
     const decision = decide(request, live, known);
