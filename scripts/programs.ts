@@ -36,7 +36,12 @@ const PROGRAMS = {
     commands: ["firefox-esr", "firefox"],
     apt: ["firefox-esr"],
   },
-  Xvfb: { suites: "KeePassXC and real key presses", apt: ["xvfb", "xauth"] },
+  webkit: {
+    suites: "the page script in WebKit",
+    commands: ["WebKitWebDriver"],
+    apt: ["webkit2gtk-driver", "fonts-dejavu-core"],
+  },
+  Xvfb: { suites: "WebKit, KeePassXC and real key presses", apt: ["xvfb", "xauth"] },
   xdotool: { suites: "KeePassXC and real key presses", apt: ["xdotool"] },
   openbox: { suites: "the popup under a window manager", apt: ["openbox"] },
   pinentry: {

@@ -1,9 +1,17 @@
 import type { Browser } from "puppeteer-core";
 import { type BrowserName, type BrowserOptions, openBrowser } from "../../scripts/browser.ts";
+import { launchWebKit, type WebKitOptions } from "./webkit/launch.ts";
 
 export type { BrowserName, BrowserOptions };
+export type EngineName = BrowserName | "webkit";
 
-export const BROWSERS = (process.env.BROWSERS ?? "chromium,firefox").split(",") as BrowserName[];
+/** Where the page script is tested: in all three, or in those that the variable BROWSERS lists. */
+export const ENGINES = (process.env.BROWSERS ?? "chromium,firefox,webkit").split(
+  ",",
+) as EngineName[];
+
+/** Those of them that take the extension. */
+export const BROWSERS = ENGINES.filter((name) => name !== "webkit");
 
 /** The browser resolves every name but localhost to this machine, so no test reaches another. */
 const LOOPBACK = "127.0.0.1";
@@ -41,7 +49,11 @@ function ignoreAbortedFrames(connection: FirefoxConnection): void {
 }
 
 /** Starts a headless browser in which host names such as `a.test` lead to loopback. */
-export async function launch(name: BrowserName, options: BrowserOptions = {}): Promise<Browser> {
+export async function launch(
+  name: EngineName,
+  options: BrowserOptions & WebKitOptions = {},
+): Promise<Browser> {
+  if (name === "webkit") return launchWebKit(options);
   const browser = await openBrowser(name, {
     ...options,
     args: [...ARGS[name], ...(options.args ?? [])],
