@@ -3,7 +3,12 @@ import { unzipSync } from "fflate";
 import { readFileSync } from "node:fs";
 import { PYTHON, ROOT } from "../../scripts/shell.js";
 import { launch } from "../support/browsers.ts";
-import { describeNpmPackage, describePythonPackages } from "../support/installed.js";
+import {
+  describeNpmPackage,
+  describePythonPackages,
+  EXTRAS,
+  installedVenv,
+} from "../support/installed.js";
 import { fileIn, output } from "../support/packages.ts";
 import { plainSite } from "../support/plain-site.ts";
 import { scratch, until } from "../support/processes.ts";
@@ -52,7 +57,18 @@ describeBrowsers("the archive", (name) => {
 
 describeNpmPackage(() => fileIn(release, /\.tgz$/));
 
-describePythonPackages(() => [
-  `${fileIn(release, /^clipaha-.*whl$/)}[gate,django]`,
-  fileIn(release, /^clipaha_host-.*whl$/),
-]);
+const wheel = () => fileIn(release, /^clipaha-.*whl$/);
+
+test("every extra of the wheel is tested, and none asks a registry for clipaha", () => {
+  const files = Object.entries(unzipSync(new Uint8Array(readFileSync(wheel()))));
+  const metadata = Buffer.from(files.find(([name]) => name.endsWith("/METADATA"))[1]).toString();
+  const extras = metadata.match(/(?<=^Provides-Extra: ).*/gm);
+  expect(extras.sort()).toEqual(Object.keys(EXTRAS).sort());
+  expect(metadata).not.toMatch(/^Requires-Dist: clipaha/m);
+});
+
+// Each in an environment of its own, where no other extra can supply what it forgot to ask for.
+describePythonPackages({
+  withClipaha: (extra) => installedVenv(extra ? `${wheel()}[${extra}]` : wheel()),
+  withHost: () => installedVenv(fileIn(release, /^clipaha_host-.*whl$/)),
+});
