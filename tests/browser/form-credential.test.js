@@ -2,7 +2,7 @@
 import { writeCredential } from "../../lib/scheme/index.ts";
 import { form, formRig, GO, hashOf, NEW, PASS, USER, withAttributes } from "../support/forms.js";
 import { until } from "../support/processes.ts";
-import { describeBrowsers } from "../support/programs.ts";
+import { describeEngines } from "../support/programs.ts";
 
 const FORMAT = `data-clipaha-format="credential"`;
 const MOVING = `${FORMAT} data-clipaha-previous-levels="low"`;
@@ -25,10 +25,10 @@ const FULL = credential("current", "secret", {
   plaintext: "secret",
 });
 
-describeBrowsers("a credential form", (name) => {
+describeEngines("a credential form", (name) => {
   const rig = formRig(name);
 
-  describe.each(["script", "extension", "both"])("with %s", (mode) => {
+  describe.each(rig.modes("script", "extension", "both"))("with %s", (mode) => {
     async function open(html, options) {
       await rig.open(mode, html, options);
       if (mode !== "script") await rig.described();
@@ -111,7 +111,7 @@ describeBrowsers("a credential form", (name) => {
     });
   });
 
-  describe.each(["script", "extension"])("with %s alone", (mode) => {
+  describe.each(rig.modes("script", "extension"))("with %s alone", (mode) => {
     test("sends the plaintext of a new password if asked, but not on plain HTTP", async () => {
       const html = form(FORMAT, USER + withAttributes(NEW, "data-clipaha-plaintext") + GO);
       for (const [secure, plaintext] of [[true, STRONG], [false]]) {
@@ -151,7 +151,7 @@ describeBrowsers("a credential form", (name) => {
     });
   });
 
-  describe.each(["extension", "both"])("filled, with %s", (mode) => {
+  rig.withExtension.describe.each(["extension", "both"])("filled, with %s", (mode) => {
     test("posts the saved hash and a new one as credentials", async () => {
       await rig.open(mode, form(FORMAT, USER + PLAIN + NEW + REPEAT + GO));
       await rig.fill({ hash: SAVED, newHash: hashOf("x") });
@@ -200,7 +200,7 @@ describeBrowsers("a credential form", (name) => {
   });
 
   // The stand-in background hashes.
-  describe("the built script", () => {
+  rig.withExtension.describe("the built script", () => {
     const policyRequests = () => rig.site.requests.filter(({ url }) => /policy/.test(url.pathname));
     async function register(attributes, script = "") {
       const html = `${form(attributes, USER + NEW + GO)}<script src="/clipaha.js" ${script}></script>`;

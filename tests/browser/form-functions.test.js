@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { ROOT } from "../../scripts/shell.js";
 import { form, formRig, GO, hashOf, PASS, USER, withAttributes } from "../support/forms.js";
 import { until } from "../support/processes.ts";
-import { describeBrowsers } from "../support/programs.ts";
+import { describeEngines } from "../support/programs.ts";
 import { ISOLATED } from "../support/serve.ts";
 
 const LOGIN = { username: "ann", hash: hashOf("secret") };
@@ -12,7 +12,7 @@ const SAVED = "5a".repeat(32);
 const MODULE = `<script src="/page.js" data-module></script>`;
 const CHALLENGE = `data-clipaha-proof="challenge" data-clipaha-endpoint="/nonce"`;
 
-describeBrowsers("the page's functions", (name) => {
+describeEngines("the page's functions", (name) => {
   const rig = formRig(name);
   const logged = (line) => until(async () => (await rig.log()).includes(line));
   const credentials = () =>
@@ -24,7 +24,7 @@ describeBrowsers("the page's functions", (name) => {
       })),
     );
 
-  describe.each(["script", "extension", "both"])("with %s", (mode) => {
+  describe.each(rig.modes("script", "extension", "both"))("with %s", (mode) => {
     async function open(html, module = "") {
       await rig.open(mode, html + (mode === "extension" ? module : ""));
       if (mode !== "script") await rig.described();
@@ -132,7 +132,7 @@ describeBrowsers("the page's functions", (name) => {
     expect([asked.includes("hash-early"), asked.includes("hash")]).toEqual([true, false]);
   });
 
-  test.each([
+  rig.withExtension.test.each([
     ["an isolated page hashes by itself", ISOLATED, "fake"],
     ["an ordinary page does not", {}, "extension"],
   ])("where the extension has one thread, %s", async (_, headers, engine) => {
@@ -211,7 +211,7 @@ describeBrowsers("the page's functions", (name) => {
     expect(await rig.text("#odd [role=alert]")).toBe("<b>data-clipaha-x</b>");
   });
 
-  describe("through the built files, a SPAKE2+ login", () => {
+  rig.withExtension.describe("through the built files, a SPAKE2+ login", () => {
     // A point on the curve, from a server that cannot know the record.
     const SHARE = JSON.stringify({
       share:

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { ROOT } from "../../scripts/shell.js";
 import { form, formRig, GO, hashOf, NEW, PASS, USER, withAttributes } from "../support/forms.js";
 import { until } from "../support/processes.ts";
-import { describeBrowsers } from "../support/programs.ts";
+import { describeEngines } from "../support/programs.ts";
 
 const REPEAT = `<input id="again" type="password" name="again" autocomplete="new-password">`;
 const PLAINTEXT = USER + withAttributes(PASS, `data-clipaha-plaintext="typed"`) + GO;
@@ -19,10 +19,10 @@ function unmask(proof, hash) {
   return Buffer.from(Buffer.from(proof, "hex").map((byte, i) => byte ^ pad[i])).toString("hex");
 }
 
-describeBrowsers("the markup", (name) => {
+describeEngines("the markup", (name) => {
   const rig = formRig(name);
 
-  describe.each(["script", "extension", "both"])("with %s", (mode) => {
+  describe.each(rig.modes("script", "extension", "both"))("with %s", (mode) => {
     test("sends the hash and the canonical username, and never the password", async () => {
       await rig.open(mode, form("", `${USER + PASS}<input name="keep" value="me">${GO}`));
       if (mode === "both") await rig.described();
@@ -51,7 +51,7 @@ describeBrowsers("the markup", (name) => {
     });
   });
 
-  describe.each(["script", "extension"])("with %s alone", (mode) => {
+  describe.each(rig.modes("script", "extension"))("with %s alone", (mode) => {
     test("takes the id, level and text from the form", async () => {
       const login = { id: "a.test/x", level: "high", text: "exact", username: " Ann" };
       await rig.open(

@@ -1,11 +1,11 @@
 import { OUT_OF_MEMORY } from "../fixtures/forms/fake-hash.js";
 import { form, formRig, GO, hashOf, PASS, USER, withAttributes } from "../support/forms.js";
 import { until } from "../support/processes.ts";
-import { describeBrowsers } from "../support/programs.ts";
+import { describeEngines } from "../support/programs.ts";
 
 const LOGIN = { username: "ann", hash: hashOf("secret") };
 
-describeBrowsers("submitting a form", (name) => {
+describeEngines("submitting a form", (name) => {
   const rig = formRig(name);
   const formData = () => rig.page.$eval("form", (form) => Object.fromEntries(new FormData(form)));
   const logged = (line) => until(async () => (await rig.log()).includes(line));
@@ -17,7 +17,7 @@ describeBrowsers("submitting a form", (name) => {
     await rig.page.keyboard.type("secret\n");
   }
 
-  describe.each(["script", "extension", "both"])("with %s", (mode) => {
+  describe.each(rig.modes("script", "extension", "both"))("with %s", (mode) => {
     async function open(html) {
       await rig.open(mode, html);
       if (mode !== "script") await rig.described();
@@ -122,7 +122,7 @@ describeBrowsers("submitting a form", (name) => {
     );
   });
 
-  describe.each(["script", "extension"])("with %s alone", (mode) => {
+  describe.each(rig.modes("script", "extension"))("with %s alone", (mode) => {
     test.each([
       ["requestSubmit", LOGIN],
       ["submit", mode === "script" ? LOGIN : { username: "ann" }],

@@ -60,7 +60,13 @@ function extensionWithFakeBackground(name) {
 /** Starts a browser and a site for the enclosing `describe`. The result works once its tests run. */
 export function formRig(name) {
   let browser, current;
+  const hasExtension = name !== "webkit";
   const rig = {
+    /** Those of these modes that the browser has. WebKit has no extension. */
+    modes: (...modes) => modes.filter((mode) => hasExtension || mode === "script"),
+    /** Declares tests that need the extension, and skips them where there is none. */
+    withExtension: hasExtension ? { describe, test } : { describe: describe.skip, test: test.skip },
+
     /**
      * Loads `html`, under a strict CSP unless it needs inline scripts. The site answers a login
      * with 204, so the page stays.
@@ -183,7 +189,7 @@ export function formRig(name) {
   beforeAll(async () => {
     const routes = { "/page.js": bundle("page.js"), "/react.js": bundle("react.js") };
     rig.site = await serve(routes, { headers: { "Content-Security-Policy": CSP } });
-    browser = await launch(name, { extension: extensionWithFakeBackground(name) });
+    browser = await launch(name, { extension: hasExtension && extensionWithFakeBackground(name) });
     rig.page = await browser.newPage();
   });
   beforeEach(() => {
