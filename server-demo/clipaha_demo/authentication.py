@@ -83,6 +83,8 @@ def authenticate(name: str, password: ClipahaField, code: str | None = None) -> 
     verdict = Code(passed=True) if code is None else check_code(user, code)
     if record is None:
         current_clipaha().report(False)
+    elif code:
+        _limit_codes(user, verdict)
     if record is None or not verdict.passed:
         raise Refused
     site.throttle.forgive(attempt)
@@ -116,6 +118,7 @@ def authenticate_code(waiting: Login, code: str) -> Login:
     attempt = guess_at(waiting.user.username)
     site.throttle.count(attempt)
     verdict = check_code(waiting.user, code)
+    _limit_codes(waiting.user, verdict)
     if not verdict.passed:
         raise Refused
     site.throttle.forgive(attempt)
@@ -139,6 +142,20 @@ def check_code(user: User, code: str) -> Code:
         recovers = recovery_codes.exists(db, user.id, typed)
     passed = (user.totp_secret is None) | (step is not None) | recovers
     return Code(passed, step, typed if recovers else None)
+
+
+def _limit_codes(user: User, verdict: Code) -> None:
+    """Bounds the guesses of whoever has the password. Raises `Throttled`, also for a right code.
+
+    The count belongs to the app's key, so all of the user's names share it and no reset clears it.
+    A recovery code is beyond guessing, and still lets the owner in.
+    """
+    if user.totp_secret is None or verdict.recovery_code is not None:
+        return
+    attempt = Attempt("code", user.totp_secret, "")
+    site.throttle.count(attempt)
+    if verdict.passed:
+        site.throttle.forgive(attempt)
 
 
 def _totp_key(user: User) -> str | None:

@@ -91,6 +91,12 @@ def _too_large(error: RequestEntityTooLarge) -> Response:
 
 def _throttled(error: Throttled) -> Response:
     message = f"Too many attempts. Try again in {math.ceil(error.seconds / 60)} min."
+    if error.action == "code":
+        message = (
+            "Your password has been given with too many wrong codes. If that was not you, someone "
+            "else has it: sign in with a recovery code and change it. Codes from your app work "
+            f"again in {math.ceil(error.seconds / 3600)} h."
+        )
     response = _answer(429, "Please wait", message)
     response.headers["Retry-After"] = str(error.seconds)
     return response

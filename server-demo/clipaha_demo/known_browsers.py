@@ -1,7 +1,8 @@
 """Marks a browser that has signed in under a name, so that strangers cannot lock it out.
 
 The marks have a cookie of their own, which outlasts a session. A mark opens nothing and names
-nobody: it is a signature that only the right name verifies.
+nobody: it is a signature that only the right name verifies. It stops counting when the user's
+credentials change or the user is removed.
 """
 
 import hashlib
@@ -13,7 +14,9 @@ from itsdangerous import BadSignature, Signer
 
 from clipaha_demo import visitor
 from clipaha_demo.site import site
+from clipaha_demo.storage import users
 from clipaha_demo.storage.tables import digest
+from clipaha_demo.storage.users import User
 
 _MAX_MARKS = 10
 #: The longest that browsers keep a cookie.
@@ -22,10 +25,13 @@ _LIFETIME = timedelta(days=400)
 
 def mark_for(name: str) -> str | None:
     """Returns what tells this browser from the others that have signed in under `name`."""
-    for mark in _marks():
-        with suppress(BadSignature):
-            return _signer(name).unsign(mark).decode()
-    return None
+    mark = _signed_for(name)
+    if mark is None:
+        return None
+    # Only a browser that has been signed in gets this far, so a stranger's guess costs no look-up.
+    with site.db.connect() as db:
+        user = users.find(db, name)
+    return mark if mark.endswith(_stamp(user)) else None
 
 
 def remember(response: Response) -> Response:
@@ -33,9 +39,13 @@ def remember(response: Response) -> Response:
     signed_in = visitor.already_loaded()
     if signed_in is None or signed_in.machine:
         return response
-    # One mark for a session, so that a stolen one cannot collect marks and their guesses.
-    value = digest(f"mark {signed_in.token}")[:16]
-    if names := [name for name in signed_in.user.names if mark_for(name) != value]:
+    return mark_browser(signed_in.user, signed_in.token, response)
+
+
+def mark_browser(user: User, proof: str, response: Response) -> Response:
+    """`proof` is a session's token or a reset's record. Each gives one mark, and so one share."""
+    value = digest(f"mark {proof}")[:16] + _stamp(user)
+    if names := [name for name in user.names if _signed_for(name) != value]:
         signers = [_signer(name) for name in names]
         others = [mark for mark in _marks() if not any(each.validate(mark) for each in signers)]
         marks = [each.sign(value).decode() for each in signers] + others
@@ -48,6 +58,18 @@ def remember(response: Response) -> Response:
             samesite="Lax",
         )
     return response
+
+
+def _stamp(user: User) -> str:
+    """Changes with the user's password, address and second factor."""
+    return site.key.derive(f"known browser of {user.id} {user.version}").hex()[:16]
+
+
+def _signed_for(name: str) -> str | None:
+    for mark in _marks():
+        with suppress(BadSignature):
+            return _signer(name).unsign(mark).decode()
+    return None
 
 
 def _marks() -> list[str]:

@@ -12,7 +12,8 @@ from limits.storage import RedisStorage, Storage
 from clipaha_demo.settings import SetupError
 
 #: `known` is a password or a code from a browser that has signed in under the name before.
-Action = Literal["password", "known", "token", "mail"]
+#: `code` is a one-time code after a right password, and counts as one of those two as well.
+Action = Literal["password", "known", "code", "token", "mail"]
 
 
 class Attempt(NamedTuple):
@@ -38,6 +39,8 @@ LIMITS: dict[Action, tuple[Limit, ...]] = {
     "password": (_PAIR, _CLIENT, _NAME),
     # These count apart from strangers' guesses.
     "known": (_PAIR, _NAME),
+    # Three codes in a million are right at any time, so a year of guesses has one chance in 45.
+    "code": (Limit(True, False, 20, 24 * 3600),),
     # Nobody guesses 256 bits, so a limit on the name alone would only let strangers lock it.
     "token": (_PAIR, _CLIENT),
     "mail": (
@@ -50,7 +53,8 @@ _GUESSES: tuple[Action, ...] = ("password", "known")
 
 
 class Throttled(Exception):
-    def __init__(self, seconds: int) -> None:
+    def __init__(self, action: Action, seconds: int) -> None:
+        self.action = action
         self.seconds = seconds
 
 
@@ -74,10 +78,10 @@ class Throttle:
         # A flood that is being refused then only reads, and fills no disk.
         for key, limit in counters:
             if self._storage.get(key) >= limit.attempts:
-                raise self._refusal(key)
+                raise self._refusal(attempt, key)
         for key, limit in counters:
             if self._storage.incr(key, limit.seconds) > limit.attempts:
-                raise self._refusal(key)
+                raise self._refusal(attempt, key)
 
     def forgive(self, attempt: Attempt) -> None:
         """Takes back one attempt that succeeded.
@@ -89,18 +93,17 @@ class Throttle:
             if self._storage.incr(key, limit.seconds, -1) <= 0:
                 self._storage.clear(key)
 
-    def lift(self, name: str, *, has_second_factor: bool) -> None:
+    def lift(self, name: str) -> None:
         """Forgets the wrong passwords for a name, from every client, when it gets a new one.
 
-        With a second factor the limit on the name alone stays. Otherwise each reset would give
-        whoever holds the mailbox another hundred guesses at the code.
+        Wrong codes stay counted, or each reset would give whoever holds the mailbox more guesses.
         """
         # Nothing lists the clients. So their counters move to keys with a new random suffix, which
         # lasts as long as the old counters can.
         self._storage.incr(self._key("suffix", name), _PAIR.seconds, secrets.randbits(30) + 1)
         for action in _GUESSES:
             for key, limit in self._counters(Attempt(action, name, "")):
-                if limit is _NAME and not has_second_factor:
+                if limit is _NAME:
                     self._storage.clear(key)
 
     def _counters(self, attempt: Attempt) -> list[tuple[str, Limit]]:
@@ -119,8 +122,9 @@ class Throttle:
         """People type passwords into name fields, so the storage gets nothing to guess at."""
         return hmac.digest(self._secret, ascii(parts).encode(), "sha256").hex()
 
-    def _refusal(self, key: str) -> Throttled:
-        return Throttled(max(1, math.ceil(self._storage.get_expiry(key) - self._now())))
+    def _refusal(self, attempt: Attempt, key: str) -> Throttled:
+        seconds = math.ceil(self._storage.get_expiry(key) - self._now())
+        return Throttled(attempt.action, max(1, seconds))
 
 
 def network(address: str | None) -> str:

@@ -6,6 +6,8 @@ from demo_site import ANN, BOB, HASH, NEW_HASH, WRONG_HASH, at_once, result
 from clipaha_demo.storage.attempts import DatabaseStorage
 from clipaha_demo.storage.database import delete_expired
 from clipaha_demo.throttle import Attempt, network
+from clipaha_gate import people
+from clipaha_gate.origins import Origin
 
 KNOWN = "clipaha_demo_known"
 
@@ -170,14 +172,68 @@ def test_a_reset_lifts_the_throttle_on_that_name_for_every_client(demo):
     assert clients[0].login(BOB).status_code == 429
 
 
-def test_a_reset_buys_no_more_guesses_at_a_one_time_code(demo):
+def test_a_reset_leaves_only_its_own_browser_known(demo):
+    thief, own = demo.signed_in(), demo.browser()
+    own.post(demo.reset_link(), hash=NEW_HASH)
+    block(demo)
+    assert thief.login(hash=WRONG_HASH).status_code == 429
+    assert own.login(hash=NEW_HASH).status_code == 303
+
+
+def test_a_new_password_leaves_only_its_own_browser_known(demo):
+    thief, own = demo.signed_in(), demo.signed_in()
+    own.follow(own.post("/password", hash=HASH, new_hash=NEW_HASH))
+    own.post("/logout")
+    block(demo)
+    assert thief.login(hash=WRONG_HASH).status_code == 429
+    assert own.login(hash=NEW_HASH).status_code == 303
+
+
+def test_a_removed_users_browser_is_a_stranger_to_the_next_user_of_that_name(demo):
+    former = demo.signed_in()
+    with demo.site.db.begin() as db:
+        people.remove(db, ANN)
+        people.invite(db, ANN, Origin.parse("https://auth.test"), demo.time)
+    block(demo)
+    assert former.login().status_code == 429
+
+
+def guess_codes(demo, count):
+    """Each from an address of its own, in turn on the code's page and along with the password."""
+    for number in range(count):
+        if number % 2:
+            assert demo.browser(f"198.51.100.{number}").login(code="0").status_code == 401
+        else:
+            person = demo.person(f"198.51.100.{number}")
+            person.login()
+            assert "code is wrong" in person.follow(person.post("/login/code", code="0")).text
+
+
+def test_the_password_buys_twenty_guesses_a_day_at_the_code_and_a_reset_no_more(demo):
     code, _ = demo.signed_in().turn_on_totp()
-    clients = [demo.browser(f"198.51.100.{number}") for number in range(10)]
-    for client in clients[:1] * 11:
-        client.login(code="000000")
-    demo.browser().post(demo.reset_link(), hash=HASH)
-    assert demo.browser("198.51.100.0").login(code=code(1)).status_code == 303
-    for client in clients * 10:
-        client.login(code="000000")
-    demo.browser().post(demo.reset_link(), hash=HASH)
-    assert demo.browser().login(code="000000").status_code == 429
+    guess_codes(demo, 20)
+    thief = demo.browser()
+    thief.post(demo.reset_link(), hash=HASH)
+    demo.time += 24 * 3600 - 1
+    assert thief.login(code=code()).status_code == 429
+    demo.time += 1
+    assert demo.browser().login(code=code()).status_code == 303
+
+
+def test_the_owner_is_told_of_guessed_codes_and_gets_in_with_a_recovery_code(demo):
+    code, recovery = demo.signed_in().turn_on_totp()
+    guess_codes(demo, 20)
+    owner = demo.person()
+    owner.login()
+    assert "someone else has it" in owner.follow(owner.post("/login/code", code=code(1))).text
+    owner.post("/login/code", code=recovery[0])
+    assert owner.is_signed_in()
+
+
+def test_neither_a_right_code_nor_a_wrong_password_uses_up_a_guess_at_the_code(demo):
+    code, _ = demo.signed_in().turn_on_totp()
+    guess_codes(demo, 19)
+    for _ in range(2):
+        demo.time += 30
+        assert demo.browser().login(hash=WRONG_HASH, code="0").status_code == 401
+        assert demo.browser().login(code=code()).status_code == 303

@@ -1,10 +1,12 @@
 """Changing a password, and resetting a forgotten one."""
 
-from flask import Blueprint, flash
+from functools import partial
+
+from flask import Blueprint, after_this_request, flash
 from flask.typing import ResponseReturnValue
 
 from clipaha.flask import ClipahaField, current_clipaha
-from clipaha_demo import visitor
+from clipaha_demo import known_browsers, visitor
 from clipaha_demo.authentication import Refused, reauthenticate
 from clipaha_demo.forms import (
     Form,
@@ -80,7 +82,7 @@ def confirm_reset() -> ResponseReturnValue:
         return page("reset_confirm.html", form, names=user.names, user=user)
     record = new_record(form.hash, user.names)
     for name in user.names:
-        site.throttle.lift(name, has_second_factor=user.totp_secret is not None)
+        site.throttle.lift(name)
     # It signs nobody in and leaves TOTP on, so a stolen mailbox does not beat the second factor.
     with site.db.begin() as db:
         if not (users.hold(db, user) and links.use(db, link)):
@@ -88,6 +90,9 @@ def confirm_reset() -> ResponseReturnValue:
         users.set_password(db, user, record)
         sessions.end_all(db, user)
         machine_tokens.revoke_all(db, user)
+        renewed = users.find_by_id(db, user.id)
+    # Every earlier mark is now void, and strangers must not lock the owner out meanwhile.
+    after_this_request(partial(known_browsers.mark_browser, renewed, record))
     current_clipaha().report(True)
     was_reset = "Your password is reset. Every session and machine token has ended."
     flash(was_reset if user.has_password else "Your password is set. Sign in with it.")
