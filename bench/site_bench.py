@@ -49,6 +49,7 @@ def enumeration() -> None:
         ("A moved user, while `legacy` is on", MOVING, RECORD),
         ("One name", SITE, RECORD),
         ("Four names", SITE, FOUR_NAMES),
+        ("A record of a bare hash", SITE, SITE.new_record({"hash": "ab" * 32})),
     ):
         rows.append([title])
         for leaky in (False, True):

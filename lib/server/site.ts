@@ -20,9 +20,9 @@ import { madeForAnother, type Posted, readPosted, type SubmittedFields } from ".
 import {
   covers,
   matches,
+  NOBODY,
   NOBODYS_RECORD,
   readRecord,
-  type SiteRecord,
   type StoredRecord,
   storedText,
   writeNamelessRecord,
@@ -179,7 +179,7 @@ export class Site {
     const wanted = names && [...this.#digests(names).keys()];
     // An old record knows no name, and the site may have found it by a spelling of its own.
     if (own && wanted && posted.name && !wanted.includes(posted.name)) return null;
-    if (own && (own.level === this.level || (!wanted && own.entries.length > 1))) return stored;
+    if (own && (own.level === this.level || (!wanted && own.nameCount > 1))) return stored;
     // A move must not take a name away, and without `names` it adds none.
     return this.#recordFor(posted, wanted ?? [posted.name ?? ""]) ?? stored;
   }
@@ -264,7 +264,7 @@ export class Site {
   async #proven(fields: SubmittedFields, name: string, stored: string): Promise<Posted | null> {
     const posted = this.#readOrFault(fields, name);
     if (posted instanceof ClipahaError) return null;
-    const own = (readRecord(stored) ?? readRecord(NOBODYS_RECORD)) as SiteRecord;
+    const own = readRecord(stored) ?? NOBODY;
     const previous = this.previousLevels.includes(own.level) && posted.previous.get(own.level);
     const hash = own.level === this.level ? posted.hash : previous || undefined;
     if (matches(own, posted.name, hash ?? posted.hash) && hash) return posted;

@@ -24,15 +24,15 @@ _SALT_BYTES, _TAG_BYTES, _VERIFIER_BYTES = 8, 3, 16
 _ENTRY = struct.Struct(f"{_TAG_BYTES}s{_VERIFIER_BYTES}s")
 
 _LEVEL = "|".join(LEVELS)
-_DIGIT = "[A-Za-z0-9+/]"
-_ONE_TO_FOUR_NAMES = rf"{_DIGIT}{{112}}|{_DIGIT}{{87}}=|{_DIGIT}{{62}}==|{_DIGIT}{{36}}"
-# A CHAR column pads its values with spaces.
-_NAMED = re.compile(rf"clipaha2\$({_LEVEL})\$({_ONE_TO_FOUR_NAMES}) *")
-_NAMELESS = re.compile(rf"clipaha1\$({_LEVEL})\$([0-9a-f]{{64}}) *")
+_NAMED = re.compile(rf"clipaha2\$({_LEVEL})\$([A-Za-z0-9+/]{{112}})")
+_NAMELESS = re.compile(rf"clipaha1\$({_LEVEL})\$([0-9a-f]{{64}})")
 _SPAKE2PLUS = re.compile(rf"clipaha1-spake2plus\$({_LEVEL})\$([0-9a-f]{{194}})")
+#: How many names a record has, by the number of its base64 digits and of the `=` after them.
+_NAME_COUNTS = {(36, 0): 1, (62, 2): 2, (87, 1): 3, (112, 0): 4}
 
 #: Read and compared when there is no record, so that the work is the same. No hash matches it.
 NOBODYS_RECORD = "clipaha2$medium$" + "A" * 36
+_NOBODYS_NAMELESS = "clipaha1$medium$" + "0" * 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +60,12 @@ class Record:
         return matches
 
 
+#: `NOBODYS_RECORD`, for a check that has already read something else.
+NOBODY = Record(
+    "medium", bytes(_SALT_BYTES), [(bytes(_TAG_BYTES), bytes(_VERIFIER_BYTES))] * MAX_NAMES
+)
+
+
 def _salted(salt: bytes, digits: str) -> bytes:
     return hashlib.sha256(salt + bytes.fromhex(digits)).digest()
 
@@ -78,12 +84,33 @@ def make_record(hash: str, level: str) -> str:
 
 
 def read_record(stored: str) -> Record | None:
-    """Returns None for anything but a whole record of hashes."""
-    if match := _NAMED.fullmatch(stored):
-        body = base64.b64decode(match[2])
-        entries = (body[_SALT_BYTES:] * MAX_NAMES)[: MAX_NAMES * _ENTRY.size]
-        return Record(match[1], body[:_SALT_BYTES], [*_ENTRY.iter_unpack(entries)])
-    match = _NAMELESS.fullmatch(stored)
+    """Returns None for anything but a whole record of hashes.
+
+    One record of each format is read, whatever is stored, so that the time does not tell which.
+    """
+    # A CHAR column pads its values with spaces.
+    text, format = stored.rstrip(" "), stored[:9]
+    named = _read_named(text if format == "clipaha2$" else NOBODYS_RECORD)
+    nameless = _read_nameless(text if format == "clipaha1$" else _NOBODYS_NAMELESS)
+    return {"clipaha2$": named, "clipaha1$": nameless}.get(format)
+
+
+def _read_named(text: str) -> Record | None:
+    """The digits are repeated to the length of four names, so that each record takes as long."""
+    head, _, tail = text.rpartition("$")
+    digits = tail.rstrip("=")
+    count = _NAME_COUNTS.get((len(digits), len(tail) - len(digits)))
+    match = _NAMED.fullmatch(f"{head}${(digits * MAX_NAMES)[:112]}")
+    if not (count and match):
+        return None
+    body = base64.b64decode(match[2])
+    own = body[_SALT_BYTES : _SALT_BYTES + count * _ENTRY.size]
+    entries = (own * MAX_NAMES)[: MAX_NAMES * _ENTRY.size]
+    return Record(match[1], body[:_SALT_BYTES], [*_ENTRY.iter_unpack(entries)])
+
+
+def _read_nameless(text: str) -> Record | None:
+    match = _NAMELESS.fullmatch(text)
     return Record(match[1], b"", [(b"", bytes.fromhex(match[2]))] * MAX_NAMES) if match else None
 
 
@@ -115,7 +142,9 @@ def spake2plus_bytes(record: str) -> bytes | None:
 
 def record_level(record: str) -> str | None:
     """Returns the level of a Clipaha record, or None for any other text."""
-    match = _NAMED.fullmatch(record) or _NAMELESS.fullmatch(record) or _SPAKE2PLUS.fullmatch(record)
+    if read := read_record(record):
+        return read.level
+    match = _SPAKE2PLUS.fullmatch(record)
     return match[1] if match else None
 
 

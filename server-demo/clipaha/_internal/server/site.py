@@ -27,7 +27,7 @@ from clipaha._internal.server.legacy_check import check_plaintext, is_legacy
 from clipaha._internal.server.old_formats import LegacyCheck
 from clipaha._internal.server.policy import MIN_LENGTH, password_fault
 from clipaha._internal.server.records import (
-    NOBODYS_RECORD,
+    NOBODY,
     Stored,
     make_record,
     read_record,
@@ -263,8 +263,7 @@ class Site:
             credential = self.read(fields, name)
         except ClipahaError:
             return None
-        own = read_record(stored) or read_record(NOBODYS_RECORD)
-        assert own is not None
+        own = read_record(stored) or NOBODY
         hashes = {level: credential.previous.get(level) for level in self.previous_levels}
         hash = {**hashes, self.level: credential.hash}.get(own.level)
         if own.matches(credential.name, hash or credential.hash) and hash:
