@@ -57,6 +57,8 @@ class Home:
             "XDG_RUNTIME_DIR": str(self.path / "run"),
             "PATH": os.pathsep.join([str(self.path / "bin"), os.environ["PATH"]]),
             "LC_ALL": "C.UTF-8",
+            # tests/threat-model runs the host from a copy that lacks a guard.
+            "PYTHONPATH": os.environ.get("PYTHONPATH", ""),
         }
 
     def run(self, *command, stdin=b"", check=True):

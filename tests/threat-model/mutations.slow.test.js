@@ -1,6 +1,6 @@
 // Takes each guard out of a copy of the repository, and sees its test fail there.
 import { spawnSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { searchPath } from "../../scripts/programs.ts";
 import { PYTHON, ROOT } from "../../scripts/shell.js";
@@ -10,6 +10,8 @@ import { GUARDS } from "./guards.js";
 
 const COPIED = ["extension", "lib", "native-host", "scripts", "server-demo", "tests"];
 const JEST = ["--experimental-vm-modules", "node_modules/jest/bin/jest.js", "--runInBand"];
+// The guards are the same for every manager and database, so the quickest to start will do.
+const PYTEST = ["-m", "pytest", "-x", "-k", "not (keepassxc or bitwarden or postgresql)"];
 
 let copy;
 
@@ -28,10 +30,16 @@ function run(program, args) {
     PATH: searchPath(),
     BROWSERS: "chromium",
     PYTHONPATH: ["server-demo", "native-host"].map((name) => join(copy, name)).join(delimiter),
-    // Python tells that a file has changed only by its size and the second in which it was written.
-    PYTHONDONTWRITEBYTECODE: "1",
   };
   return spawnSync(program, args, { cwd: copy, env, encoding: "utf8", timeout: 300_000 });
+}
+
+let edits = 0;
+
+/** Python tells that a file has changed only by its size and the second in which it was written. */
+function rewrite(path, text) {
+  writeFileSync(path, text);
+  utimesSync(path, ++edits, edits);
 }
 
 const patternOf = (title) =>
@@ -43,7 +51,7 @@ const patternOf = (title) =>
 /** Runs the tests of one file that have these titles. A file that does not load is `broken`. */
 function outcomeOf(file, titles) {
   if (file.endsWith(".py")) {
-    const { stdout } = run(PYTHON, ["-m", "pytest", "-x", ...titles.map((t) => `${file}::${t}`)]);
+    const { stdout } = run(PYTHON, [...PYTEST, ...titles.map((title) => `${file}::${title}`)]);
     return /\d+ (failed|passed)/.exec(stdout)?.[1] ?? `broken: ${stdout}`;
   }
   const pattern = titles.map(patternOf).join("|");
@@ -72,11 +80,11 @@ for (const file of new Set(GUARDS.map(({ test }) => test[0]))) {
         expect(source.split(text)).toHaveLength(2);
         mutated = mutated.replace(text, () => rest);
       }
-      writeFileSync(path, mutated);
+      rewrite(path, mutated);
       try {
         expect(outcomeOf(file, [guard.test[1]])).toBe("failed");
       } finally {
-        writeFileSync(path, source);
+        rewrite(path, source);
       }
     });
   });
