@@ -55,7 +55,7 @@ async function startApplication(name) {
   return { seen, server, address: `127.0.0.1:${server.address().port}` };
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address();
