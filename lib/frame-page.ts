@@ -1,6 +1,6 @@
 // The entry point of dist/clipaha-frame.js: runs groups of workers for the page around the frame.
 
-import { FRAME_GREETING, type WorkerOrder } from "./argon2/messages.ts";
+import { FRAME_GREETING, type WorkerOrder, type WorkerReport } from "./argon2/messages.ts";
 import type { Argon2Runtime } from "./argon2/types.ts";
 import { startWorkerGroup, type WorkerGroup } from "./argon2/worker-group.ts";
 import { runScript } from "./script.ts";
@@ -8,12 +8,15 @@ import { runScript } from "./script.ts";
 /** Takes the orders of a leading worker from `port`, until `null` ends the group. */
 function actAsLeader(runtime: Argon2Runtime, port: MessagePort) {
   let group: WorkerGroup | undefined;
+  const report = (message: WorkerReport) => port.postMessage(message);
   port.onmessage = ({ data: order }: MessageEvent<WorkerOrder | null>) => {
     if (order?.type === "lead") {
-      group = startWorkerGroup(runtime, order.threads, order.warmKiB);
-      port.postMessage({ type: "ready" });
+      group = startWorkerGroup(runtime, order.capacity);
+      report({ type: "ready", reusable: true });
     } else if (order?.type === "run") {
-      group?.run(order.job, (report) => port.postMessage(report));
+      group?.run(order.job, (news) => report({ ...news, id: order.id }));
+    } else if (order?.type === "rest") {
+      group?.rest();
     } else {
       group?.end();
       port.close();

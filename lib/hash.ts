@@ -20,7 +20,7 @@ export interface HashResult {
 export interface Hasher {
   /** Rejects with a ClipahaError. Bad input is refused before any worker starts. */
   hash(options: HashOptions): Promise<HashResult>;
-  /** Readies workers and memory for a hash at `level`. Returns a function that lets them go. */
+  /** Keeps workers and memory ready for hashes at `level`. Returns a function that lets them go. */
   warm(level: Level): () => void;
 }
 

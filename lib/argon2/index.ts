@@ -1,36 +1,55 @@
-// The pool: runs one hash at a time, each on a group of workers that ends with it.
+// The pool: runs one hash at a time, and decides how long its workers and their memory live.
 
-import type { Argon2Params } from "../scheme/index.ts";
+import { type Argon2Params, LANES } from "../scheme/index.ts";
 import { checkRun, runError } from "./errors.ts";
 import type { GpuFirst } from "./gpu-first.ts";
+import { measure } from "./kernel.ts";
 import { GROUP, MAX_THREADS } from "./layout.ts";
-import type { Argon2Job } from "./messages.ts";
+import type { Capacity, JobReport, StartJob } from "./messages.ts";
 import type { Argon2, Argon2Runtime, RunOptions, RunResult } from "./types.ts";
 import { startWorkerGroup, type WorkerGroup } from "./worker-group.ts";
 
 export type { Argon2, EngineName, Argon2Runtime, RunOptions, RunResult } from "./types.ts";
 
-function runOn(group: WorkerGroup, job: Argon2Job, { onProgress }: RunOptions): Promise<RunResult> {
+/**
+ * A holder is a caller of `warm` that has not let go. Workers that are too few, or whose memory is
+ * too small, are replaced on the way to `warm` or `running`.
+ *
+ * | from       | on                                   | to      |
+ * | ---------- | ------------------------------------ | ------- |
+ * | cold, warm | a new holder                         | warm    |
+ * | cold, warm | a run's turn                         | running |
+ * | warm       | the last holder letting go           | cold    |
+ * | running    | an end or a cancel, with a holder    | warm    |
+ * | running    | an end or a cancel, without a holder | cold    |
+ * | running    | a fault                              | cold    |
+ */
+type State = { name: "cold" } | { name: "warm" | "running"; group: WorkerGroup };
+
+/** Turns a job's reports into calls of `onProgress`, and then a result or an error. */
+function follow(
+  params: Argon2Params,
+  { onProgress }: RunOptions,
+  resolve: (result: RunResult) => void,
+  reject: (error: Error) => void,
+): (report: JobReport) => void {
   let shown = -1;
-  return new Promise((resolve, reject) => {
-    group.run(job, (report) => {
-      try {
-        if (report.type === "progress") {
-          // A job that moves to other workers starts again, and its progress must not.
-          if (report.fraction > shown && report.fraction < 1)
-            onProgress?.((shown = report.fraction));
-        } else if (report.type === "done") {
-          onProgress?.(1);
-          const { tag, engine, threads = 1 } = report;
-          resolve({ tag, engine, threads });
-        } else if (report.type === "fault") {
-          reject(runError(report.fault, job.params, report.detail));
-        }
-      } catch (error) {
-        reject(runError("failed", job.params, error));
+  return (report) => {
+    try {
+      if (report.type === "progress") {
+        // A job that moves to other workers starts again, and its progress must not.
+        if (report.fraction > shown && report.fraction < 1) onProgress?.((shown = report.fraction));
+      } else if (report.type === "done") {
+        onProgress?.(1);
+        const { tag, engine, threads = 1 } = report;
+        resolve({ tag, engine, threads });
+      } else {
+        reject(runError(report.fault, params, report.detail));
       }
-    });
-  });
+    } catch (error) {
+      reject(runError("failed", params, error));
+    }
+  };
 }
 
 /**
@@ -39,30 +58,42 @@ function runOn(group: WorkerGroup, job: Argon2Job, { onProgress }: RunOptions): 
  */
 export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon2 {
   let queue: Promise<unknown> = Promise.resolve();
-  let unfinished = 0;
-  /** The workers that `warm` started, until a run takes them or their last holder lets go. */
-  let spare:
-    { group: WorkerGroup; threads: number; memoryKiB: number; holders: number } | undefined;
+  let state: State = { name: "cold" };
+  const holders = new Set<{ memoryKiB: number }>();
 
-  function threadCount(
-    wanted = runtime.cores ?? navigator.hardwareConcurrency,
-    groups = MAX_THREADS,
-  ) {
-    return Math.min(wanted || 1, groups, MAX_THREADS);
+  function threadsFor(lanes: number, wanted = runtime.cores ?? navigator.hardwareConcurrency) {
+    return Math.min(wanted || 1, Math.ceil(lanes / GROUP), MAX_THREADS);
   }
 
-  function dropSpare() {
-    spare?.group.end();
-    spare = undefined;
+  function becomeCold() {
+    if (state.name !== "cold") state.group.end();
+    state = { name: "cold" };
   }
 
-  function takeWorkers({ memoryKiB, lanes }: Argon2Params, options: RunOptions): WorkerGroup {
-    const threads = threadCount(options.threads, Math.ceil(lanes / GROUP));
-    if (spare?.threads !== threads || spare.memoryKiB < memoryKiB) dropSpare();
-    const group = spare?.group ?? startWorkerGroup(runtime, threads);
-    spare = undefined;
-    return group;
+  function become(name: "warm" | "running", need: Capacity): WorkerGroup {
+    const fits = ({ threads, blocks }: Capacity) =>
+      threads >= need.threads && blocks >= need.blocks;
+    if (state.name !== "cold" && !fits(state.group.capacity)) becomeCold();
+    state = { name, group: state.name === "cold" ? startWorkerGroup(runtime, need) : state.group };
+    return state.group;
   }
+
+  function becomeIdle() {
+    if (holders.size === 0) return becomeCold();
+    const blocks = Math.max(...[...holders].map(({ memoryKiB }) => memoryKiB));
+    become("warm", { threads: threadsFor(LANES), blocks }).rest();
+  }
+
+  const onWorkers: StartJob = (job, onReport) => {
+    const [, blocks] = measure(job.params);
+    become("running", { threads: job.threads, blocks }).run(job, (report) => {
+      if (report.type === "fault") becomeCold();
+      onReport(report);
+    });
+    return () => {
+      if (state.name === "running") becomeIdle();
+    };
+  };
 
   return {
     async run(params, options = {}) {
@@ -72,9 +103,14 @@ export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon
         "argon2-browser": runtime.locate("clipaha-argon2-browser.js"),
         noble: runtime.locate("clipaha-noble.js"),
       };
+      let stop: (() => void) | undefined;
       let abort!: () => void;
       const aborted = new Promise<never>((_, reject) => {
-        abort = () => reject(runError("aborted", params, signal?.reason));
+        abort = () => {
+          // At once, so that a holder who comes after the cancel gets none of this run's memory.
+          stop?.();
+          reject(runError("aborted", params, signal?.reason));
+        };
       });
       if (signal?.aborted) abort();
       signal?.addEventListener("abort", abort);
@@ -85,37 +121,33 @@ export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon
       const left = new Promise<void>((resolve) => (leave = resolve));
       queue = turn.then(() => left);
 
-      let group: WorkerGroup | undefined;
-      unfinished++;
       try {
         await Promise.race([aborted, turn]);
-        const startWorkers = () => takeWorkers(params, options);
-        group = options.gpu && gpuFirst ? gpuFirst(runtime, startWorkers) : startWorkers();
-        return await Promise.race([aborted, runOn(group, { params, fallbacks, early }, options)]);
+        const job = {
+          params,
+          threads: threadsFor(params.lanes, options.threads),
+          early,
+          fallbacks,
+        };
+        const start = options.gpu && gpuFirst ? gpuFirst(runtime, onWorkers) : onWorkers;
+        const result = new Promise<RunResult>((resolve, reject) => {
+          stop = start(job, follow(params, options, resolve, reject));
+        });
+        return await Promise.race([aborted, result]);
       } finally {
-        group?.end();
+        stop?.();
         signal?.removeEventListener("abort", abort);
-        unfinished--;
         leave();
       }
     },
 
     warm(memoryKiB) {
-      // A hash is using the memory that warming would ask for a second time.
-      if (unfinished > 0) return () => undefined;
-      if (spare && spare.memoryKiB < memoryKiB) dropSpare();
-      const threads = threadCount();
-      const held = (spare ??= {
-        group: startWorkerGroup(runtime, threads, memoryKiB),
-        threads,
-        memoryKiB,
-        holders: 0,
-      });
-      let holding = true;
-      held.holders++;
+      const holder = { memoryKiB };
+      holders.add(holder);
+      if (state.name !== "running") becomeIdle();
       return () => {
-        if (holding && --held.holders === 0 && spare === held) dropSpare();
-        holding = false;
+        holders.delete(holder);
+        if (state.name === "warm" && holders.size === 0) becomeCold();
       };
     },
   };

@@ -1,8 +1,18 @@
 // Drives the WebAssembly kernel of assembly/ on one thread, alone or as one of several.
 
+import { concatBytes } from "@noble/hashes/utils.js";
 import { type Argon2Params, HASH_BYTES } from "../scheme/index.ts";
 import { BASE64, MEMORY_FLAGS_AT } from "./kernel.generated.js";
-import { BLOCK, COUNTERS, GROUP, INPUT, LANE_BLOCKS } from "./layout.ts";
+import {
+  BLOCK,
+  COUNTERS,
+  GROUP,
+  INPUT,
+  LANE_BLOCKS,
+  SCRATCH,
+  SCRATCH_BYTES,
+  SEED,
+} from "./layout.ts";
 
 interface KernelExports {
   configure(thread: number, passes: number, lanes: number, laneLength: number): void;
@@ -11,13 +21,22 @@ interface KernelExports {
   finish(): number;
 }
 
-/** All that a thread needs to join in. It holds no password. */
-export interface SharedWork {
+/** What all threads work in. It serves one job after another. */
+export interface Workspace {
   module: WebAssembly.Module;
   memory: WebAssembly.Memory;
+}
+
+interface Shape {
   passes: number;
   lanes: number;
   laneLength: number;
+}
+
+/** All that a thread with the workspace needs to join in a job. It holds no password. */
+export interface Plan extends Shape {
+  /** The number of the job's first task. */
+  first: number;
 }
 
 const WASM_PAGE = 65536;
@@ -28,7 +47,8 @@ const DONE = 1;
 export const SLICES = 4;
 const VERSION = 0x13;
 const ARGON2ID = 2;
-const TURN_MILLISECONDS = 10;
+const SEED_BYTES = 64;
+const TURN_MILLISECONDS = 5;
 
 /** Returns the numbers as words of 32 bits, low byte first. */
 export const littleEndian = (...numbers: number[]) =>
@@ -64,18 +84,12 @@ export function initialHashInput({ password, salt, lanes, memoryKiB, passes }: A
     ARGON2ID,
     password.length,
   );
-  return new Uint8Array([
-    ...head,
-    ...password,
-    ...littleEndian(salt.length),
-    ...salt,
-    ...littleEndian(0, 0),
-  ]);
+  return concatBytes(head, password, littleEndian(salt.length), salt, littleEndian(0, 0));
 }
 
 /**
  * Returns a function to await between pieces of work. Now and then it lets the event loop turn: a
- * page stays responsive, and a worker can be ended at once. A timer would be throttled.
+ * page stays responsive, and a worker hears of a cancellation. A timer would be throttled.
  */
 export function pacer(): () => Promise<unknown> {
   let since = performance.now();
@@ -91,67 +105,116 @@ export function pacer(): () => Promise<unknown> {
   };
 }
 
-async function instantiate(work: SharedWork, thread: number): Promise<KernelExports> {
-  const { exports } = await WebAssembly.instantiate(work.module, { env: { memory: work.memory } });
-  const kernel = exports as unknown as KernelExports;
-  kernel.configure(thread, work.passes, work.lanes, work.laneLength);
-  return kernel;
+async function instantiate({ module, memory }: Workspace): Promise<KernelExports> {
+  const { exports } = await WebAssembly.instantiate(module, { env: { memory } });
+  return exports as unknown as KernelExports;
 }
 
 /**
- * Takes tasks until all are done. A task is one slice of one group of lanes, and may start once
- * every task of the earlier slices has ended. Threads claim tasks as they become free, so a slow or
- * late thread holds nobody up.
+ * One job's view of the two counters. A task is one slice of one group of lanes, and may start once
+ * every task of the earlier slices is done.
+ *
+ * The counters are never reset: each job owns the numbers that follow the last job's. A thread
+ * writes to the memory only for a task that it has claimed, and a job ends only when every claimed
+ * task is done. So a thread that comes late finds its job's numbers gone, and touches nothing.
  */
-async function share(
-  work: SharedWork,
-  kernel: KernelExports,
-  onProgress?: (fraction: number) => void,
-) {
-  const counters = new Int32Array(work.memory.buffer, COUNTERS, 2);
-  const groups = Math.ceil(work.lanes / GROUP);
-  const tasks = work.passes * SLICES * groups;
+function tasksOf(memory: WebAssembly.Memory, { first, passes, lanes }: Plan) {
+  const counters = new Int32Array(memory.buffer, COUNTERS, 2);
+  const groups = Math.ceil(lanes / GROUP);
+  const count = passes * SLICES * groups;
+  const sinceFirst = (counter: number) => (counter - first) >>> 0;
   const pace = pacer();
-  for (;;) {
-    await pace();
-    const task = Math.min(Atomics.add(counters, CLAIMED, 1), tasks);
-    const group = task % groups;
-    for (let done; (done = Atomics.load(counters, DONE)) < task - group; await pace()) {
+
+  async function untilDone(tasks: number) {
+    for (let done; sinceFirst((done = Atomics.load(counters, DONE))) < tasks; await pace()) {
       Atomics.wait(counters, DONE, done, TURN_MILLISECONDS);
     }
-    if (task === tasks) return;
-    kernel.fill((task - group) / groups, group);
-    if ((Atomics.add(counters, DONE, 1) + 1) % groups === 0) Atomics.notify(counters, DONE);
-    onProgress?.(task / tasks);
+  }
+
+  function claim(): number | undefined {
+    for (let next; sinceFirst((next = Atomics.load(counters, CLAIMED))) < count;) {
+      if (Atomics.compareExchange(counters, CLAIMED, next, next + 1) === next)
+        return sinceFirst(next);
+    }
+    return undefined;
+  }
+
+  return {
+    /** Threads claim tasks as they become free, so a slow or late one holds nobody up. */
+    async work(kernel: KernelExports, onProgress?: (share: number) => void, signal?: AbortSignal) {
+      for (let task; !signal?.aborted && (task = claim()) !== undefined; await pace()) {
+        const group = task % groups;
+        await untilDone(task - group);
+        kernel.fill((task - group) / groups, group);
+        Atomics.add(counters, DONE, 1);
+        Atomics.notify(counters, DONE);
+        onProgress?.(task / count);
+      }
+    },
+    /** Withdraws the tasks that nobody has claimed, and waits for the others. */
+    close: async () => {
+      await untilDone(sinceFirst(Atomics.exchange(counters, CLAIMED, first + count)));
+      Atomics.store(counters, DONE, first + count);
+    },
+  };
+}
+
+/** Returns a function that does a share of each job that it is given, as thread number `thread`. */
+export function helperIn(workspace: Workspace, thread: number): (plan: Plan) => void {
+  let free = instantiate(workspace);
+  return (plan) => {
+    free = free.then(async (kernel) => {
+      kernel.configure(thread, plan.passes, plan.lanes, plan.laneLength);
+      await tasksOf(workspace.memory, plan).work(kernel);
+      return kernel;
+    });
+  };
+}
+
+/**
+ * Erases what a guess at the password is checked against most cheaply: H0, the threads' scratch
+ * spaces, where the tag is too, and the first two blocks of each lane. The other blocks take long
+ * to erase, and are left to whoever keeps the memory.
+ */
+function eraseSeeds(bytes: Uint8Array, { lanes, laneLength }: Shape, threads: number) {
+  const erase = (at: number, length: number) => bytes.fill(0, at, at + length);
+  erase(SEED, SEED_BYTES);
+  erase(SCRATCH, threads * SCRATCH_BYTES);
+  for (let lane = 0; lane < lanes; lane += GROUP) {
+    erase(LANE_BLOCKS + lane * laneLength * BLOCK, 2 * GROUP * BLOCK);
   }
 }
 
-export async function help(work: SharedWork, thread: number): Promise<void> {
-  await share(work, await instantiate(work, thread));
-}
-
 /**
- * Computes the tag. Each of `helpers` resolves when its thread has started, and that thread is then
- * sent the arguments of `help`. Not before: a message that nobody ever reads keeps the memory alive.
+ * Computes the tag. Each of `helpers` passes the plan to another thread, numbered from 1. Rejects
+ * if `signal` fires. Either way, no thread is at work in the memory once it has settled.
  */
 export async function lead(
-  work: SharedWork,
+  work: Workspace & Shape,
   params: Argon2Params,
-  helpers: Promise<MessagePort>[],
+  helpers: ((plan: Plan) => void)[],
   onProgress?: (fraction: number) => void,
+  signal?: AbortSignal,
 ): Promise<Uint8Array> {
-  const kernel = await instantiate(work, 0);
-  const bytes = new Uint8Array(work.memory.buffer);
+  const { memory, passes, lanes, laneLength } = work;
+  const kernel = await instantiate(work);
+  kernel.configure(0, passes, lanes, laneLength);
+  const bytes = new Uint8Array(memory.buffer);
   const input = initialHashInput(params);
   bytes.set(input, INPUT);
   kernel.seed(input.length);
   input.fill(0);
 
-  helpers.forEach((started, i) => {
-    // A worker may be denied the sharing that its page was allowed. It then does every task itself.
-    started.then((port) => port.postMessage([work, i + 1])).catch(() => undefined);
-  });
-  await share(work, kernel, onProgress);
-  const tag = kernel.finish();
-  return bytes.slice(tag, tag + HASH_BYTES);
+  const first = Atomics.load(new Int32Array(memory.buffer, COUNTERS), CLAIMED);
+  const plan = { first, passes, lanes, laneLength };
+  const tasks = tasksOf(memory, plan);
+  try {
+    for (const invite of helpers) invite(plan);
+    await tasks.work(kernel, onProgress, signal).finally(tasks.close);
+    if (signal?.aborted) throw new Error("Cancelled.");
+    const tag = kernel.finish();
+    return bytes.slice(tag, tag + HASH_BYTES);
+  } finally {
+    eraseSeeds(bytes, plan, helpers.length + 1);
+  }
 }

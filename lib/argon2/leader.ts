@@ -1,21 +1,11 @@
-// The leading worker's part: choose the best engine that runs here, and run one job on it.
+// The leading worker's part: choose the best engine that runs here, and run jobs on it.
 
-import { allocate, compile, lead, measure, pacer } from "./kernel.ts";
-import { BLOCK, LANE_BLOCKS } from "./layout.ts";
-import type { Argon2Job, WorkerReport } from "./messages.ts";
+import { compile, measure } from "./kernel.ts";
+import type { Argon2Job, JobReport, LeaderOrder, WorkerReport } from "./messages.ts";
 import type { EngineName, EngineModule } from "./types.ts";
+import { type KernelMemory, openKernelMemory } from "./kernel-memory.ts";
 
-const SYSTEM_PAGE = 4096;
 const EMPTY_MODULE = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
-
-/** A hash of nothing, long enough to make an engine call in its optimizing compiler. */
-const WARM_UP = {
-  password: new Uint8Array(),
-  salt: new Uint8Array(),
-  passes: 16,
-  lanes: 32,
-  memoryKiB: 1024,
-};
 
 export const importEngine = (url: string) =>
   import(/* webpackIgnore: true */ /* @vite-ignore */ url) as Promise<EngineModule>;
@@ -33,73 +23,75 @@ async function loadFallback(urls: Argon2Job["fallbacks"]): Promise<LoadedEngine>
 }
 
 /**
- * Returns a function that runs one job and reports how it goes; it never rejects unless `report`
- * throws. With `warmKiB`, the time until then is spent on the fixed costs of a job of that size.
+ * Returns a function that takes orders. With `blocks`, memory of that size is kept for all jobs, if
+ * it can be had. Without it, each job asks for its own.
  */
 export function createLeader(
   ports: MessagePort[],
   report: (report: WorkerReport) => void,
-  warmKiB?: number,
-): (job: Argon2Job) => Promise<void> {
+  blocks?: number,
+): (order: LeaderOrder) => void {
   const helpers = ports.map(
     (port) => new Promise<MessagePort>((resolve) => (port.onmessage = () => resolve(port))),
   );
-  const shared = ports.length > 0;
-  const compiled = compile(shared).catch(() => undefined);
-  let spare: WebAssembly.Memory | undefined;
-  let started = false;
-  const isIdle = () => !started;
+  let module: WebAssembly.Module | undefined;
+  let kept: KernelMemory | undefined;
 
-  async function warm(blocks: number) {
-    const module = await compiled;
-    if (!module || !isIdle()) return;
-    const bytes = new Uint8Array((spare = allocate(blocks, shared)).buffer);
-    const [laneLength, warmUpBlocks] = measure(WARM_UP);
-    const memory = allocate(warmUpBlocks, shared);
-    await lead(
-      { module, memory, laneLength, passes: WARM_UP.passes, lanes: WARM_UP.lanes },
-      WARM_UP,
-      [],
-    );
-    const pace = pacer();
-    // Once the job has the memory, a write here would spoil the hash.
-    for (let at = LANE_BLOCKS; at < bytes.length && isIdle(); at += SYSTEM_PAGE) {
-      bytes[at] = 0;
-      if (at % 2 ** 20 === 0) await pace();
+  async function prepare() {
+    try {
+      module = await compile(helpers.length > 0);
+      if (blocks) kept = openKernelMemory(module, blocks, helpers);
+    } catch {
+      // The job takes a fallback, or needs less memory, or meets the same fault and reports it.
     }
-  }
-  // If warming fails, the job meets the same fault and reports it.
-  if (warmKiB) warm(warmKiB).catch(() => undefined);
-
-  function onKernel(module: WebAssembly.Module): EngineModule["argon2id"] {
-    return (params, onProgress) => {
-      const [laneLength, blocks] = measure(params);
-      const fits = spare && spare.buffer.byteLength >= LANE_BLOCKS + blocks * BLOCK;
-      const memory = fits && spare ? spare : allocate(blocks, shared);
-      const { passes, lanes } = params;
-      return lead({ module, memory, passes, lanes, laneLength }, params, helpers, onProgress);
-    };
+    report({ type: "ready", reusable: kept !== undefined });
   }
 
-  return async ({ params, fallbacks }) => {
-    started = true;
-    const module = await compiled;
+  async function chooseEngine(job: Argon2Job, signal: AbortSignal): Promise<LoadedEngine> {
+    const kernel = module;
+    if (!kernel) return loadFallback(job.fallbacks);
+    return [
+      "simd",
+      (params, onProgress) => {
+        const memory = kept ?? openKernelMemory(kernel, measure(params)[1], helpers);
+        return memory.hash(params, job.threads, onProgress, signal);
+      },
+    ];
+  }
+
+  async function run(job: Argon2Job, tell: (report: JobReport) => void, signal: AbortSignal) {
     let chosen: LoadedEngine | undefined;
     try {
-      chosen = module ? ["simd", onKernel(module)] : await loadFallback(fallbacks);
-      const [engine, argon2id] = chosen;
+      const [engine, argon2id] = (chosen = await chooseEngine(job, signal));
       let reported = -1;
       const onProgress = (fraction: number) => {
+        // This is the only way to stop noble.
+        if (signal.aborted) throw new Error("Cancelled.");
         if (fraction - reported >= 0.01)
-          report({ type: "progress", engine, fraction: (reported = fraction) });
+          tell({ type: "progress", engine, fraction: (reported = fraction) });
       };
       onProgress(0);
-      report({ type: "done", engine, tag: await argon2id(params, onProgress) });
+      tell({ type: "done", engine, tag: await argon2id(job.params, onProgress) });
     } catch (error) {
+      if (signal.aborted) return;
       // Firefox has more than one type of error for it.
       const detail = String(error);
       const fault = /RangeError|out of memory/.test(detail) ? "out-of-memory" : "failed";
-      report({ type: "fault", fault: chosen ? fault : "unsupported", detail });
+      tell({ type: "fault", fault: chosen ? fault : "unsupported", detail });
     }
+  }
+
+  // An order starts only when the one before it has let go of the memory.
+  let free = prepare();
+  let current: AbortController | undefined;
+  return (order) => {
+    current?.abort();
+    const { signal } = (current = new AbortController());
+    free = free.then(async () => {
+      if (order.type === "rest") return kept?.tidy(signal).catch(() => undefined);
+      await run(order.job, (news) => report({ ...news, id: order.id }), signal);
+      // A worker that lives on is to keep no copy of the password.
+      if (kept) order.job.params.password.fill(0);
+    });
   };
 }

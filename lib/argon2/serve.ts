@@ -1,6 +1,6 @@
-import { help, type SharedWork } from "./kernel.ts";
+import { helperIn, type Plan } from "./kernel.ts";
 import { createLeader } from "./leader.ts";
-import type { Argon2Job, WorkerOrder, WorkerReport } from "./messages.ts";
+import type { HelperOrder, LeaderOrder, WorkerOrder, WorkerReport } from "./messages.ts";
 
 /** A worker's end of the channel to its pool. */
 export interface WorkerPort {
@@ -8,21 +8,23 @@ export interface WorkerPort {
   onmessage: ((event: MessageEvent<WorkerOrder>) => void) | null;
 }
 
-/** Makes this thread take the pool's orders. A thread serves for one hash. */
-export function serve(port: WorkerPort): void {
-  let run: (job: Argon2Job) => Promise<void>;
-  const report = (report: WorkerReport) => {
-    port.postMessage(report);
+function help(leader: MessagePort) {
+  let work: ((plan: Plan) => void) | undefined;
+  leader.onmessage = ({ data: order }: MessageEvent<HelperOrder>) => {
+    if (order.type === "join") work = helperIn(order.workspace, order.thread);
+    else work?.(order.plan);
   };
+  leader.postMessage("started");
+}
+
+/** Makes this thread take the pool's orders. The first says whether it leads or helps. */
+export function serve(port: WorkerPort): void {
+  let obey: (order: LeaderOrder) => void;
+  const report = (report: WorkerReport) => port.postMessage(report);
   port.onmessage = ({ data: order }) => {
-    if (order.type === "help") {
-      order.leader.onmessage = ({ data }: MessageEvent<[SharedWork, number]>) => void help(...data);
-      order.leader.postMessage("started");
-    } else if (order.type === "lead") {
-      run = createLeader(order.helpers, report, order.warmKiB);
-      report({ type: "ready" });
-    } else {
-      void run(order.job);
-    }
+    if (order.type === "help") help(order.leader);
+    else if (order.type === "lead")
+      obey = createLeader(order.helpers, report, order.capacity.blocks);
+    else obey(order);
   };
 }

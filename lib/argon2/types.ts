@@ -30,7 +30,10 @@ export interface Argon2 {
    * ClipahaError.
    */
   run(params: Argon2Params, options?: RunOptions): Promise<RunResult>;
-  /** Readies workers and memory for the next `run`. Returns a function that lets them go. */
+  /**
+   * Readies workers and memory, and keeps them from one `run` to the next, finished or cancelled.
+   * Returns a function that lets go. They end when every holder has let go and nothing runs.
+   */
   warm(memoryKiB: number): () => void;
 }
 

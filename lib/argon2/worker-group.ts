@@ -1,13 +1,36 @@
-// The workers of one hash, from their start to their end.
+// A leading worker and its helpers, from their start to their end.
 
 import { createLeader } from "./leader.ts";
-import type { Argon2Job, WorkerOrder, WorkerReport } from "./messages.ts";
+import type {
+  Argon2Job,
+  Capacity,
+  JobReport,
+  LeaderOrder,
+  WorkerOrder,
+  WorkerReport,
+} from "./messages.ts";
 import type { Argon2Runtime, WorkerHandle } from "./types.ts";
 
 export interface WorkerGroup {
-  /** Runs the one job. The last report is `done` or `fault`. */
-  run(job: Argon2Job, onReport: (report: WorkerReport) => void): void;
+  readonly capacity: Capacity;
+  /** Runs a job in a new or resting group. The last report is `done` or `fault`. */
+  run(job: Argon2Job, onReport: (report: JobReport) => void): void;
+  /** Cancels the job, if one still runs, and gets ready for the next. */
+  rest(): void;
   end(): void;
+}
+
+/** A leader is starting until it reports `ready`, which says which of the other two it is. */
+type Leader =
+  { name: "starting" } | { name: "reusable" | "single-use"; obey: (order: LeaderOrder) => void };
+
+/** The job that the group has been given, and how it is getting on. */
+interface Assignment {
+  order: LeaderOrder & { type: "run" };
+  onReport: (report: JobReport) => void;
+  fraction: number;
+  secondsLeft: number;
+  watchdog: ReturnType<typeof setInterval>;
 }
 
 /** Seconds of silence after which a worker counts as dead: browsers do not say when they end one. */
@@ -38,27 +61,22 @@ function send(worker: WorkerHandle, order: WorkerOrder, ports: MessagePort[] = [
 }
 
 /**
- * Starts `threads` workers in the first of the runtime's ways that works. If none does, the job
- * runs on this thread, in short turns. Where memory cannot be shared, one worker starts, and the
- * job moves to the runtime's frame as soon as that is ready: nothing ever waits for the frame.
+ * Starts workers in the first of the runtime's ways that works. If none does, jobs run on this
+ * thread, in short turns. Where memory cannot be shared, one worker starts, and the group moves to
+ * the runtime's frame as soon as that is ready: nothing ever waits for the frame.
  */
-export function startWorkerGroup(
-  runtime: Argon2Runtime,
-  threads: number,
-  warmKiB?: number,
-): WorkerGroup {
+export function startWorkerGroup(runtime: Argon2Runtime, capacity: Capacity): WorkerGroup {
   sharing ??= canShareMemory();
-  const localThreads = sharing ? threads : 1;
+  const localThreads = sharing ? capacity.threads : 1;
+  let frame: "wanted" | "in use" | "unwanted" =
+    localThreads < capacity.threads ? "wanted" : "unwanted";
+  /** The first is the way in use. */
   let ways = [...runtime.workers];
   let workers: WorkerHandle[] = [];
   let working: number;
-  let inFrame = false;
-  let mayMove = true;
-  let submit: ((job: Argon2Job) => void) | undefined;
-  let waiting: Argon2Job | undefined;
-  let onReport: ((report: WorkerReport) => void) | undefined;
-  let secondsLeft = SILENCE_LIMIT;
-  let watchdog: ReturnType<typeof setInterval> | undefined;
+  let leader: Leader = { name: "starting" };
+  let assignment: Assignment | undefined;
+  let jobs = 0;
 
   function terminateAll() {
     for (const worker of workers) {
@@ -66,98 +84,134 @@ export function startWorkerGroup(
       worker.terminate();
     }
     workers = [];
+    leader = { name: "starting" };
+  }
+
+  function dropAssignment() {
+    clearInterval(assignment?.watchdog);
+    assignment = undefined;
+  }
+
+  /** Tells the leader what the group is to do now, unless it cannot listen yet. */
+  function instruct() {
+    if (leader.name !== "starting") leader.obey(assignment?.order ?? { type: "rest" });
   }
 
   function receive(report: WorkerReport) {
-    secondsLeft = SILENCE_LIMIT;
+    if (report.type === "ready" || report.id !== assignment?.order.id) return;
+    assignment.secondsLeft = SILENCE_LIMIT;
     if (report.type === "progress") {
-      if (report.engine === "argon2-browser") secondsLeft = SILENCE_LIMIT_WITHOUT_PROGRESS;
-      if (report.fraction > RESTART_LIMIT) mayMove = false;
+      if (report.engine === "argon2-browser")
+        assignment.secondsLeft = SILENCE_LIMIT_WITHOUT_PROGRESS;
+      assignment.fraction = report.fraction;
+    } else if (report.type === "done" && report.engine === "simd") {
+      report.threads ??= Math.min(working, assignment.order.job.threads);
     }
-    if (report.type === "done") report.threads ??= report.engine === "simd" ? working : 1;
-    if (report.type === "fault" && inFrame) onLeaderLost();
-    else onReport?.(report);
+    if (report.type === "fault" && frame === "in use") onLeaderLost();
+    else assignment.onReport(report);
   }
 
-  function ready(start: (job: Argon2Job) => void) {
-    submit = start;
-    if (waiting) start(waiting);
-  }
-
-  /** The frame can be replaced, and so can a leader that did not have the job yet. */
+  /** The frame can be replaced, and so can a leader that has no job. */
   function onLeaderLost() {
-    if (inFrame) runtime.frame?.close();
-    if (inFrame || !submit || !waiting) tryNextWay();
-    else receive({ type: "fault", fault: "out-of-memory", detail: "A worker stopped." });
+    if (frame === "in use") {
+      frame = "unwanted";
+      runtime.frame?.close();
+    } else if (assignment && leader.name !== "starting") {
+      assignment.onReport({ type: "fault", fault: "out-of-memory", detail: "A worker stopped." });
+      return;
+    }
+    startInNextWay();
   }
 
   function startWorkers(start: () => WorkerHandle) {
     while (workers.length < working) workers.push(start());
-    const [leader, ...others] = workers as [WorkerHandle, ...WorkerHandle[]];
+    const [first, ...others] = workers as [WorkerHandle, ...WorkerHandle[]];
     const helpers = others.map((helper) => {
       const { port1, port2 } = new MessageChannel();
       send(helper, { type: "help", leader: port1 }, [port1]);
       helper.onerror = () => working--;
       return port2;
     });
-    leader.onerror = onLeaderLost;
-    leader.onmessage = ({ data }: MessageEvent<WorkerReport>) => {
-      if (data.type === "ready") ready((job) => send(leader, { type: "run", job }));
-      else receive(data);
+    first.onerror = onLeaderLost;
+    first.onmessage = ({ data }: MessageEvent<WorkerReport>) => {
+      if (data.type !== "ready") return receive(data);
+      const obey = (order: LeaderOrder) => send(first, order);
+      leader = { name: data.reusable ? "reusable" : "single-use", obey };
+      instruct();
     };
-    send(leader, { type: "lead", helpers, threads, warmKiB }, helpers);
+    send(first, { type: "lead", helpers, capacity }, helpers);
   }
 
-  function runHere(job: Argon2Job) {
-    if (job.early) {
-      receive({ type: "fault", fault: "failed", detail: "No worker started." });
-      return;
+  /** This thread keeps no memory between jobs: only a garbage collection could take it back. */
+  function startHere() {
+    const obeyHere = createLeader([], receive);
+    const terminate = () => obeyHere({ type: "rest" });
+    workers = [{ terminate, postMessage: () => undefined, onmessage: null, onerror: null }];
+    function obey(order: LeaderOrder) {
+      if (order.type === "rest" || !order.job.early) obeyHere(order);
+      else receive({ type: "fault", id: order.id, fault: "failed", detail: "No worker started." });
     }
-    const current = workers;
-    // Once `terminateAll` has replaced the list, throwing from a report stops the work.
-    createLeader([], (report) => {
-      if (workers !== current) throw new Error();
-      receive(report);
-    })(job).catch(() => undefined);
+    leader = { name: "single-use", obey };
+    instruct();
   }
 
-  function tryNextWay(frameWay?: () => WorkerHandle) {
+  function startAnew() {
     terminateAll();
-    submit = undefined;
-    secondsLeft = SILENCE_LIMIT;
-    inFrame = !!frameWay;
-    const way = frameWay ?? ways.shift();
+    if (assignment) Object.assign(assignment, { fraction: 0, secondsLeft: SILENCE_LIMIT });
+    const [way] = ways;
     working = way ? localThreads : 1;
+    if (!way) return startHere();
     try {
-      if (way) startWorkers(way);
-      else ready(runHere);
+      startWorkers(way);
     } catch {
-      tryNextWay();
+      startInNextWay();
     }
   }
 
-  if (localThreads < threads) {
+  function startInNextWay() {
+    ways.shift();
+    startAnew();
+  }
+
+  function askForFrame() {
+    if (frame !== "wanted") return;
     runtime.frame?.open((startLeader) => {
-      if (!mayMove) return;
-      ways = [...runtime.workers];
-      tryNextWay(startLeader);
+      if (frame !== "wanted" || (assignment?.fraction ?? 0) > RESTART_LIMIT) return;
+      frame = "in use";
+      ways = [startLeader, ...runtime.workers];
+      startAnew();
     });
   }
-  if (workers.length === 0) tryNextWay();
+
+  askForFrame();
+  if (workers.length === 0) startAnew();
 
   return {
-    run(job, listener) {
-      onReport = listener;
-      waiting = job;
-      // Ticks, not the time of day: a laptop that slept has not lost its workers.
-      watchdog = setInterval(() => {
-        if (--secondsLeft < 0) onLeaderLost();
-      }, 1000);
-      submit?.(job);
+    capacity,
+    run(job, onReport) {
+      const given: Assignment = (assignment = {
+        order: { type: "run", id: jobs++, job },
+        onReport,
+        fraction: 0,
+        secondsLeft: SILENCE_LIMIT,
+        // Ticks, not the time of day: a laptop that slept has not lost its workers.
+        watchdog: setInterval(() => {
+          if (--given.secondsLeft < 0) onLeaderLost();
+        }, 1000),
+      });
+      instruct();
+    },
+    rest() {
+      if (!assignment) return;
+      dropAssignment();
+      // The frame may have become ready when the job was too far on to move.
+      askForFrame();
+      if (leader.name === "single-use") startAnew();
+      else instruct();
     },
     end() {
-      mayMove = false;
-      clearInterval(watchdog);
+      frame = "unwanted";
+      dropAssignment();
       terminateAll();
     },
   };

@@ -3,6 +3,7 @@
 
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "@jest/globals";
+import { FRAME_GREETING } from "../../lib/argon2/messages.ts";
 import { launch } from "../support/browsers.ts";
 import { built, inputOf, SAMPLE } from "../support/engines.js";
 import { CAN_MEASURE_MEMORY, watchMemory } from "../support/memory.ts";
@@ -33,7 +34,7 @@ const SPY = `
 
 /** Greets as the frame does, whatever the origin of its parent. */
 const IMPOSTOR = `<script>
-  parent.postMessage("clipaha-frame 1", "*", [new MessageChannel().port1]);
+  parent.postMessage("${FRAME_GREETING}", "*", [new MessageChannel().port1]);
 </script>`;
 
 const frameWith = (headers, body = FRAME.body) => ({
@@ -148,7 +149,9 @@ describeBrowsers("the frame", (name) => {
     ],
     [
       "another release",
-      () => ({ routes: { [PATH]: frameWith({}, IMPOSTOR.replace("frame 1", "frame 0")) } }),
+      () => ({
+        routes: { [PATH]: frameWith({}, IMPOSTOR.replace(FRAME_GREETING, "clipaha-frame 1")) },
+      }),
     ],
   ])("gets no password for a greeting from %s", async (_, options) => {
     await open(options());
@@ -231,16 +234,21 @@ describeBrowsers("the frame", (name) => {
     });
 
     (CAN_MEASURE_MEMORY ? test : test.skip)(
-      "takes no focus, is readied by typing, and gives its memory back",
+      "takes no focus, keeps the memory that typing readied across hashes, and gives it back",
       async () => {
         await open({ host: "127.0.0.1" });
         await greeted();
+        await page.evaluate(() => Clipaha.attach(document.forms[0], { early: false }));
         const memory = watchMemory(browser.process().pid);
         await page.type("[type=password]", "x");
         await until(() => memory.now() > 128);
         await page.keyboard.press("Tab");
         expect(await page.evaluate(() => document.activeElement.localName)).not.toBe("iframe");
         expect(await startAndCancel()).toMatchObject({ code: "aborted", workers: 0 });
+        expect(await hash()).toMatchObject(IN_FRAME);
+        expect(memory.now()).toBeGreaterThan(128);
+        expect(memory.peak()).toBeLessThan(2 * 192);
+        await page.evaluate(() => dispatchEvent(new Event("pagehide")));
         await until(() => memory.now() < 96);
       },
     );

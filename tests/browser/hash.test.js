@@ -102,12 +102,12 @@ describeBrowsers("hash()", (name) => {
     });
 
     test("a helper that is given the memory finishes tasks in it", async () => {
-      // The leader claims nothing, but waits at the end for the tasks to be done.
+      // Every claim of the leader's fails, so it tries until the helpers have taken all tasks.
       const prelude = `{
-        const { add } = Atomics;
+        const { compareExchange } = Atomics;
         let leads = false;
         addEventListener("message", ({ data }) => { leads ||= data.type === "lead" });
-        Atomics.add = (counters, ...rest) => (leads ? 1e9 : add(counters, ...rest));
+        Atomics.compareExchange = (...claim) => (leads ? NaN : compareExchange(...claim));
       }`;
       await open({ prelude: `${prelude};` });
       await page.evaluate("self.setInterval = () => 0");

@@ -1,44 +1,68 @@
-import { afterAll, expect, test } from "@jest/globals";
+import { afterAll, expect, jest, test } from "@jest/globals";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import fc from "fast-check";
 import { createArgon2 } from "../../lib/argon2/index.ts";
-import { built, nodePlatform } from "../support/engines.js";
+import { GROUP } from "../../lib/argon2/layout.ts";
+import { nodePlatform } from "../support/engines.js";
 
 const reference = await import("../../dist/clipaha-argon2-browser.js");
 
-// A new worker would come too late to share so small a job, so the same eight serve every time.
-const workers = Array.from({ length: 8 }, nodePlatform().workers[0]);
-const stops = workers.map((worker) => worker.terminate);
-const idle = [...workers];
-for (const worker of workers) worker.terminate = () => idle.push(worker);
-const argon2 = createArgon2({ workers: [() => idle.shift()], locate: built });
+// A new worker would come too late to share so small a job, so the same eight serve every time,
+// in the same memory.
+const platform = nodePlatform();
+const start = jest.fn(platform.workers[0]);
+const argon2 = createArgon2({ ...platform, workers: [start], cores: 8 });
+const letGo = argon2.warm(32 * 1024);
 
-afterAll(() => stops.forEach((stop) => stop()));
+afterAll(letGo);
 
 const bytes = (minLength) => fc.uint8Array({ minLength, maxLength: 300, size: "max" });
 
 async function expectSameTag(params, threads) {
   const result = await argon2.run(params, { threads });
   expect(result.engine).toBe("simd");
-  expect(result.threads).toBe(Math.min(threads, Math.ceil(params.lanes / 4)));
+  expect(result.threads).toBe(Math.min(threads, Math.ceil(params.lanes / GROUP)));
   expect(bytesToHex(result.tag)).toBe(bytesToHex(await reference.argon2id(params)));
 }
 
-test("the kernel equals argon2-browser on small parameters and 1 to 8 threads", async () => {
-  const shape = fc.record({
+const someParams = fc
+  .record({
     password: bytes(0),
     salt: bytes(8),
     passes: fc.integer({ min: 1, max: 4 }),
-    lanes: fc.integer({ min: 1, max: 70 }),
+    lanes: fc.integer({ min: 1, max: 18 * GROUP }),
     extraKiB: fc.integer({ min: 0, max: 4000 }),
+  })
+  .map(({ extraKiB, ...params }) => ({ ...params, memoryKiB: 8 * params.lanes + extraKiB }));
+const someThreads = fc.integer({ min: 1, max: 8 });
+// A run costs far more than one of a parser.
+const RUNS = { numRuns: Math.max(100, Math.floor((fc.readConfigureGlobal().numRuns ?? 0) / 20)) };
+
+test("the kernel equals argon2-browser on small parameters and 1 to 8 threads", async () => {
+  await fc.assert(fc.asyncProperty(someParams, someThreads, expectSameTag), RUNS);
+}, 3_600_000);
+
+test("and after other jobs were cancelled at any point, on the same workers", async () => {
+  /** The job is long, so that the cancel finds its threads at work. */
+  async function cancel([params, threads, at]) {
+    const controller = new AbortController();
+    const onProgress = (fraction) => fraction >= at && controller.abort();
+    const options = { threads, onProgress, signal: controller.signal };
+    await expect(argon2.run({ ...params, passes: 100 }, options)).rejects.toMatchObject({
+      code: "aborted",
+    });
+  }
+  const point = fc.integer({ min: 0, max: 10 }).map((percent) => percent / 100);
+  const cancels = fc.array(fc.tuple(someParams, someThreads, point), {
+    minLength: 1,
+    maxLength: 3,
   });
-  await fc.assert(
-    fc.asyncProperty(shape, fc.integer({ min: 1, max: 8 }), ({ extraKiB, ...params }, threads) =>
-      expectSameTag({ ...params, memoryKiB: 8 * params.lanes + extraKiB }, threads),
-    ),
-    // A run costs far more than one of a parser.
-    { numRuns: Math.max(100, Math.floor((fc.readConfigureGlobal().numRuns ?? 0) / 20)) },
-  );
+  const property = fc.asyncProperty(cancels, someParams, someThreads, async (jobs, ...last) => {
+    for (const job of jobs) await cancel(job);
+    await expectSameTag(...last);
+  });
+  await fc.assert(property, RUNS);
+  expect(start).toHaveBeenCalledTimes(8);
 }, 3_600_000);
 
 const SMALL = {

@@ -4,6 +4,7 @@ import { afterEach, beforeEach, describe, expect, jest, test } from "@jest/globa
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { argon2id } from "@noble/hashes/argon2.js";
 import { createArgon2 } from "../../lib/argon2/index.ts";
+import { GROUP } from "../../lib/argon2/layout.ts";
 import { createHasher } from "../../lib/hash.ts";
 
 const PARAMS = {
@@ -23,8 +24,13 @@ function startWorker() {
     alive: true,
     postMessage: (order) => worker.orders.push(order),
     terminate: () => (worker.alive = false),
-    say: (data) => worker.onmessage?.({ data }),
+    /** Speaks of its newest job, unless `data` names another. */
+    say(data) {
+      const id = worker.orders.findLast(({ type }) => type === "run")?.id;
+      worker.onmessage?.({ data: { id, reusable: true, ...data } });
+    },
     hasJob: () => worker.orders.some(({ type }) => type === "run"),
+    toldTo: () => worker.orders.map(({ type }) => type).join(),
   };
   workers.push(worker);
   return worker;
@@ -40,7 +46,7 @@ async function begin(options, params = PARAMS) {
   const outcome = argon2.run(params, options).catch((error) => error);
   await settle();
   const leader = workers.findLast(({ orders }) => orders[0].type === "lead");
-  if (!leader.hasJob()) leader.say({ type: "ready" });
+  if (leader.orders.length === 1) leader.say({ type: "ready" });
   return { outcome, leader, finish: () => leader.say({ type: "done", engine: "simd", tag: TAG }) };
 }
 
@@ -93,7 +99,7 @@ describe("bad input starts no worker", () => {
 test.each([
   [{ cores: 6 }, {}, 6],
   [{ cores: 6 }, { threads: 3 }, 3],
-  [{ cores: 200 }, {}, 64],
+  [{ cores: 200 }, {}, 256 / GROUP],
 ])(
   "%j with %j uses %i workers, gives only one the password, and ends them all",
   async (platform, options, count) => {
@@ -198,16 +204,21 @@ test("but not an early hash, which would disturb the typing", async () => {
   await expect(argon2.run(PARAMS, { early: true })).rejects.toMatchObject({ code: "failed" });
 });
 
-test("a frame that falls silent is closed, and the page's own worker takes over", async () => {
-  const frame = { open: (onReady) => onReady(startWorker), close: jest.fn() };
+/** A pool on a thread that cannot share memory. */
+async function poolWith(frame) {
   let isolated;
   await jest.isolateModulesAsync(
     async () => (isolated = await import("../../lib/argon2/index.ts")),
   );
   jest.spyOn(MessagePort.prototype, "postMessage").mockImplementationOnce(() => JSON.parse(""));
-  argon2 = isolated.createArgon2({ workers: [startWorker], locate: String, cores: 4, frame });
+  return isolated.createArgon2({ workers: [startWorker], locate: String, cores: 4, frame });
+}
+
+test("a frame that falls silent is closed, and the page's own worker takes over", async () => {
+  const frame = { open: (onReady) => onReady(startWorker), close: jest.fn() };
+  argon2 = await poolWith(frame);
   const { outcome, leader } = await begin();
-  expect([workers.length, leader.orders[0].threads]).toEqual([1, 4]);
+  expect([workers.length, leader.orders[0].capacity.threads]).toEqual([1, 4]);
   await jest.advanceTimersByTimeAsync(31_000);
   expect([frame.close.mock.calls.length, leader.alive]).toEqual([1, false]);
   workers[1].say({ type: "ready" });
@@ -232,7 +243,82 @@ describe("warming", () => {
     letGo();
     expect([workers.length, alive()]).toEqual([1, 1]);
     finish();
+    expect([(await outcome).tag, alive()]).toEqual([TAG, 0]);
+  });
+
+  test("keeps the worker across finished, cancelled and smaller runs", async () => {
+    const letGo = argon2.warm(PARAMS.memoryKiB);
+    workers[0].say({ type: "ready" });
+    (await begin()).finish();
+    const controller = new AbortController();
+    await begin({ signal: controller.signal });
+    controller.abort();
+    (await begin({}, { ...PARAMS, memoryKiB: 2048 })).finish();
+    await settle();
+    expect(workers.map((worker) => worker.toldTo())).toEqual([
+      "lead,rest,run,rest,run,rest,run,rest",
+    ]);
+    expect([alive(), jest.getTimerCount()]).toEqual([1, 0]);
+    letGo();
+    expect(alive()).toBe(0);
+  });
+
+  test.each([
+    { type: "done", engine: "simd", tag: new Uint8Array(32) },
+    { type: "fault", fault: "failed" },
+  ])("does not take a cancelled run's late $type for the next run's", async (late) => {
+    argon2.warm(PARAMS.memoryKiB);
+    const controller = new AbortController();
+    const { leader } = await begin({ signal: controller.signal });
+    const { id } = leader.orders.at(-1);
+    controller.abort();
+    const { outcome, finish } = await begin();
+    leader.say({ ...late, id });
+    finish();
     expect((await outcome).tag).toBe(TAG);
+  });
+
+  test("ends a worker that is not reusable with its run, and readies another", async () => {
+    argon2.warm(PARAMS.memoryKiB);
+    workers[0].say({ type: "ready", reusable: false });
+    const controller = new AbortController();
+    await begin({ signal: controller.signal });
+    controller.abort();
+    expect(workers.map((worker) => worker.alive)).toEqual([false, true]);
+  });
+
+  test("gives the memory back after a fault, and asks for none until the next run", async () => {
+    argon2.warm(PARAMS.memoryKiB);
+    const { outcome, leader } = await begin();
+    leader.onerror();
+    expect([(await outcome).code, workers.length, alive()]).toEqual(["out-of-memory", 1, 0]);
+    (await begin()).finish();
+    await settle();
+    expect([workers.length, alive()]).toEqual([2, 1]);
+  });
+
+  test("that begins after a cancel gets none of that run's memory", async () => {
+    const controller = new AbortController();
+    await begin({ signal: controller.signal });
+    controller.abort();
+    argon2.warm(PARAMS.memoryKiB);
+    await settle();
+    expect(workers.map((worker) => worker.alive)).toEqual([false, true]);
+  });
+
+  test("moves to a frame that came too late for a run, once that run is over", async () => {
+    let offer;
+    const frame = { open: (onReady) => (offer = () => onReady(startWorker)) };
+    argon2 = await poolWith(frame);
+    argon2.warm(PARAMS.memoryKiB);
+    const { outcome, leader, finish } = await begin();
+    leader.say({ type: "progress", engine: "simd", fraction: 0.5 });
+    offer();
+    expect(workers).toHaveLength(1);
+    frame.open = (onReady) => onReady(startWorker);
+    finish();
+    await outcome;
+    expect(workers.map((worker) => worker.alive)).toEqual([false, true]);
   });
 
   test("gives way to a run that needs more memory", async () => {
@@ -241,10 +327,16 @@ describe("warming", () => {
     expect(workers.map((worker) => worker.alive)).toEqual([false, true]);
   });
 
-  test("does nothing while a hash runs", async () => {
-    await begin();
-    argon2.warm(1024);
-    expect(workers).toHaveLength(1);
+  test.each([
+    ["keeps its worker", 1024, [true]],
+    ["waits for its end to ask for more memory", 2 * PARAMS.memoryKiB, [false, true]],
+  ])("that begins during a run %s", async (_, memoryKiB, afterwards) => {
+    const { outcome, finish } = await begin();
+    argon2.warm(memoryKiB);
+    expect(workers.map((worker) => worker.toldTo())).toEqual(["lead,run"]);
+    finish();
+    await outcome;
+    expect(workers.map((worker) => worker.alive)).toEqual(afterwards);
   });
 
   test("replaces a worker that died while it waited", async () => {

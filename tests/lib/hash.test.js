@@ -1,7 +1,7 @@
 // The built library in Node, on real workers.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "@jest/globals";
+import { expect, jest, test } from "@jest/globals";
 import { createArgon2 } from "../../lib/argon2/index.ts";
 import { createHasher } from "../../lib/hash.ts";
 import { ROOT } from "../../scripts/shell.js";
@@ -69,6 +69,42 @@ test.each([0, 150, 300])("a hash that comes %i ms into the warming is right", as
   const letGo = hasher.warm("low");
   await sleep(pause);
   expect((await hasher.hash(INPUT)).hash).toBe(SAMPLE.hash);
+  letGo();
+});
+
+/** Cancels a hash of another password once `at` of it is done. */
+async function cancel(hasher, at, level = "low") {
+  const controller = new AbortController();
+  const onProgress = (fraction) => fraction >= at && controller.abort();
+  const options = { ...INPUT, password: "half", level, signal: controller.signal, onProgress };
+  await expect(hasher.hash(options)).rejects.toMatchObject({ code: "aborted" });
+}
+
+test("kept workers give every vector that fits their memory, each after a cancelled hash", async () => {
+  const platform = nodePlatform();
+  const start = jest.fn(platform.workers[0]);
+  const hasher = hasherOn({ ...platform, workers: [start] });
+  const letGo = hasher.warm("medium");
+  try {
+    const fitting = vectors.hashes.filter(({ level }) => ["low", "medium"].includes(level));
+    for (const [i, vector] of fitting.entries()) {
+      await cancel(hasher, (0.4 * i) / fitting.length, i % 2 ? "low" : "medium");
+      expect((await hasher.hash(inputOf(vector))).hash).toBe(vector.hash);
+    }
+    expect(start).toHaveBeenCalledTimes(2);
+  } finally {
+    letGo();
+  }
+}, 180_000);
+
+test("a worker in argon2-browser is ended by a cancel, though the memory is held", async () => {
+  const platform = nodePlatform(WITHOUT.simd);
+  const start = jest.fn(platform.workers[0]);
+  const hasher = hasherOn({ ...platform, workers: [start], cores: 1 });
+  const letGo = hasher.warm("low");
+  const terminate = jest.spyOn(start.mock.results[0].value, "terminate");
+  await cancel(hasher, 0);
+  expect([terminate.mock.calls.length, start.mock.calls.length]).toEqual([1, 2]);
   letGo();
 });
 
