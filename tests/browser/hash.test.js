@@ -102,15 +102,18 @@ describeBrowsers("hash()", (name) => {
     });
 
     test("a helper that is given the memory finishes tasks in it", async () => {
-      // Every claim of the leader's fails, so it tries until the helpers have taken all tasks.
+      // The leader dawdles before each claim, and fails if it must make a hundred.
       const prelude = `{
         const { compareExchange } = Atomics;
-        let leads = false;
+        let [leads, claims] = [false, 0];
         addEventListener("message", ({ data }) => { leads ||= data.type === "lead" });
-        Atomics.compareExchange = (...claim) => (leads ? NaN : compareExchange(...claim));
+        Atomics.compareExchange = (...claim) => {
+          if (leads && ++claims === 100) throw new Error();
+          if (leads) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
+          return compareExchange(...claim);
+        };
       }`;
       await open({ prelude: `${prelude};` });
-      await page.evaluate("self.setInterval = () => 0");
       expect((await hash({ ...INPUT, threads: 3 })).value).toBe(SAMPLE.hash);
     });
 

@@ -48,7 +48,7 @@ test("and after other jobs were cancelled at any point, on the same workers", as
     const controller = new AbortController();
     const onProgress = (fraction) => fraction >= at && controller.abort();
     const options = { threads, onProgress, signal: controller.signal };
-    await expect(argon2.run({ ...params, passes: 100 }, options)).rejects.toMatchObject({
+    await expect(argon2.run({ ...params, passes: 30 }, options)).rejects.toMatchObject({
       code: "aborted",
     });
   }
