@@ -39,6 +39,7 @@ export interface Plan extends Shape {
   first: number;
 }
 
+const EMPTY_MODULE = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 const WASM_PAGE = 65536;
 const HAS_MAXIMUM = 1;
 const IS_SHARED = 2;
@@ -54,8 +55,14 @@ const TURN_MILLISECONDS = 5;
 export const littleEndian = (...numbers: number[]) =>
   Uint8Array.from(numbers.flatMap((n) => [n, n >> 8, n >> 16, n >> 24]));
 
+/** Rejects where WebAssembly is missing or forbidden. WebKit compiles what a CSP forbids it to run. */
+export async function requireWebAssembly(): Promise<void> {
+  await WebAssembly.instantiate(new Uint8Array(EMPTY_MODULE));
+}
+
 /** Rejects where WebAssembly is missing or forbidden, or lacks SIMD. */
 export async function compile(shared: boolean): Promise<WebAssembly.Module> {
+  await requireWebAssembly();
   const binary = Uint8Array.from(atob(BASE64), (character) => character.charCodeAt(0));
   binary[MEMORY_FLAGS_AT] = HAS_MAXIMUM | (shared ? IS_SHARED : 0);
   return WebAssembly.compile(binary);

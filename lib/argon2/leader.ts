@@ -1,11 +1,9 @@
 // The leading worker's part: choose the best engine that runs here, and run jobs on it.
 
-import { compile, measure } from "./kernel.ts";
+import { compile, measure, requireWebAssembly } from "./kernel.ts";
 import type { Argon2Job, JobReport, LeaderOrder, WorkerReport } from "./messages.ts";
 import type { EngineName, EngineModule } from "./types.ts";
 import { type KernelMemory, openKernelMemory } from "./kernel-memory.ts";
-
-const EMPTY_MODULE = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 
 export const importEngine = (url: string) =>
   import(/* webpackIgnore: true */ /* @vite-ignore */ url) as Promise<EngineModule>;
@@ -15,7 +13,7 @@ type LoadedEngine = [EngineName, EngineModule["argon2id"]];
 /** Goes on to noble if argon2-browser is not served. */
 async function loadFallback(urls: Argon2Job["fallbacks"]): Promise<LoadedEngine> {
   try {
-    await WebAssembly.compile(new Uint8Array(EMPTY_MODULE));
+    await requireWebAssembly();
     return ["argon2-browser", (await importEngine(urls["argon2-browser"])).argon2id];
   } catch {
     return ["noble", (await importEngine(urls.noble)).argon2id];

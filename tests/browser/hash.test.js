@@ -9,7 +9,7 @@ import { built, inputOf, SAMPLE, WITHOUT } from "../support/engines.js";
 import { expectMemoryBack } from "../support/late-workers.js";
 import { CAN_MEASURE_MEMORY, watchMemory } from "../support/memory.ts";
 import { until } from "../support/processes.ts";
-import { describeBrowsers } from "../support/programs.ts";
+import { describeEngines } from "../support/programs.ts";
 import { ISOLATED, serve } from "../support/serve.ts";
 import { vectors } from "../support/vectors.ts";
 
@@ -39,14 +39,18 @@ test("the script is at most 26,000 bytes gzipped, and ASCII", () => {
   expect(Buffer.byteLength(SCRIPT)).toBe(SCRIPT.length);
 });
 
-describeBrowsers("hash()", (name) => {
-  let browser, page, site;
+describeEngines("hash()", (name) => {
+  let browser, unsharing, isolatedTab, ordinaryTab, page, site;
 
   beforeAll(async () => {
     [browser, site] = await Promise.all([launch(name), serve()]);
-    page = await browser.newPage();
+    ordinaryTab = isolatedTab = await browser.newPage();
+    if (name !== "webkit") return;
+    // WebKitGTK shares memory on all pages or on none, so it takes two to stand for Safari.
+    unsharing = await launch(name, { sharedMemory: false });
+    ordinaryTab = await unsharing.newPage();
   });
-  afterAll(() => Promise.all([browser?.close(), site?.close()]));
+  afterAll(() => Promise.all([browser?.close(), unsharing?.close(), site?.close()]));
 
   /** Opens a page. `prelude` runs before the script, in the page and in its workers. */
   async function open({ html = TAG, host, csp, prelude = "", isolated = !host, routes } = {}) {
@@ -63,6 +67,7 @@ describeBrowsers("hash()", (name) => {
     for (const path of Object.keys(site.routes)) delete site.routes[path];
     Object.assign(site.routes, fixed, routes);
     site.requests.length = 0;
+    page = isolated ? isolatedTab : ordinaryTab;
     await page.goto(site.url("/", host));
     await page.evaluate(SPY);
   }
@@ -270,7 +275,8 @@ describeBrowsers("hash()", (name) => {
 
   (CAN_MEASURE_MEMORY ? describe : describe.skip)("memory", () => {
     test("is given back after a hash, and after a cancelled one", async () => {
-      await open();
+      // Each site has its own process, in which no earlier hash's memory is still being freed.
+      await open({ host: "memory.localhost", isolated: true });
       const memory = watchMemory(browser.process().pid);
       await hash();
       expect(memory.peak()).toBeGreaterThan(128);
@@ -286,7 +292,6 @@ describeBrowsers("hash()", (name) => {
     test("is given back when helpers start late or never", () => expectMemoryBack(browser, 4));
 
     test("is readied when the user types, and the same workers then hash", async () => {
-      // Another site has its own process, in which no earlier hash's memory is still being freed.
       await open({ host: "127.0.0.1", isolated: true });
       await page.evaluate(() => Clipaha.attach(document.forms[0], { early: false }));
       const memory = watchMemory(browser.process().pid);
