@@ -15,7 +15,9 @@ const addresses = new WeakMap<HTMLInputElement, { value: string; typed: string }
 
 /** The address with its domain as a URL has it, which is in ASCII. */
 function inAscii(address: string): string {
-  return address.replace(/(?<=@).+/, (domain) => create("a", { href: `http://${domain}` }).host);
+  const host = (domain: string) => create("a", { href: `http://${domain}` }).host;
+  // A URL would drop or decode what follows one of these signs.
+  return address.replace(/@([^@/\\?#:%]+)$/, (_, domain: string) => `@${host(domain)}`);
 }
 
 /** The input's value, or what was typed if the browser has rewritten that. */
@@ -63,12 +65,36 @@ function followTyping(input: HTMLInputElement, event: InputEvent): void {
   }
 }
 
-/** Chromium finds an international address invalid if a script or a manager has filled it in. */
-function passValidation(input: HTMLInputElement): void {
+/** Spares the input validation, by making it read-only until the user turns to it again. */
+function suspendValidation(input: HTMLInputElement): void {
+  const suspension = new AbortController();
+  function resume(event: Event) {
+    if ((event as KeyboardEvent).key === "Enter") return;
+    input.readOnly = false;
+    suspension.abort();
+  }
+  input.readOnly = true;
+  for (const type of ["pointerdown", "focus", "keydown"]) {
+    input.addEventListener(type, resume, { signal: suspension.signal });
+  }
+}
+
+/**
+ * WebKit finds every international address invalid, and Chromium one that a script or a manager has
+ * filled in. Chromium is given the ASCII spelling, which it shows as typed. WebKit would show that
+ * spelling itself, and the user's next edit would make it the name.
+ */
+function passValidation(input: HTMLInputElement, isPress: boolean): void {
   const typed = input.value;
   if (!NON_ASCII.test(typed) || !input.matches(":invalid")) return;
   const value = inAscii(typed);
   if (create("input", { type: "email", value }).validity.typeMismatch) return;
+  if (navigator.vendor.startsWith("Apple")) {
+    const { patternMismatch, customError, tooLong, tooShort } = input.validity;
+    const hasOtherFault = patternMismatch || customError || tooLong || tooShort;
+    if (isPress && !hasOtherFault) suspendValidation(input);
+    return;
+  }
   // Past the setter that React puts on the input, or React would miss the change.
   Reflect.set(HTMLInputElement.prototype, "value", value, input);
   addresses.set(input, { value, typed });
@@ -98,7 +124,7 @@ export function followAddresses(form: HTMLFormElement, event: Event, isPress: bo
     if (isEdit && isTyping) {
       followTyping(input, event as InputEvent);
     } else if (isEdit || isPress) {
-      passValidation(input);
+      passValidation(input, isPress);
     }
     if (index === 0 && (isEdit || isPress)) showOtherSpelling(form, input);
   }

@@ -1,15 +1,15 @@
 // An international address has one hash, in every browser and type of input.
 import { writeCredential } from "../../lib/scheme/index.ts";
 import { form, formRig, GO, hashOf, NEW, PASS, USER, withAttributes } from "../support/forms.js";
-import { describeBrowsers } from "../support/programs.ts";
+import { describeEngines } from "../support/programs.ts";
 
 const EMAIL = withAttributes(USER, `type="email" required`);
 const login = (username) => ({ username, hash: hashOf("secret", { username }) });
 
-describeBrowsers("an international address", (name) => {
+describeEngines("an international address", (name) => {
   const rig = formRig(name);
 
-  describe.each(["script", "extension"])("with %s", (mode) => {
+  describe.each(rig.modes("script", "extension"))("with %s", (mode) => {
     async function open(fields, attributes = "") {
       await rig.open(mode, form(attributes, fields + GO));
       if (mode === "extension") await rig.described();
@@ -53,6 +53,38 @@ describeBrowsers("an international address", (name) => {
       expect(await rig.sent(2)).toEqual(login("ida@exämple.tests"));
     });
 
+    test("can be edited after a refusal, by keyboard or pointer, and is validated again", async () => {
+      await open(withAttributes(EMAIL, `pattern="[^+]*"`) + PASS);
+      await rig.type("secret", "ida@exämple.test");
+      await rig.page.click("#go");
+      await rig.sent();
+      await rig.page.click("#user");
+      await rig.page.keyboard.press("Home");
+      await rig.page.keyboard.type("a\n");
+      expect(await rig.sent(2)).toEqual(login("aida@exämple.test"));
+      for (const fault of ["+", "@"]) {
+        await rig.page.keyboard.type(`${fault}\n`);
+        expect(await rig.has("#user:invalid")).toBe(true);
+        await rig.page.keyboard.press("Backspace");
+      }
+      await rig.settle();
+      expect(rig.requests()).toHaveLength(2);
+    });
+
+    test("signs in as a manager has filled it in", async () => {
+      await open(EMAIL + PASS);
+      await rig.set({ user: "ida@exämple.test" });
+      await rig.page.$eval("#user", (input) =>
+        input.dispatchEvent(new Event("input", { bubbles: true })),
+      );
+      await rig.page.type("#pass", "secret\n");
+      expect(await rig.sent()).toEqual(login("ida@exämple.test"));
+      await rig.page.focus("#user");
+      await rig.page.keyboard.press("End");
+      await rig.page.keyboard.type("s\n");
+      expect(await rig.sent(2)).toEqual(login("ida@exämple.tests"));
+    });
+
     test("is posted as typed by a step without a password, and as an alias", async () => {
       await open(EMAIL);
       await rig.page.type("#user", "Ida@exämple.test\n");
@@ -72,15 +104,18 @@ describeBrowsers("an international address", (name) => {
     });
   });
 
-  test.each(["extension", "both"])("is autofilled in either spelling, with %s", async (mode) => {
-    for (const username of ["ida@exämple.test", "ida@xn--exmple-cua.test"]) {
-      await rig.open(mode, form("", EMAIL + PASS + GO));
-      await rig.fill(login(username));
-      expect(await rig.sent()).toEqual(login(username));
-    }
-  });
+  rig.withExtension.test.each(["extension", "both"])(
+    "is autofilled in either spelling, with %s",
+    async (mode) => {
+      for (const username of ["ida@exämple.test", "ida@xn--exmple-cua.test"]) {
+        await rig.open(mode, form("", EMAIL + PASS + GO));
+        await rig.fill(login(username));
+        expect(await rig.sent()).toEqual(login(username));
+      }
+    },
+  );
 
-  // Firefox has no other spelling, and cannot be told to compose.
+  // Only Chromium can be told to compose.
   if (name !== "chromium") return;
 
   test("is read after a dead key, and a login names the spelling that an account may bear", async () => {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { ROOT } from "../../scripts/shell.js";
 import { bundle, form, formRig, GO, hashOf, PASS, USER, withAttributes } from "../support/forms.js";
 import { until } from "../support/processes.ts";
-import { describeBrowsers } from "../support/programs.ts";
+import { describeEngines } from "../support/programs.ts";
 
 const SAVED = "5a".repeat(32);
 const TYPED = { username: "ann", hash: hashOf("secret") };
@@ -174,7 +174,7 @@ const PAGES = [
   ],
 ].map(([title, html, others]) => ({ title, html, others }));
 
-describeBrowsers("a form that a library drives", (name) => {
+describeEngines("a form that a library drives", (name) => {
   const rig = formRig(name);
 
   beforeAll(() => {
@@ -185,7 +185,7 @@ describeBrowsers("a form that a library drives", (name) => {
       rig.site.routes[`/${file}`] = bundle(file);
   });
 
-  describe.each(["script", "extension", "both"])("with %s", (mode) => {
+  describe.each(rig.modes("script", "extension", "both"))("with %s", (mode) => {
     async function open(html, options) {
       const needsModule = mode === "extension" && /hook-form|credentials/.test(html);
       const module = needsModule ? `<script src="/page.js" data-module></script>` : "";
@@ -279,7 +279,7 @@ describeBrowsers("a form that a library drives", (name) => {
     });
   });
 
-  describe.each(["script", "extension"])("with %s alone", (mode) => {
+  describe.each(rig.modes("script", "extension"))("with %s alone", (mode) => {
     test.each(LIVE_PAGES)("$title posts no password at $type", async ({ html, type }) => {
       await rig.open(mode, html, { inline: true });
       if (mode === "extension") await rig.described();
@@ -291,7 +291,7 @@ describeBrowsers("a form that a library drives", (name) => {
 
       // Firefox empties the inputs as it leaves a page, and then fires one more focusout.
       rig.site.routes["/elsewhere"] = "<title>Elsewhere</title>";
-      await rig.page.goto(new URL("/elsewhere", rig.page.url()).href);
+      await rig.page.goto(await rig.page.evaluate(`origin + "/elsewhere"`));
       await rig.settle();
       expect(JSON.stringify(rig.requests().map(({ body }) => body))).not.toContain("secret");
     });
@@ -399,16 +399,19 @@ describeBrowsers("a form that a library drives", (name) => {
     });
   });
 
-  test("says so when a validator that has read its rule refuses a fill", async () => {
-    await rig.open("extension", OWN_RULE, { inline: true });
-    await rig.page.evaluate(`$("form").valid()`);
-    await rig.fill({ hash: SAVED });
-    expect(await rig.error()).toMatchObject({ key: "fill-refused" });
-    await rig.page.type("#pass", "secret\n");
-    expect(await rig.sentOnce()).toEqual(TYPED);
-  });
+  rig.withExtension.test(
+    "says so when a validator that has read its rule refuses a fill",
+    async () => {
+      await rig.open("extension", OWN_RULE, { inline: true });
+      await rig.page.evaluate(`$("form").valid()`);
+      await rig.fill({ hash: SAVED });
+      expect(await rig.error()).toMatchObject({ key: "fill-refused" });
+      await rig.page.type("#pass", "secret\n");
+      expect(await rig.sentOnce()).toEqual(TYPED);
+    },
+  );
 
-  describe.each(["extension", "both"])(
+  rig.withExtension.describe.each(["extension", "both"])(
     "a page that changes without a navigation, with %s",
     (mode) => {
       const meta = (result) => `<meta name="clipaha-result" content="${result}">`;

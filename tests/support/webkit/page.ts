@@ -17,6 +17,7 @@ const KEYS: Record<string, string> = {
   "\n": "\uE006",
   Escape: "\uE00C",
   End: "\uE010",
+  Home: "\uE011",
   ArrowLeft: "\uE012",
 };
 
