@@ -6,14 +6,14 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
-import type { Browser, Page } from "puppeteer-core";
+import type { Page } from "puppeteer-core";
 import type { Level } from "../lib/scheme/index.ts";
 import { type BrowserName, BROWSERS } from "../tests/support/browsers.ts";
 import { acceptLogin } from "../tests/support/cache.ts";
 import { copyOfExtension, type Extension, launchExtension } from "../tests/support/extension.ts";
 import { loginForm } from "../tests/support/plain-site.ts";
 import { serve } from "../tests/support/serve.ts";
-import { inFirefoxWindow } from "../tests/support/toolbar-firefox.ts";
+import { cpuClock } from "./support/browser-cpu.ts";
 import { median, printTable, QUICK, verdict } from "./support/report.ts";
 
 const CPU_ROUNDS = QUICK ? 2 : 11;
@@ -72,20 +72,6 @@ async function newOrigin({ extension, page }: Rig, level: Level) {
   // The first login had warm memory, and a hit needs a cold run to imitate.
   await logIn(`user-${serial++}`);
   return { hit: () => logIn("cached"), miss: () => logIn(`user-${serial++}`) };
-}
-
-/** Returns a reader of the milliseconds of processor time that all the browser's processes have used. */
-async function cpuClock(name: BrowserName, browser: Browser): Promise<() => Promise<number>> {
-  if (name === "firefox") {
-    const body = `const main = await ChromeUtils.requestProcInfo();
-      return [main, ...main.children].reduce((sum, { cpuTime }) => sum + cpuTime, 0);`;
-    return async () => ((await inFirefoxWindow(browser, body)) as number) / 1e6;
-  }
-  const session = await browser.target().createCDPSession();
-  return async () => {
-    const { processInfo } = await session.send("SystemInfo.getProcessInfo");
-    return 1000 * processInfo.reduce((sum, each) => sum + each.cpuTime, 0);
-  };
 }
 
 /** What a login costs the browser with no Clipaha in it: the key press, the caret, being measured. */

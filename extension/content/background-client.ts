@@ -1,5 +1,6 @@
 // Sends the content script's messages and hash requests to the background.
 import type { FormHashOptions } from "../../lib/form/provider.ts";
+import { isHidden, onHidden } from "../../lib/form/visibility.ts";
 import { type CanonicalInput, ClipahaError, type Level } from "../../lib/scheme/index.ts";
 import type { ContentMessage, HashEvent, PortRequest } from "../messages/content.ts";
 
@@ -66,6 +67,8 @@ export function hash(
   });
 }
 
+/** The extension holds no memory for a hidden page, whatever the page's script asks. */
 export function warm(level: Level, signal: AbortSignal): void {
-  open({ type: "warm", level }, signal);
+  const port = isHidden() ? undefined : open({ type: "warm", level }, signal);
+  if (port) onHidden(() => port.disconnect(), signal);
 }

@@ -1,11 +1,9 @@
-// The hashes that a form needs, and the hashing of what is typed.
-import type { HashResult } from "../hash.ts";
+// The hashes that a form needs.
 import {
   type CanonicalInput,
   canonicalId,
   canonicalPassword,
   canonicalUsername,
-  ClipahaError,
   invalidInput,
   MAX_NAMES,
   type Purpose,
@@ -13,7 +11,7 @@ import {
 import { typedText } from "./addresses.ts";
 import { hasMark, markOf } from "./marks.ts";
 import type { Markup, PasswordField } from "./markup.ts";
-import type { HashIdentity, Provider } from "./provider.ts";
+import type { HashIdentity } from "./provider.ts";
 
 export interface Hashed extends HashIdentity {
   hash: string;
@@ -31,9 +29,6 @@ export interface HashPlan extends Record<Purpose, CanonicalInput[]> {
   hasMoved: boolean;
 }
 
-/** The hashes of what is typed, and the engine that computed the last. */
-export type TypedHashes = Omit<HashResult, "hash"> & Record<Purpose, Hashed[]>;
-
 /** The canonical names that the form's aliases add to the canonical `username`. */
 export function aliasesOf({ aliases, text }: Markup, username: string): string[] {
   const names = new Set([username]);
@@ -47,8 +42,11 @@ export function aliasesOf({ aliases, text }: Markup, username: string): string[]
   return [...names].slice(1, MAX_NAMES);
 }
 
-/** Checks all of the form's text, before any hash starts. Throws `invalid-input`. */
-export function planHashes(markup: Markup, isNewFilled = false): HashPlan {
+/**
+ * Checks the names and passwords, before any hash starts. Throws `invalid-input`. `expectsNew` says
+ * that a new password will be sent, though its input is empty.
+ */
+export function planHashes(markup: Markup, expectsNew = false): HashPlan {
   const { level, text, previousLevels, current, next } = markup;
   const id = canonicalId(markup.id);
   if (!markup.username) {
@@ -56,17 +54,13 @@ export function planHashes(markup: Markup, isNewFilled = false): HashPlan {
   }
   const username = canonicalUsername(typedText(markup.username.input), text);
   const identity = { id, username, level, text };
-  if (markup.repeats.some(({ input }) => input.value !== next?.input.value)) {
-    const options = { field: "password", key: "passwords-differ" };
-    throw new ClipahaError("invalid-input", "The new passwords differ.", options);
-  }
 
   const movesUsers = markup.format && current && (!!current.plaintext || previousLevels.length > 0);
   const mark = movesUsers ? markOf(identity) : undefined;
   const hasMoved = !!mark && hasMark(mark);
   const lower = hasMoved ? [] : previousLevels.map((level) => ({ ...identity, level }));
   const aliases = aliasesOf(markup, username).map((username) => ({ ...identity, username }));
-  const hasNew = isNewFilled || !!next?.input.value;
+  const hasNew = expectsNew || !!next?.input.value;
 
   function inputs(field: PasswordField | undefined, further: HashIdentity[]): CanonicalInput[] {
     if (!field) return [];
@@ -81,79 +75,4 @@ export function planHashes(markup: Markup, isNewFilled = false): HashPlan {
     current: inputs(current, hasNew ? lower : [...lower, ...aliases]),
     new: inputs(next, aliases),
   };
-}
-
-/** The part of a plan that is typed. */
-export function typedInputs(plan: HashPlan): [Purpose, CanonicalInput][] {
-  return (["current", "new"] as const).flatMap((purpose) =>
-    plan[purpose].flatMap((input): [Purpose, CanonicalInput][] =>
-      input.password ? [[purpose, input]] : [],
-    ),
-  );
-}
-
-/** Hashes what is typed in one form, and does so once for as long as the text stays the same. */
-export class TypedHasher {
-  readonly #form: HTMLFormElement;
-  readonly #provider: Provider;
-  #run?: { key: string; controller: AbortController; result: Promise<TypedHashes> };
-  #fraction = 0;
-  #onProgress?: (fraction: number) => void;
-
-  constructor(form: HTMLFormElement, provider: Provider) {
-    this.#form = form;
-    this.#provider = provider;
-  }
-
-  /**
-   * Joins the run that is hashing the same text, or starts a new one. A call without `onProgress`
-   * asks for an early hash, before the form is submitted.
-   */
-  async hash(plan: HashPlan, onProgress?: (fraction: number) => void): Promise<TypedHashes> {
-    const key = JSON.stringify(typedInputs(plan));
-    if (this.#run?.key !== key) this.drop();
-    const isTakenOver = !!this.#run;
-    this.#onProgress = onProgress;
-    if (this.#fraction) onProgress?.(this.#fraction);
-    const controller = new AbortController();
-    const run = (this.#run ??= {
-      key,
-      controller,
-      result: this.#compute(plan, controller.signal, !onProgress),
-    });
-    try {
-      return await run.result;
-    } catch (error) {
-      // An early run can fail where a submitted one would not, as in a page without workers. So a
-      // submission that joined a run tries again by itself.
-      const tryAgain = isTakenOver && onProgress && !run.controller.signal.aborted;
-      if (this.#run === run) this.#run = undefined;
-      if (tryAgain) return this.hash(plan, onProgress);
-      throw error;
-    }
-  }
-
-  /** Stops the run, and forgets its text and its hashes. */
-  drop(): void {
-    this.#run?.controller.abort();
-    this.#run = undefined;
-    this.#fraction = 0;
-  }
-
-  async #compute(plan: HashPlan, signal: AbortSignal, early: boolean): Promise<TypedHashes> {
-    const typed = typedInputs(plan);
-    const hashes: TypedHashes = { engine: "extension", threads: 0, current: [], new: [] };
-    for (const [index, [purpose, input]] of typed.entries()) {
-      const onProgress = (fraction: number) => {
-        this.#fraction = (index + fraction) / typed.length;
-        this.#onProgress?.(this.#fraction);
-      };
-      const options = { signal, onProgress, early };
-      const { hash, engine, threads } = await this.#provider.hash(this.#form, input, options);
-      const { id, username, level, text } = input;
-      hashes[purpose].push({ id, username, level, text, hash });
-      Object.assign(hashes, { engine, threads });
-    }
-    return hashes;
-  }
 }

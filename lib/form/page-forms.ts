@@ -13,7 +13,7 @@ import { reportAtLoad } from "./result.ts";
 import { translate } from "./texts.ts";
 
 export interface AttachOptions {
-  /** Whether a pause in typing starts the hash, before the form is submitted. True unless given. */
+  /** Whether hashes start while the user types, before the form is submitted. True unless given. */
   early?: boolean;
 }
 

@@ -11,10 +11,11 @@ import { typedAddresses, typedText } from "./addresses.ts";
 import { hashName } from "./controls.ts";
 import { fire } from "./dom.ts";
 import { type Fields, setFields } from "./form-data.ts";
-import { type Hashed, type HashPlan, planHashes, type TypedHasher } from "./hashes.ts";
+import { type Hashed, type HashPlan, planHashes } from "./hashes.ts";
 import type { Markup, PasswordField } from "./markup.ts";
 import { judgePassword } from "./policy.ts";
 import type { Provider, Submission } from "./provider.ts";
+import type { TypedHasher } from "./typed-hasher.ts";
 
 export interface Job {
   form: HTMLFormElement;
@@ -88,6 +89,10 @@ async function collectHashes(job: Job) {
   const { form, markup, provider, signal } = job;
   const started = performance.now();
   let plan = planHashes(markup);
+  if (markup.repeats.some(({ input }) => input.value !== markup.next?.input.value)) {
+    const options = { field: "password", key: "passwords-differ" };
+    throw new ClipahaError("invalid-input", "The new passwords differ.", options);
+  }
   const next = await filledHashes(job, plan, "new");
   if (next.length > 0) plan = planHashes(markup, true);
   const current = await filledHashes(job, plan, "current");

@@ -28,13 +28,13 @@ import {
   removeStandIns,
   replacePasswords,
 } from "./form-data.ts";
-import { TypedHasher } from "./hashes.ts";
 import { forgetSpentMark, spendMark } from "./marks.ts";
 import { type Markup, readMarkup } from "./markup.ts";
 import { requirePost, requirePostButton } from "./post-only.ts";
 import { prepareFields, usernameField } from "./prepare.ts";
 import type { Provider } from "./provider.ts";
 import { clearMessage, explainError, type ProgressBar, showError, showProgress } from "./status.ts";
+import { TypedHasher } from "./typed-hasher.ts";
 
 /** One press of the submit button, from the hashing until its fields go stale. */
 interface SubmitAttempt {
@@ -101,18 +101,28 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
   function end(error?: unknown) {
     const ended = attempt;
     attempt = undefined;
-    ended?.progress?.remove();
+    if (ended?.progress) {
+      ended.progress.remove();
+      hasher.stop();
+      early.releaseMemory();
+    }
     ended?.controller.abort(error);
     if (ended) removeStandIns(form);
     if (error) showError(form, error);
   }
 
-  /** Ends the attempt, and forgets what was hashed. */
-  function cancel() {
-    early.stopWaiting();
-    hasher.drop();
+  /** Ends the attempt, and says so if the user was waiting for it. */
+  function interrupt() {
     forgetSpentMark();
     end(attempt?.progress && cancelled());
+  }
+
+  /** Ends the attempt and the early work, and forgets what was hashed. */
+  function cancel() {
+    early.standBack();
+    early.releaseMemory();
+    hasher.keepOnly([]);
+    interrupt();
   }
 
   function readyFields(submitter?: Submitter): Fields | undefined {
@@ -134,7 +144,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
     // button matters only if it had a different action from the form's.
     const lostButton = submitter && submitter.form !== form && effectiveAction(form) !== action;
     if (!own.isFresh() || lostButton) {
-      hasher.drop();
+      hasher.keepOnly([]);
       const message = "Nothing was sent, because the form changed. Try again.";
       throw new ClipahaError("failed", message, { key: "form-changed" });
     }
@@ -159,7 +169,7 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
   function start(submitter: Submitter): SubmitAttempt | undefined {
     end();
     clearMessage(form);
-    early.stopWaiting();
+    early.standBack();
     const markup = readMarkup(form, submitter);
     const password = (markup.current ?? markup.next)?.input;
     if (!password) return;
@@ -324,14 +334,21 @@ export function controlForm(form: HTMLFormElement, provider: Provider): FormCont
 
   function onInput(event: Event) {
     if (attempt?.isLeaving && !event.isTrusted) return;
-    if (happenedIn(credentialControls(form), event)) {
+    const edited = credentialControls(form).find((control) => happenedIn([control], event));
+    if (edited) {
       isFilled = false;
-      cancel();
-      if (ours()) early.edited(event.isTrusted);
+      interrupt();
+      if (!ours()) {
+        cancel();
+        return;
+      }
+      if (event.isTrusted) early.warmUp();
+      early.edited(edited);
     } else if (event.isTrusted && !attempt?.progress) {
       // Another field, such as a one-time code, may be edited while the hash runs. Once the fields
       // are ready an edit ends the attempt, because a proof may have sent the old value already.
       end();
+      if (ours()) early.edited();
     }
   }
 

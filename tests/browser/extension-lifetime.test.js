@@ -138,8 +138,7 @@ describeBrowsers("the background", (name) => {
     "gives back the memory that typing has warmed",
     async () => {
       await page.bringToFront();
-      // Only a site with no cache entry warms the engine.
-      await page.goto(site.url("/", "warm.test"));
+      await page.goto(site.url());
       await extension.state(page);
       const memory = watchMemory(extension.browser.process().pid);
       // With no username, nothing is hashed early.

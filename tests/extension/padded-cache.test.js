@@ -383,13 +383,44 @@ describe("warming", () => {
     await warm();
     await logIn();
     expect(world.engine.runs[0].warm).toBe(true);
-    expect(world.engine.warmings).toBe(0);
   });
 
-  test("is not spent where a hit is possible", async () => {
+  test("outlives early hashes, cancelled or finished, also where the site has an entry", async () => {
     await logIn();
     await warm();
-    expect(world.engine.warmings).toBe(0);
+    const cancelled = page.hash({ early: true, password: "p" });
+    await world.clock.advance(100);
+    cancelled.close();
+    await hash({ early: true });
+    await hash({ early: true, username: "bob" });
+    expect(world.engine.runs.slice(1).map((run) => run.warm)).toEqual([true, true, true]);
+    expect(world.engine.warmings).toBe(1);
+  });
+
+  test.each([
+    ["ends", 2000],
+    ["is cancelled", 700],
+  ])("is the same around a hit and a miss that %s: there is none", async (_, wait) => {
+    async function observe(password) {
+      begin();
+      await logIn();
+      await warm();
+      const guess = page.hash({ password });
+      await world.clock.advance(50);
+      const seen = [world.engine.warmings];
+      await warm();
+      await world.clock.advance(wait);
+      seen.push(world.engine.warmings);
+      guess.close();
+      await world.clock.advance(0);
+      seen.push(world.engine.warmings);
+      await warm();
+      return [...seen, world.engine.warmings];
+    }
+    expect([await observe("pw"), await observe("wrong")]).toEqual([
+      [0, 0, 0, 1],
+      [0, 0, 0, 1],
+    ]);
   });
 
   test("by another site does not speed up a miss that could have been a hit", async () => {
@@ -409,17 +440,15 @@ describe("warming", () => {
     expect(await hash()).toMatchObject({ computed: false, at: 1180 });
   });
 
-  test.each([
-    ["is cancelled", (port) => port.close()],
-    ["fails", () => (world.engine.failure = new ClipahaError("out-of-memory", "No room."))],
-  ])("ends with a hash that %s", async (_, end) => {
-    await warm();
-    const port = page.hash();
-    await world.clock.advance(100);
-    expect(world.engine.warmings).toBe(1);
-    end(port);
-    await world.clock.advance(2000);
-    expect(world.engine.warmings).toBe(0);
+  test("changes hands without freeing the memory, unless the level is another", async () => {
+    const heldBefore = [];
+    const { warm: warmEngine } = world.engine;
+    world.engine.warm = () => (heldBefore.push(world.engine.warmings), warmEngine());
+    for (const level of ["ultra", "ultra", "low"]) {
+      page.connect({ type: "warm", level });
+      await world.clock.advance(0);
+    }
+    expect([heldBefore, world.engine.warmings]).toEqual([[0, 1, 0], 1]);
   });
 
   test("holds memory for one page at a time, until its port closes or a minute is up", async () => {

@@ -28,9 +28,14 @@ export function commandOf(pid: number): string[] {
   return unlessGone(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0"));
 }
 
-function mebibytes(pid: number, field: "VmRSS" | "VmHWM"): number {
+function mebibytes(pid: number, field: "VmRSS" | "VmHWM" | "RssAnon"): number {
   const lines = unlessGone(() => readFileSync(`/proc/${pid}/status`, "utf8").split("\n"));
   return Number(/\d+/.exec(lines.find((line) => line.startsWith(field)) ?? "")?.[0] ?? 0) / 1024;
+}
+
+/** The MiB that a process and all that it has started hold now. */
+export function totalMemory(root: number): number {
+  return family(root).reduce((sum, pid) => sum + mebibytes(pid, "RssAnon"), 0);
 }
 
 export interface MemoryWatch {

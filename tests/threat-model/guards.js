@@ -264,6 +264,15 @@ export const GUARDS = [
     test: [inExtension("padded-cache"), "and a miss that are cancelled %s leave the same traces"],
   },
   {
+    claim: "C2",
+    file: "extension/background/hashing/warm-memory.ts",
+    remove: { "this.#mayHit > 0 || ": "" },
+    test: [
+      inExtension("padded-cache"),
+      "is the same around a hit and a miss that %s: there is none",
+    ],
+  },
+  {
     claim: "C3",
     file: "extension/background/hashing/miss-budget.ts",
     remove: { "if (spent) return null;": "" },

@@ -62,7 +62,7 @@ export class PagePorts {
       if (used || !success) {
         close();
       } else if (request.type === "warm") {
-        this.#needs.cache.warm(cacheScope(frame), request.level, signal).catch(close);
+        this.#needs.cache.warm(request.level, signal).catch(close);
       } else {
         void this.#hash(request, frame, { signal, onProgress })
           .then((hash) => post({ type: "done", hash }))

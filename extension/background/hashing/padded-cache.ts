@@ -97,8 +97,8 @@ export class PaddedCache {
     this.#candidates.forgetAll();
   }
 
-  warm(scope: CacheScope | null, level: Level, signal: AbortSignal): Promise<void> {
-    return this.#memory.offer(scope, level, signal);
+  warm(level: Level, signal: AbortSignal): Promise<void> {
+    return this.#memory.hold(level, signal);
   }
 
   /**

@@ -1,49 +1,51 @@
-// Allocating memory in advance makes a miss quicker but not a hit, which would tell them apart. So
-// the engine is warmed only for a frame that has no cache entry, and is cold for all others.
+// Warm memory makes a miss quicker but not a hit, which would tell them apart. So a request that may
+// be a hit frees it first, and none is held until that request ends. Early hashes never ask the
+// cache, so they keep it, and the next can start at once.
 import type { Level } from "../../../lib/scheme/index.ts";
-import type { CacheScope } from "../../vault/index.ts";
 import type { Needs } from "../platform.ts";
 
 /** Memory is not held for longer than it takes to type a password. */
 export const WARM_LIMIT = 60_000;
 
 export class WarmMemory {
-  readonly #needs: Needs<"engine" | "vault" | "clock">;
-  /** Frees the memory that is held now, if any is. */
-  #release: (() => void) | undefined;
-  #hashes = 0;
+  readonly #needs: Needs<"engine" | "clock">;
+  #held: { level: Level; release: () => void } | undefined;
+  /** How many requests that may be hits are under way. A cancelled one can overlap the next. */
+  #mayHit = 0;
 
-  constructor(needs: Needs<"engine" | "vault" | "clock">) {
+  constructor(needs: Needs<"engine" | "clock">) {
     this.#needs = needs;
   }
 
-  /** Warms the engine, if that is safe, until `signal` fires or another frame warms it. */
-  async offer(scope: CacheScope | null, level: Level, signal: AbortSignal): Promise<void> {
-    const { engine, vault, clock } = this.#needs;
+  /** Warms the engine, if that is safe, until `signal` fires or another request warms it. */
+  async hold(level: Level, signal: AbortSignal): Promise<void> {
+    const { engine, clock } = this.#needs;
     await engine.ready();
-    if ((scope && (await vault.mayAnswer(scope))) || this.#hashes > 0 || signal.aborted) return;
-    this.#release?.();
+    if (this.#mayHit > 0 || signal.aborted) return;
+    // Memory of the same size changes hands without being freed.
+    if (this.#held?.level !== level) this.#held?.release();
     const cool = engine.warm(level);
+    this.#held?.release();
     const release = () => {
-      if (this.#release !== release) return;
-      this.#release = undefined;
+      if (this.#held?.release !== release) return;
+      this.#held = undefined;
       callOff();
       cool();
     };
     const callOff = clock.after(WARM_LIMIT, release);
     signal.addEventListener("abort", release);
-    this.#release = release;
+    this.#held = { level, release };
   }
 
-  /** Runs `hash`, telling it whether the engine is warm, and frees the memory afterwards. */
+  /** Runs `hash`, telling it whether the engine is warm. */
   async during<Result>({ mayHit }: { mayHit: boolean }, hash: (warm: boolean) => Promise<Result>) {
-    this.#hashes++;
+    if (!mayHit) return hash(this.#held !== undefined);
+    this.#mayHit++;
     try {
-      if (mayHit) this.#release?.();
-      return await hash(this.#release !== undefined);
+      this.#held?.release();
+      return await hash(false);
     } finally {
-      this.#hashes--;
-      this.#release?.();
+      this.#mayHit--;
     }
   }
 }
