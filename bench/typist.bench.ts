@@ -194,10 +194,10 @@ printTable(
     row("processor time of a whole login", ({ middle }) =>
       judged(middle("login", "cpu"), middle("cold", "cpu") * TARGET.hashesOfCpu),
     ),
-    row("a login's key is drawn after", ({ logins }) =>
+    row("a login's median key is drawn after", ({ logins }) =>
       judged(median(logins.flatMap(({ keys }) => keys)), TARGET.keyMs),
     ),
-    row("and its slowest key after", ({ logins }) =>
+    row("its slowest key is drawn after", ({ logins }) =>
       judged(median(logins.map(({ keys }) => Math.max(...keys))), TARGET.keyMs),
     ),
   ],

@@ -1,7 +1,7 @@
 // Which hashes start while the user types, and which are kept.
 import { form, formRig, GO, hashOf, NEW, PASS, USER, withAttributes } from "../support/forms.js";
 import { until } from "../support/processes.ts";
-import { describeBrowsers } from "../support/programs.ts";
+import { describeEngines } from "../support/programs.ts";
 
 const REPEAT = `<input id="repeat" type="password" autocomplete="new-password">`;
 const ALIAS = `<input id="alias" name="email" data-clipaha-alias>`;
@@ -9,7 +9,7 @@ const CODE = `<input id="code" name="code" autocomplete="one-time-code">`;
 const CREDENTIAL = `data-clipaha-format="credential"`;
 const STRONG = "zq4+odwy-elm";
 
-describeBrowsers("while the user types", (name) => {
+describeEngines("while the user types", (name) => {
   const rig = formRig(name);
 
   /** Opens the form on a clock that only `wait` moves, and notes each hash that is asked for. */

@@ -20,7 +20,7 @@ export async function typeAndSubmit(page: Page, password = "secret"): Promise<vo
   await page.click("#go");
 }
 
-/** For a login that must ask the cache: a pause in typing starts an early hash, which does not. */
+/** For a login that must ask the cache: typing starts an early hash, which does not. */
 export async function submitWithoutTyping(page: Page): Promise<void> {
   await page.$eval("input#user", (input) => (input.value = "ann"));
   await page.$eval("input#pass", (input) => (input.value = "secret"));
