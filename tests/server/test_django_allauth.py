@@ -2,7 +2,7 @@
 
 import re
 from html import unescape
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from unittest import mock
 
 import pyotp
@@ -22,10 +22,12 @@ from django_project import (
     Visitor,
     add,
     check_ids,
+    clipaha_settings,
     credential,
     kinds,
     mailed_link,
     opted_in,
+    posted_by,
     project,  # noqa: F401
     record,
     result,
@@ -298,3 +300,54 @@ def test_staff_keep_their_username_for_the_admin():
 def test_a_visitor_whose_script_failed_is_told_so():
     text = unescape(Visitor().submit(LOGIN, login="ann").text)
     assert ("script did not run" in text, "required." in text) == (True, False)
+
+
+def by_ajax(visitor, address, password=None, new=None, /, **typed):
+    """Fetches a form as a site's script would, fills it in, and posts it the same way."""
+    headers = {"X-Requested-With": "XMLHttpRequest"}
+    shown = SimpleNamespace(text=visitor.get(address, headers=headers).json()["html"])
+    _, data = posted_by(shown, password, new, typed)
+    answer = visitor.post(address, data, headers=headers).json()
+    return (
+        visitor.open(answer["location"])
+        if "location" in answer
+        else SimpleNamespace(text=answer["html"])
+    )
+
+
+def test_a_form_that_is_fetched_by_ajax_opts_in_and_is_reported():
+    member()
+    visitor = Visitor()
+    assert result(by_ajax(visitor, LOGIN, NEW, login="ann")) == ["rejected"]
+    assert result(by_ajax(visitor, LOGIN, OLD, login="ann")) == ["accepted"]
+    assert result(by_ajax(visitor, "/accounts/password/change/", OLD, NEW)) == ["accepted"]
+    assert (signs_in("ann", NEW), signs_in(ADDRESS, NEW)) == (True, True)
+
+
+def test_a_login_by_ajax_leads_to_the_question_that_completes_a_move():
+    member(make_password(OLD))
+    visitor = Visitor()
+    assert result(by_ajax(visitor, LOGIN, OLD, login="ann")) == ["accepted, unmoved"]
+    assert visitor.path == QUESTION
+
+
+def test_a_plain_text_that_is_posted_by_ajax_is_refused_with_its_cause():
+    member()
+    with clipaha_settings():
+        answer = Visitor().post(
+            LOGIN, {"login": "ann", "password": OLD}, HTTP_ACCEPT="application/json"
+        )
+    assert "script did not run" in answer.json()["form"]["errors"][0]
+
+
+def test_the_projects_own_adapter_still_serves(monkeypatch):
+    from allauth.account.adapter import DefaultAccountAdapter
+
+    class Own(DefaultAccountAdapter):
+        def ajax_response(self, request, response, **rest):
+            return super().ajax_response(request, response, **rest | {"data": "own"})
+
+    monkeypatch.setitem(globals(), "Own", Own)
+    with override_settings(ACCOUNT_ADAPTER=f"{__name__}.Own"):
+        answer = Visitor().get(LOGIN, HTTP_ACCEPT="application/json").json()
+    assert (answer["data"], 'data-clipaha-format="credential"' in answer["html"]) == ("own", True)

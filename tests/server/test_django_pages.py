@@ -22,6 +22,7 @@ from django.shortcuts import redirect
 from django.template import RequestContext, Template, TemplateSyntaxError
 from django.test import AsyncClient, Client, modify_settings, override_settings
 from django.utils import translation
+from django.views.decorators.gzip import gzip_page
 from django_project import (
     ANY_CASE,
     CHANGE,
@@ -109,6 +110,16 @@ def test_every_password_page_opts_in_and_asks_for_no_plaintext(admin):
     assert "data-clipaha-plaintext" in passwords_of(Client().get(LOGIN))[0]
     with clipaha_settings():
         assert "plaintext" not in Client().get(LOGIN).text
+
+
+def test_a_page_that_its_view_has_compressed_opts_in():
+    from django.contrib.auth.views import LoginView
+
+    view = gzip_page(LoginView.as_view(template_name="admin/login.html"))
+    with more_urls(packed=view):
+        page = Client().get("/packed/", headers={"Accept-Encoding": "gzip"})
+    assert opted_in(page)[0]["data-clipaha-format"] == "credential"
+    assert (page.get("Content-Encoding"), int(page["Content-Length"])) == (None, len(page.content))
 
 
 def test_every_file_loads_when_only_hashed_names_are_kept(tmp_path):

@@ -77,23 +77,32 @@ class PageMiddleware(MiddlewareMixin):
         return HttpResponseBadRequest(error.messages[0], content_type="text/plain; charset=utf-8")
 
     def process_template_response(self, request: HttpRequest, response: Any) -> Any:
-        """Finds the library's own forms in the context. The admin wraps them in one of its own."""
-        visit, known = current_visit.get(), auth_library().forms()
-        for value in (getattr(response, "context_data", None) or {}).values() if visit else ():
-            form = value.form if type(value).__name__ == "AdminForm" else value
-            # `isinstance` would make a lazy object of the context load.
-            is_known = issubclass(type(form), known) and not isinstance(form, HashedPasswordsMixin)
-            if visit and is_known and form not in visit.forms:
-                visit.forms.append(form)
-                explain(form)
+        if visit := current_visit.get():
+            note_forms(visit, response)
         return response
 
     def process_response(
         self, request: HttpRequest, response: HttpResponseBase
     ) -> HttpResponseBase:
         if visit := current_visit.get():
-            wait_for_second_factor(visit)
-            if visit.asks:
-                question.ask_on_the_way(request, response)
-            finish_page(visit, response)
+            finish_response(visit, response)
         return response
+
+
+def note_forms(visit: Visit, response: Any) -> None:
+    """Finds the library's own forms in the context. The admin wraps them in one of its own."""
+    known = auth_library().forms()
+    for value in (getattr(response, "context_data", None) or {}).values():
+        form = value.form if type(value).__name__ == "AdminForm" else value
+        # `isinstance` would make a lazy object of the context load.
+        is_known = issubclass(type(form), known) and not isinstance(form, HashedPasswordsMixin)
+        if is_known and form not in visit.forms:
+            visit.forms.append(form)
+            explain(form)
+
+
+def finish_response(visit: Visit, response: HttpResponseBase) -> None:
+    wait_for_second_factor(visit)
+    if visit.asks:
+        question.ask_on_the_way(visit.request, response)
+    finish_page(visit, response)

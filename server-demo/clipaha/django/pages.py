@@ -1,5 +1,6 @@
 """Adds Clipaha's markup to the project's own pages, so that no template has to change."""
 
+import gzip
 import json
 import logging
 from functools import cache
@@ -38,16 +39,19 @@ _RESULTS = {
 
 def finish_page(visit: Visit, response: HttpResponseBase) -> None:
     request, result = visit.request, _result(visit, response)
-    if not (isinstance(response, HttpResponse) and _is_page(response)):
+    if not (isinstance(response, HttpResponse) and _is_page(visit, response)):
         if result and response.has_header("Location"):
             response.set_cookie(
                 _RESULT_COOKIE, result, _RESULT_SECONDS, httponly=True, samesite="Lax"
             )
         return
     meta = _RESULTS.get(result or request.COOKIES.get(_RESULT_COOKIE, ""), "")
-    if not meta and b"password" not in response.content.lower():
+    # A view under `gzip_page` has compressed its page before any middleware sees it.
+    is_compressed = response.has_header("Content-Encoding")
+    content = gzip.decompress(response.content) if is_compressed else response.content
+    if not meta and b"password" not in content.lower():
         return
-    html = original = response.content.decode(response.charset, "surrogateescape")
+    html = original = content.decode(response.charset, "surrogateescape")
     plans = [plan_for(form) for form in visit.forms]
     html = opt_in(html, plans, lambda name: _report_plain_input(_source(request, response), name))
     if meta or ' data-clipaha="' in html:
@@ -60,6 +64,7 @@ def finish_page(visit: Visit, response: HttpResponseBase) -> None:
         add_never_cache_headers(response)
     if html != original:
         response.content = html.encode(response.charset, "surrogateescape")
+        del response["Content-Encoding"]
         if response.has_header("Content-Length"):
             response["Content-Length"] = len(response.content)
 
@@ -77,9 +82,11 @@ def _result(visit: Visit, response: HttpResponseBase) -> str | None:
     return "rejected" if visit.failed else None
 
 
-def _is_page(response: HttpResponse) -> bool:
+def _is_page(visit: Visit, response: HttpResponse) -> bool:
     is_html = response.get("Content-Type", "").startswith("text/html")
-    return is_html and bool(response.content) and not response.has_header("Content-Encoding")
+    encoding = response.get("Content-Encoding")
+    is_readable = encoding is None or (encoding == "gzip" and bool(visit.forms))
+    return is_html and bool(response.content) and is_readable
 
 
 def _scripts(request: HttpRequest) -> str:

@@ -8,6 +8,7 @@ from allauth.account.adapter import DefaultAccountAdapter
 from django.core.checks import CheckMessage, Error
 from django.utils.module_loading import import_string
 
+from clipaha.django.allauth.apps import project_adapter_path
 from clipaha.django.conf import options
 
 
@@ -25,11 +26,11 @@ def check_allauth() -> Iterator[CheckMessage]:
             hint="Have the clients post credentials, and then silence this check.",
             id="clipaha.E010",
         )
-    adapter = import_string(app_settings.ADAPTER)
+    adapter = import_string(path := project_adapter_path())
     is_own = adapter.clean_password is not DefaultAccountAdapter.clean_password
     if is_own and options().get("check_passwords") is not False:
         yield Error(
-            f"{app_settings.ADAPTER}.clean_password is given a credential, not the password.",
+            f"{path}.clean_password is given a credential, not the password.",
             hint='Make its rule one of AUTH_PASSWORD_VALIDATORS, or set "check_passwords" to False '
             "in CLIPAHA and have it pass credentials.",
             id="clipaha.E011",
