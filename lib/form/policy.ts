@@ -2,6 +2,7 @@
 // page judges it, and the extension's popup does the same for one that is typed there.
 import type { strengthOf } from "../password-strength.ts";
 import { ClipahaError } from "../scheme/index.ts";
+import { unclobbered } from "./dom.ts";
 
 /** lib/password-strength.ts, whose dictionaries are too large to load before they are needed. */
 export interface StrengthModule {
@@ -19,23 +20,15 @@ export interface PasswordRules {
   avoid: string[];
 }
 
-/** As HTML reads a pattern, which it ignores if it does not compile. */
-function fitsPattern(password: string, pattern: string): boolean {
-  try {
-    return new RegExp(`^(?:${new RegExp(pattern, "v").source})$`, "v").test(password);
-  } catch {
-    return true;
-  }
+export function isTooShort(password: string, { minLength }: PasswordRules): boolean {
+  return Array.from(password).length < minLength;
 }
 
-/** The first of the input's own rules that the password breaks, if any. */
-export function brokenRule(
-  password: string,
-  { minLength, pattern }: PasswordRules,
-): "password-short" | "password-pattern" | undefined {
-  if (Array.from(password).length < minLength) return "password-short";
-  if (pattern !== undefined && !fitsPattern(password, pattern)) return "password-pattern";
-  return undefined;
+/** Asks the browser, so that a pattern means what it does in HTML and takes no longer than there. */
+function breaksPattern(value: string, { pattern }: PasswordRules): boolean {
+  if (pattern === undefined) return false;
+  const input = unclobbered(document).createElement("input");
+  return Object.assign(input, { pattern, value }).validity.patternMismatch;
 }
 
 /**
@@ -50,15 +43,21 @@ export async function judgePassword(
 ): Promise<void> {
   const refusal = (key: string, message: string, value?: string) =>
     new ClipahaError("invalid-input", message, { field: "password", key, value });
-  const broken = brokenRule(password, rules);
-  if (broken === "password-short") {
+  if (isTooShort(password, rules)) {
     const length = String(rules.minLength);
-    throw refusal(broken, `The new password needs at least ${length} characters.`, length);
+    throw refusal(
+      "password-short",
+      `The new password needs at least ${length} characters.`,
+      length,
+    );
   }
-  if (broken) {
+  if (breaksPattern(password, rules)) {
     // The title is in the site's own language, so its key has no translation.
     if (rules.title) throw refusal("password-title", rules.title);
-    throw refusal(broken, "The new password does not have the form that this site asks for.");
+    throw refusal(
+      "password-pattern",
+      "The new password does not have the form that this site asks for.",
+    );
   }
   const { strengthOf } = await loadStrength();
   if (strengthOf(password, [...known, ...rules.avoid]) === "weak") {

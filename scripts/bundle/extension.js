@@ -96,6 +96,7 @@ export default [
   ),
   bundle({ offscreen: "extension/background/offscreen.ts" }, ["chrome"]),
   bundle({ worker: "lib/argon2/worker.ts" }, BOTH, { format: "iife" }),
+  bundle({ "ui/pattern-worker": "extension/ui/popup/pattern-worker.ts" }, BOTH),
   bundle({ loader: "extension/content/loader.ts" }, BOTH, { format: "iife", plugins: [minify()] }),
   bundle({ content: "extension/content/main.ts" }, BOTH, {
     chunkFileNames: "content-[name].js",

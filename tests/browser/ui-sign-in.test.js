@@ -244,6 +244,24 @@ describeBrowsers("the popup", (name) => {
     });
   });
 
+  test("tries the page's pattern on a new password, and outlives one that never ends", async () => {
+    await reset();
+    await visit("/register");
+    // Only a password with a z sends the pattern into its endless search.
+    await page.$eval("input[type=password]", (input) => (input.pattern = "(?=.*z)((.*)*)*!|[^z]*"));
+    const popup = await openPopup(page);
+    await popup.click("Trust this address");
+    await popup.fill("E-mail address", "zoe@example.com");
+    for (const label of ["New password", "Repeat"])
+      await popup.fill(label, "lagoon brisk zither 41 moss");
+    await popup.click("Fill in and send");
+    await popup.waitForText("does not have the form");
+    for (const label of ["New password", "Repeat"])
+      await popup.fill(label, "lagoon brisk tuba 41 moss");
+    await popup.click("Fill in and send");
+    await popup.closed();
+  });
+
   test("when the site raises its level, the old hash stays home and the password is asked for once", async () => {
     await reset();
     await save(ANN);

@@ -2,6 +2,7 @@ import { jest } from "@jest/globals";
 import { matching } from "../../extension/ui/common/search.ts";
 import { judge } from "../../extension/ui/popup/input-guard.ts";
 import { generatePassword, RECIPES } from "../../extension/ui/popup/password-generator.ts";
+import { firstFitting } from "../../extension/ui/popup/pattern.ts";
 import { strengthOf } from "../../lib/password-strength.ts";
 
 test.each([
@@ -41,19 +42,39 @@ test.each([
 test.each([
   ["words", 77],
   ["characters", 116],
-])("a generated password of %s holds %i bits", (recipe, bits) => {
+])("a generated password of %s holds %i bits", async (recipe, bits) => {
   const { symbols, count, separator } = RECIPES[recipe];
   expect(Math.floor(count * Math.log2(new Set(symbols).size))).toBe(bits);
-  const parts = generatePassword(recipe).split(separator);
+  const parts = (await generatePassword(recipe)).split(separator);
   expect(parts.filter((part) => symbols.includes(part))).toHaveLength(count);
 });
 
-test("the generator draws again where a remainder would favour the first symbols", () => {
+test("the generator draws again where a remainder would favour the first symbols", async () => {
   const draws = [2 ** 32 - 1, ...Array(6).fill(7775)];
   const random = jest.spyOn(crypto, "getRandomValues").mockImplementation(() => [draws.shift()]);
-  const password = generatePassword("words");
+  const password = await generatePassword("words");
   random.mockRestore();
   expect(password).toBe(Array(6).fill(RECIPES.words.symbols.at(-1)).join("-"));
+});
+
+test.each([
+  [1, "pw", 250],
+  [249, "pw", 250],
+  [251, "pw", 3000],
+  [2999, "pw", 3000],
+  [60_000, undefined, 3000],
+])("a pattern that runs for %i ms gives %s at %i ms", async (milliseconds, found, at) => {
+  jest.useFakeTimers({ now: 0 });
+  const terminate = jest.fn();
+  globalThis.Worker = class {
+    terminate = terminate;
+    postMessage = () => setTimeout(() => this.onmessage({ data: "pw" }), milliseconds);
+  };
+  const answer = firstFitting(["pw"], ".*").then((password) => [password, Date.now()]);
+  await jest.runAllTimersAsync();
+  jest.useRealTimers();
+  delete globalThis.Worker;
+  expect([await answer, terminate.mock.calls.length]).toEqual([[found, at], 1]);
 });
 
 test.each([

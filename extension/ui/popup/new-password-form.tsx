@@ -1,7 +1,7 @@
 // The form for a registration, a change or a reset. The site sees only a hash, so the password's
 // strength is checked here. A generated password must be saved in a manager or written down.
 import { useId, useLayoutEffect, useState } from "preact/hooks";
-import { brokenRule } from "../../../lib/form/policy.ts";
+import { isTooShort } from "../../../lib/form/policy.ts";
 import { canonicalPassword } from "../../../lib/scheme/text.ts";
 import { send } from "../../messages/client.ts";
 import type { Draft, FormState } from "../../messages/index.ts";
@@ -19,6 +19,7 @@ import { amount, type MessageKey, nameCaption, t } from "../common/wording.tsx";
 import { DialogNotice, type ManagerOffers } from "./manager-choices.tsx";
 import type { Recipe } from "./password-generator.ts";
 import { UNDECIDED, useCurrentSource, useDestination } from "./password-menus.tsx";
+import { firstFitting } from "./pattern.ts";
 import { useFillLabel, useGuardOver, usePopup } from "./popup-context.ts";
 
 async function rate(password: string, known: string[]) {
@@ -37,11 +38,11 @@ function StrengthMeter({ password, known }: { password: string; known: string[] 
 }
 
 /** The page's rule that a password breaks, in words. Its pattern is tried only at the user's press. */
-function ruleMessage(password: string, { policy }: FormState): string | undefined {
+async function ruleMessage(password: string, { policy }: FormState): Promise<string | undefined> {
   if (!policy) return undefined;
-  const broken = brokenRule(password, policy);
-  if (broken === "password-short") return t("passwordTooShort", amount(policy.minLength));
-  return broken && (policy.title ? t("siteAsks", policy.title) : t("passwordMisfits"));
+  if (isTooShort(password, policy)) return t("passwordTooShort", amount(policy.minLength));
+  if (await firstFitting([password], policy.pattern)) return undefined;
+  return policy.title ? t("siteAsks", policy.title) : t("passwordMisfits");
 }
 
 /** What is wrong with a new password as the user typed it, if anything. */
@@ -60,7 +61,7 @@ async function typingMistake(
     return { message: t("passwordsDiffer"), field: "repeatPassword" };
   }
   const weak = (await rate(password, known)) === "weak";
-  const message = ruleMessage(password, form) ?? (weak ? t("passwordTooWeak") : undefined);
+  const message = (await ruleMessage(password, form)) ?? (weak ? t("passwordTooWeak") : undefined);
   return message ? { message, field: "newPassword" } : undefined;
 }
 
@@ -148,12 +149,12 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
 
   async function generate(recipe: Recipe): Promise<void> {
     const { generatePassword } = await import("./password-generator.ts");
-    setGenerated({ recipe, password: generatePassword(recipe, form.policy) });
+    setGenerated({ recipe, password: await generatePassword(recipe, form.policy) });
   }
 
   async function submit(filled: Filled): Promise<Mistake | undefined> {
     if (saveIn === UNDECIDED) return { message: t("keepInUndecided") };
-    const misfit = generated && ruleMessage(generated.password, form);
+    const misfit = generated && (await ruleMessage(generated.password, form));
     if (misfit) return { message: misfit };
     if (generated && !manager && !writtenDown) return { message: t("error_unkept_password") };
     const mistake = generated ? undefined : await typingMistake(filled, form, known);

@@ -1,7 +1,8 @@
 // Loaded on demand, since the word list is large.
 import { dictionary } from "@zxcvbn-ts/language-common";
-import { brokenRule, type PasswordRules } from "../../../lib/form/policy.ts";
+import type { PasswordRules } from "../../../lib/form/policy.ts";
 import { MAX_BYTES } from "../../../lib/scheme/index.ts";
+import { firstFitting } from "./pattern.ts";
 
 export const RECIPES = {
   /** The EFF's long list has 7,776 words, so six of them hold 77 bits. */
@@ -26,13 +27,12 @@ function randomBelow(bound: number): number {
 const ENDINGS = ["", "A7", "A7!"];
 
 /** Lengthens the password as `rules` need. The result may still break their pattern. */
-export function generatePassword(recipe: Recipe, rules?: PasswordRules): string {
+export async function generatePassword(recipe: Recipe, rules?: PasswordRules): Promise<string> {
   const { symbols, count, separator } = RECIPES[recipe];
   const draw = () => symbols[randomBelow(symbols.length)] ?? "";
   const minLength = Math.min(rules?.minLength ?? 0, MAX_BYTES.password);
   let password = Array.from({ length: count }, draw).join(separator);
   while (password.length < minLength) password += separator + draw();
-  return (
-    password + (ENDINGS.find((ending) => !rules || !brokenRule(password + ending, rules)) ?? "")
-  );
+  const variants = ENDINGS.map((ending) => password + ending);
+  return (await firstFitting(variants, rules?.pattern)) ?? password;
 }
