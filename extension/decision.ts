@@ -39,7 +39,7 @@ export interface LiveForm {
   form: FormDescription;
 }
 
-/** What the vault knows. A locked one knows nothing. */
+/** What the vault knows. A locked one knows only its highest level. */
 export interface Knowledge {
   /** The origins that the form's id is paired with, and those with an account under that id. */
   paired: string[];
@@ -49,6 +49,8 @@ export interface Knowledge {
   accounts?: AccountSummary[];
   /** The vault is locked or unreadable. */
   locked: boolean;
+  /** With `locked`: the highest level of any account. */
+  highestLevel?: Level;
 }
 
 export interface Allowed {
@@ -280,14 +282,16 @@ const hasClaim = (origin: string, id: string) => claim(origin, id).kind !== "ref
 
 /**
  * Whether a form may have the hash of a password that its page has not seen. Only the vault knows
- * whether plain HTTP or a previous level is a step down, so either waits until it is unlocked.
+ * whether plain HTTP, a previous level, or a level below its highest is a step down, so each waits
+ * until it is unlocked.
  */
 export function formAccess({ frame, form }: LiveForm, known: Knowledge): Access {
   const access = privateAccess(frame.origin, form.id, known, frame.pairedId);
   if (access.kind === "refused" || !known.locked) return access;
   const isPlain = !isHttps(frame.origin) && claim(frame.origin, form.id).kind !== "allowed";
   const asksLower = form.fillable && targetOf(frame, form).previousLevels.length > 0;
-  return isPlain || asksLower ? { kind: "locked" } : access;
+  const mayBeLowered = isBelow(form.level, known.highestLevel ?? "ultra");
+  return isPlain || asksLower || mayBeLowered ? { kind: "locked" } : access;
 }
 
 /**

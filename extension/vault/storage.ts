@@ -4,7 +4,7 @@
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import { type IDBPDatabase, openDB } from "idb";
 import * as v from "valibot";
-import { utf8 } from "../../lib/scheme/index.ts";
+import { type Level, LEVEL_NAMES, utf8 } from "../../lib/scheme/index.ts";
 import { keyFor, type OpenKey, seal, unseal } from "./cipher.ts";
 import {
   type Envelope,
@@ -56,6 +56,7 @@ export function createStorage(platform: VaultPlatform) {
   const disk = storeKey(platform.disk, "vault");
   const preferences = storeKey(platform.disk, "settings");
   const passkey = storeKey(platform.disk, "passkey");
+  const highestLevel = storeKey(platform.disk, "highestLevel");
 
   async function loadEnvelope(): Promise<Envelope | undefined> {
     const stored = await disk.read();
@@ -90,7 +91,8 @@ export function createStorage(platform: VaultPlatform) {
   /** Stores the contents with a single write. Throws `full` or `write-failed`. */
   async function saveContents(contents: Contents, key: OpenKey | undefined): Promise<void> {
     const { text, bytes } = encodeContents(contents);
-    await (key ? disk.write(await seal(key, bytes)) : session.write({ contents: text }));
+    const beside = { highestLevel: highestLevelIn(contents) };
+    await (key ? disk.write(await seal(key, bytes), beside) : session.write({ contents: text }));
   }
 
   return {
@@ -107,7 +109,9 @@ export function createStorage(platform: VaultPlatform) {
       await session.clear();
       await passkey.clear();
       await disk.clear();
+      await highestLevel.clear();
     },
+    loadHighestLevel: async () => v.parse(v.picklist(LEVEL_NAMES), await highestLevel.read()),
     /** A record that is damaged, or left from an earlier passphrase, counts as none. */
     async loadPasskey(): Promise<(PasskeyRecord & { envelope: Envelope }) | undefined> {
       const { success, output: record } = v.safeParse(PasskeySchema, await passkey.read());
@@ -125,6 +129,10 @@ export function createStorage(platform: VaultPlatform) {
 function sessionContents(held: unknown): Contents {
   if (held === undefined || v.is(SessionKeySchema, held)) return emptyContents();
   return decodeContents(parse(SessionContentsSchema, held, "damaged").contents);
+}
+
+function highestLevelIn({ accounts }: Contents): Level {
+  return LEVEL_NAMES.findLast((name) => accounts.some(({ level }) => level === name)) ?? "low";
 }
 
 function emptyContents(): Contents {
@@ -173,7 +181,8 @@ export function isOverdue(activeAt: number, settings: Settings, now: number): bo
 interface StoreKey {
   /** Resolves with undefined only if the store answered and holds nothing. */
   read(): Promise<unknown>;
-  write(value: unknown): Promise<void>;
+  /** What is `beside` goes under keys of its own, in the same transaction. */
+  write(value: unknown, beside?: Record<string, unknown>): Promise<void>;
   clear(): Promise<void>;
 }
 
@@ -183,7 +192,7 @@ function storeKey(store: Store, key: string): StoreKey {
   };
   return {
     read: () => store.get(key).then((items) => items[key], failed("read")),
-    write: (value) => store.set({ [key]: value }).catch(failed("write")),
+    write: (value, beside) => store.set({ [key]: value, ...beside }).catch(failed("write")),
     clear: () => store.remove(key).catch(failed("write")),
   };
 }

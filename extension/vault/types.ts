@@ -164,6 +164,11 @@ export interface Vault {
   /** Confirms the password if it is pending, and marks or removes what it outdates. */
   noteAccepted(acceptance: Acceptance): Promise<void>;
 
+  /**
+   * The highest level of any account on disk, which is kept in clear since it names no site. Any
+   * state. Never rejects: where it is not known, it is the highest that there is.
+   */
+  highestLevel(): Promise<NewAccount["level"]>;
   /** Where `id` is known from: the origins paired with it, and those with an account for it. */
   originsOf(id: string): Promise<{ paired: string[]; saved: string[] }>;
   pair(pairing: Pairing): Promise<void>;

@@ -155,6 +155,7 @@ export function createVault(platform: VaultPlatform): Vault {
         if (changes) await transaction.save(changes);
       }),
 
+    highestLevel: () => transactions.run(storage.loadHighestLevel).catch(() => "ultra"),
     originsOf: (id) =>
       read(({ pairings, accounts }) => {
         const origins = (records: Contents["pairings"]) => [

@@ -516,6 +516,7 @@ describeWith([name], "the interface, with a scripted background", () => {
       [{ minLength: 30 }, "at least 30 characters"],
       [{ pattern: ".*[A-Z].*", title: "One capital" }, "rule: “One capital”"],
       [{ pattern: "\\d+" }, "does not have the form"],
+      [{ pattern: "((.*)*)*\\x00|.*", title: "Endless" }, "rule: “Endless”"],
       [{ avoid: [STRONG] }, "too easy to guess"],
     ])("keeps to the page's policy %j", async (rules, shows) => {
       const policy = { minLength: 0, avoid: [], ...rules };
@@ -526,6 +527,12 @@ describeWith([name], "the interface, with a scripted background", () => {
         shows,
       });
       expect(await stage.sent("new-password")).toEqual([]);
+    });
+
+    test("is warned of where the site has lowered its level", async () => {
+      const accounts = [{ ...ready("ann@example.com"), status: "level-lowered" }];
+      await stage.show(popup({ form: { ...change, accounts } }));
+      await ui.waitForText("less than before");
     });
 
     test("generates one that fits the page's policy", async () => {

@@ -75,17 +75,20 @@ describe("a locked vault", () => {
     ["http://unknown.test", { id: "unknown.test" }, TYPED],
     [ORIGIN, RAISED, TYPED],
     [ORIGIN, RAISED, FROM_ENTRY],
+    [ORIGIN, { level: "low" }, TYPED],
+    [ORIGIN, { level: "low" }, FROM_ENTRY],
+    [ORIGIN, { level: "low", ...REGISTRATION }, NEW],
   ])("lets no guard lapse at %s with %j: %j", async (origin, form, request) => {
-    const page = await world.visit(origin, form);
+    const page = await world.visit(origin, { level: "medium", ...form });
     expect((await world.state()).form.access).toEqual({ kind: "locked" });
     expect((await world.choose(request)).error).toEqual({ code: "locked" });
     expect([page.fills, world.engine.runs]).toEqual([[], []]);
   });
 
   test.each([
-    [ORIGIN, {}, TYPED],
+    [ORIGIN, { level: "medium" }, TYPED],
     [ORIGIN, { ...RAISED, ...REGISTRATION }, NEW],
-    ["http://localhost:8000", { id: "localhost" }, TYPED],
+    ["http://localhost:8000", { id: "localhost", level: "high" }, TYPED],
   ])("does not hold up %s with %j, which no guard concerns", async (origin, form, request) => {
     const page = await world.visit(origin, form);
     await world.choose(request);

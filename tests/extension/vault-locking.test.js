@@ -339,3 +339,17 @@ describe("while Argon2 runs", () => {
     await restartBrowser().unlock(rivals[results.findIndex(({ reason }) => !reason)]);
   });
 });
+
+test("a locked vault tells the highest level of its accounts, and assumes the worst without it", async () => {
+  const { vault, disk, restartBrowser } = await lastingVault();
+  await vault.saveAccount(sampleAccount(2, { level: "high" }));
+  expect(await restartBrowser().highestLevel()).toBe("high");
+  await vault.deleteAccount(sampleAccount(2));
+  expect(await restartBrowser().highestLevel()).toBe("medium");
+
+  disk.items.delete("highestLevel");
+  const upgraded = restartBrowser();
+  expect(await upgraded.highestLevel()).toBe("ultra");
+  await upgraded.unlock(PASSPHRASE);
+  expect(await restartBrowser().highestLevel()).toBe("medium");
+});

@@ -67,7 +67,9 @@ export class Permits {
 
   async #knowledge(id: string): Promise<Knowledge> {
     const vault = this.#vault;
-    if (!isUsable(await vault.status())) return { paired: [], saved: [], locked: true };
+    if (!isUsable(await vault.status())) {
+      return { paired: [], saved: [], locked: true, highestLevel: await vault.highestLevel() };
+    }
     const [ofId, { accounts, pairings }] = await Promise.all([vault.originsOf(id), vault.list()]);
     const origins = [...accounts, ...pairings].map(({ origin }) => origin);
     return { ...ofId, origins, accounts, locked: false };

@@ -109,8 +109,10 @@ function SignInChoices(props: FormChoicesProps & { offers: ManagerOffers }) {
 function NewPasswordChoices(props: FormChoicesProps & { offers: ManagerOffers }) {
   const { form, offers } = props;
   if (form.access.kind === "allowed") {
+    const isLowered = form.accounts.some(({ status }) => status === "level-lowered");
     return (
       <>
+        {isLowered && <Note tone="error">{t("level_lowered")}</Note>}
         <ManagerTroubles offers={offers} />
         <NewPasswordForm form={form} offers={offers} />
       </>
