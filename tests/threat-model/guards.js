@@ -133,13 +133,13 @@ export const GUARDS = [
   {
     claim: "E5",
     file: DECISION,
-    remove: { "isPlain || asksLower": "asksLower" },
+    remove: { "isPlain || ": "" },
     test: [inExtension("holes"), "lets no guard lapse at %s with %j: %j"],
   },
   {
     claim: "E6",
     file: DECISION,
-    remove: { "isPlain || asksLower": "isPlain" },
+    remove: { "asksLower || ": "" },
     test: [inExtension("holes"), "lets no guard lapse at %s with %j: %j"],
   },
   {
@@ -147,6 +147,12 @@ export const GUARDS = [
     file: DECISION,
     remove: { ".filter(isNeeded)": "" },
     test: [inExtension("holes"), "is kept from a $type if an account tells of the accepted one"],
+  },
+  {
+    claim: "E6",
+    file: DECISION,
+    remove: { " || mayBeLowered": "" },
+    test: [inExtension("holes"), "lets no guard lapse at %s with %j: %j"],
   },
   {
     claim: "E7",
@@ -237,6 +243,12 @@ export const GUARDS = [
     file: "extension/background/handlers/page-ports.ts",
     remove: { " || !this.#hasRoom(frame)": "" },
     test: [inExtension("padded-cache"), "are bounded in each tab and in all"],
+  },
+  {
+    claim: "E14",
+    file: "extension/ui/popup/pattern.ts",
+    remove: { "[250, 2750]": "Array(3000).fill(1)" },
+    test: [inExtension("ui-rules"), "a pattern that runs for %i ms gives %s at %i ms"],
   },
 
   {
@@ -550,6 +562,69 @@ export const GUARDS = [
       "test_a_new_browser_is_asked_for_the_code_and_never_told_that_its_password_failed",
     ],
   },
+  {
+    claim: "D9",
+    file: "server-demo/clipaha_demo/known_browsers.py",
+    remove: { " if mark.endswith(_stamp(user)) else None": "" },
+    test: ["tests/server/test_throttle.py", "test_a_reset_leaves_only_its_own_browser_known"],
+  },
+  {
+    claim: "D10",
+    file: "server-demo/clipaha_demo/authentication.py",
+    remove: { "    _limit_codes(waiting.user, verdict)\n": "" },
+    test: [
+      "tests/server/test_throttle.py",
+      "test_the_password_buys_twenty_guesses_a_day_at_the_code_and_a_reset_no_more",
+    ],
+  },
+
+  {
+    claim: "J1",
+    file: "server-demo/clipaha/django/allauth/adapter.py",
+    remove: { "note_forms(visit, response)": "pass" },
+    test: [
+      "tests/server/test_django_allauth.py",
+      "test_a_form_that_is_fetched_by_ajax_opts_in_and_is_reported",
+    ],
+  },
+  {
+    claim: "J2",
+    file: "server-demo/clipaha/django/pages.py",
+    remove: { 'encoding == "gzip"': "False" },
+    test: ["tests/server/test_django_pages.py", "test_a_page_that_its_view_has_compressed_opts_in"],
+  },
+
+  {
+    claim: "B1",
+    file: "lib/better-auth/hasher.ts",
+    remove: {
+      "if (!site.legacy) throw refusal(PLAIN_TEXT);": "",
+      "if (posted && !this.site.legacy) throw refusal(PLAIN_TEXT);": "",
+    },
+    test: [
+      "tests/lib/better-auth.test.js",
+      "what the server cannot take is refused with its cause, and stores nothing",
+    ],
+  },
+  {
+    claim: "B2",
+    file: "lib/better-auth/hasher.ts",
+    remove: { "await this.#own.hash(DECOY);": ";" },
+    test: [
+      "tests/lib/better-auth-moving.test.js",
+      "every failed login gets one answer, and costs one run of the old hasher",
+    ],
+  },
+  {
+    claim: "B3",
+    file: "lib/better-auth/accounts.ts",
+    remove: { '{ field: "password", value: from },': "" },
+    test: [
+      "tests/lib/better-auth-moving.test.js",
+      "a move does not undo a reset that lands meanwhile",
+    ],
+  },
+
   {
     claim: "G1",
     file: "server-demo/clipaha_gate/passes.py",

@@ -1,5 +1,5 @@
-// Keeps each claim of docs/security.md tied to a test. mutations.slow.test.js finds each guard in
-// the source and takes it out.
+// Keeps each claim of docs/security.md tied to its code and a test. mutations.slow.test.js takes
+// each guard out.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../scripts/shell.js";
@@ -14,4 +14,8 @@ test("every claim has a guard, and every guard a claim", () => {
 
 test.each(GUARDS)("$claim: its test exists", ({ test: [file, title] }) => {
   expect(title.split(" … ").filter((part) => !read(file).includes(part))).toEqual([]);
+});
+
+test.each(GUARDS)("$claim: its guard stands once in $file", ({ file, remove }) => {
+  expect(Object.keys(remove).filter((text) => read(file).split(text).length !== 2)).toEqual([]);
 });
