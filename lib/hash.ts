@@ -8,7 +8,7 @@ import {
   LEVELS,
 } from "./scheme/index.ts";
 
-export type HashOptions = HashInput & RunOptions;
+export type HashOptions = HashInput & Omit<RunOptions, "early">;
 
 export interface HashResult {
   /** 64 lower-case hex digits. */
@@ -19,7 +19,7 @@ export interface HashResult {
 
 export interface Hasher {
   /** Rejects with a ClipahaError. Bad input is refused before any worker starts. */
-  hash(options: HashOptions): Promise<HashResult>;
+  hash(options: HashInput & RunOptions): Promise<HashResult>;
   /** Keeps workers and memory ready for hashes at `level`. Returns a function that lets them go. */
   warm(level: Level): () => void;
 }

@@ -14,6 +14,8 @@ from clipaha._internal.scheme.text import canonical_password
 from clipaha._internal.server.records import write_record
 from clipaha._internal.server.site import Site
 
+__all__ = ["StandIn", "stand_in"]
+
 
 class StandIn(NamedTuple):
     fields: dict[str, str]

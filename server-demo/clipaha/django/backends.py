@@ -14,6 +14,8 @@ from clipaha.django.hashers import verify
 from clipaha.django.names import AnyUser, canonical, user_model
 from clipaha.django.old_records import algorithm_of
 
+__all__ = ["ClipahaBackend"]
+
 
 class ClipahaBackend(ModelBackend):
     """Finds a user by any spelling of her name, and reads old records that Django cannot."""

@@ -13,6 +13,8 @@ from clipaha._internal.server.site import Site
 from clipaha.django.old_records import OldRecords
 from clipaha.django.rules import server_only_validators
 
+__all__ = ["current_site"]
+
 _SITE_KEYS = ("id", "level", "text", "previous_levels")
 _KEYS = (*_SITE_KEYS, "names", "legacy", "decoy", "check_passwords")
 

@@ -23,6 +23,14 @@ from clipaha.django.saves import record_for, refuse_plain_text
 from clipaha.django.validators import plaintext_of
 from clipaha.django.visit import current_visit
 
+__all__ = [
+    "AuthenticationForm",
+    "HashedPasswordsMixin",
+    "PasswordChangeForm",
+    "SetPasswordForm",
+    "UserCreationForm",
+]
+
 # django-stubs makes these forms generic, which they are not at run time, and omits their insides.
 # That is the reason for each `type: ignore` below.
 if TYPE_CHECKING:

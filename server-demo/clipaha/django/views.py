@@ -10,9 +10,10 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_safe
 from django.views.static import serve
 
+from clipaha._internal.page_headers import FRAME_HEADERS, SCRIPT_HEADERS
 from clipaha.django import question
 from clipaha.django.forms import AuthenticationForm
-from clipaha.page_files import FRAME_HEADERS, PAGE_FILES, SCRIPT_HEADERS
+from clipaha.page_files import PAGE_FILES
 
 #: In place of the project's own policy, under which the frame's script might need a nonce.
 _FILES_POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; frame-ancestors 'self'"

@@ -19,6 +19,8 @@ from clipaha._internal.server.records import (
 from clipaha._internal.server.site import NOT_HASHED, Names, Posted, Site
 from clipaha._internal.spake2plus.verifier import RECORD_BYTES, SHARE_BYTES, Record, respond
 
+__all__ = ["Exchange", "Spake2Plus"]
+
 
 @dataclass(frozen=True)
 class Exchange:
@@ -52,7 +54,7 @@ class Spake2Plus(Site):
         secret: bytes,
         take_verifier: Callable[[str], str | None],
     ) -> None:
-        clipaha.replace_site(lambda: self)
+        clipaha._replace_site(lambda: self)
         super().__init__(clipaha.id, clipaha.level, clipaha.text)
         for option in ("previous_levels", "legacy", "typed_names", "check_passwords"):
             if getattr(clipaha._site, option):

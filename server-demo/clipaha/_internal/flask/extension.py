@@ -115,7 +115,7 @@ class Clipaha:
         state.site = state.site or self._load_site()
         return state.site
 
-    def replace_site(self, load: Callable[[], Site]) -> None:
+    def _replace_site(self, load: Callable[[], Site]) -> None:
         """Has `load` give the `Site`, at most once per request."""
         if self._load_site is not None:
             raise RuntimeError("Clipaha takes either one sample_loader or Spake2Plus.")
@@ -127,18 +127,18 @@ class Clipaha:
         It replaces `previous_levels` and `legacy`, so that forms stop sending an old hash or the
         plaintext as soon as the last user has moved. It runs at most once per request.
         """
-        self.replace_site(lambda: self._site_for([*map(stored_text, filter(None, load()))]))
+        self._replace_site(lambda: self._site_for([*map(stored_text, filter(None, load()))]))
         return load
 
     def _site_for(self, samples: list[str]) -> Site:
         site, in_use = self._site, set(map(record_level, samples))
-        old = next((each for each in samples if is_legacy(each, site.legacy_check)), None)
+        old = next((each for each in samples if is_legacy(each, site._legacy_check)), None)
         return Site(
             site.id,
             site.level,
             site.text,
             [level for level in levels_below(site.level) if level in in_use],
-            old is not None and (site.legacy_check or True),
+            old is not None and (site._legacy_check or True),
             site.decoy or old,
             typed_names=site.typed_names,
             check_passwords=site.check_passwords,
@@ -216,11 +216,11 @@ class Clipaha:
         """Returns hidden inputs for a known account's names. The first is the form's username."""
         username, *aliases = filter(None, names)
         inputs = [{"autocomplete": "username", "value": username}]
-        if marker := self.alias_attributes():
+        if marker := self._alias_attributes():
             inputs += [{**marker, "value": alias} for alias in aliases]
         return Markup().join(input_tag({"hidden": True, **each}) for each in inputs)
 
-    def alias_attributes(self) -> dict[str, str]:
+    def _alias_attributes(self) -> dict[str, str]:
         """Returns what marks an input as a further name. Only a credential can carry one."""
         return {"data-clipaha-alias": ""} if "data-clipaha-format" in self.site.attributes() else {}
 

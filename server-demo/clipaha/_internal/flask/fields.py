@@ -40,7 +40,7 @@ class UsernameField(StringField):
         self.alias = alias
 
     def __call__(self, **keywords: Any) -> Markup:
-        role = current_clipaha().alias_attributes() if self.alias else {"autocomplete": "username"}
+        role = current_clipaha()._alias_attributes() if self.alias else {"autocomplete": "username"}
         typing = {"autocapitalize": "none", "spellcheck": "false"}
         return super().__call__(
             **{**role, **typing, "required": not self.flags.optional, **keywords}

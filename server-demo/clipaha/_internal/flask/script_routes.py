@@ -2,7 +2,8 @@
 
 from flask import Blueprint, Response, send_from_directory
 
-from clipaha.page_files import FRAME_HEADERS, PAGE_FILES, SCRIPT_HEADERS
+from clipaha._internal.page_headers import FRAME_HEADERS, SCRIPT_HEADERS
+from clipaha.page_files import PAGE_FILES
 
 blueprint = Blueprint("clipaha", __name__)
 

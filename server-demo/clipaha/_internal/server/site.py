@@ -96,9 +96,9 @@ class Site:
         if not (legacy in (True, False, None) or callable(legacy)):
             raise invalid_input("legacy", "argument must be True, False or a function")
         self.legacy = bool(legacy)
-        self.legacy_check = legacy if callable(legacy) else None
+        self._legacy_check = legacy if callable(legacy) else None
         self.decoy = decoy or ""
-        if self.legacy and not is_legacy(self.decoy, self.legacy_check):
+        if self.legacy and not is_legacy(self.decoy, self._legacy_check):
             raise invalid_input("decoy", "must be a typical old record: `clipaha audit` prints one")
         self.typed_names = typed_names
         self.check_passwords = check_passwords
@@ -200,7 +200,7 @@ class Site:
         if own and own.level in (self.level, *self.previous_levels):
             opening = [digest for digest in spellings if own.covers(digest)]
         else:
-            opening = [*spellings] if self.legacy and is_legacy(stored, self.legacy_check) else []
+            opening = [*spellings] if self.legacy and is_legacy(stored, self._legacy_check) else []
         covered = opening if own and own.salt and own.level == self.level else opening[:1]
         return [spelling for digest, spelling in spellings.items() if digest not in covered]
 
@@ -270,7 +270,7 @@ class Site:
             return credential
         if not (self.legacy and credential.plaintext):
             return None
-        matches = check_plaintext(stored, credential.plaintext, self.decoy, self.legacy_check)
+        matches = check_plaintext(stored, credential.plaintext, self.decoy, self._legacy_check)
         return credential if matches else None
 
     def _digests(self, names: Names) -> dict[str, str]:
