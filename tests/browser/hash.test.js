@@ -94,6 +94,12 @@ describeEngines("hash()", (name) => {
     }, SAMPLE.password);
   }
 
+  test("the global has exactly what the module exports", async () => {
+    await open();
+    const names = await page.evaluate(() => Object.keys(Clipaha).sort());
+    expect(names).toEqual(Object.keys(await import("clipaha")).sort());
+  });
+
   describe("on the kernel", () => {
     test.each(vectors.hashes)("gives vector $# ($level, $text) on every core", async (vector) => {
       await open({ csp: STRICT });
