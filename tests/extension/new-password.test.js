@@ -201,6 +201,14 @@ describe.each(Object.keys(PLACES))("a new password beside the old one in %s", (n
     expect((await held())[0]).toBe("newer");
   });
 
+  test("replaces nothing by a late report if the old password has been set again since", async () => {
+    const slow = await set("new", { ...REGISTRATION, tabId: 2 });
+    await slow.send();
+    await sendAndHear(await set("old"));
+    await slow.report(true);
+    expect(await held()).toEqual(["old", "new?"]);
+  });
+
   test("does not take the report on a later sign-in that a lock has dropped", async () => {
     const page = await sendAndHear(await set("new"));
     await page.submit(hashOf("old"));
@@ -379,6 +387,17 @@ describe("in a manager", () => {
     manager.beforeWrite = () => undefined;
     await answer("save");
     expect(manager.passwords()).toEqual(["new"]);
+  });
+
+  test("a refused update is no longer offered once the old password has been set again", async () => {
+    const page = await change({ tabId: 2 });
+    manager.beforeWrite = refuse;
+    await sendAndHear(page, true);
+    manager.beforeWrite = () => undefined;
+    await sendAndHear(await make("old", REGISTRATION, { saveIn: ENTRY }));
+    expect(await question(2)).toMatchObject({ offer: "keep" });
+    await answer("save", 2);
+    expect(manager.passwords()).toEqual(["old", "new?"]);
   });
 
   test("one in a new entry is withdrawn when the saved account turns out to work", async () => {

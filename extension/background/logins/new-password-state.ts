@@ -98,9 +98,22 @@ export function refuted(accepted: Submission, all: NewPassword[]): NewPassword[]
   return rivals(accepted, all).filter((each) => mayDelete(each) && digestAs(each, accepted));
 }
 
-/** Whether the site has accepted a later password. A late report must not bring this one back. */
+/**
+ * Whether the site may hold a later password by now. A late report must then replace nothing,
+ * because that later one can be the saved password itself, which has no second copy.
+ */
 export function isSuperseded(submission: Submission, all: NewPassword[]): boolean {
-  return rivals(submission, all).some((each) => !isUnconfirmed(each) && each.at > submission.at);
+  const mayBeHeld = (each: NewPassword) => !isUnconfirmed(each) || each.tries > 0;
+  return rivals(submission, all).some((each) => mayBeHeld(each) && each.at > submission.at);
+}
+
+/**
+ * What is left of another password once `again`, which a manager already holds, is set anew. If its
+ * entry has yet to be updated, that update would now write over what the site may hold.
+ */
+export function afterRepeat(other: NewPassword, again: Submission): NewPassword {
+  const isOvertaken = other.stage === "accepted" && rivals(again, [other]).length > 0;
+  return isOvertaken ? { ...other, stage: "sent" } : other;
 }
 
 /** Whether every other new password was over and done with before `accepted` went to the site. */

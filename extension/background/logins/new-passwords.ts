@@ -11,6 +11,7 @@ import type { TabList, Tabs } from "../tabs.ts";
 import { type AccountUpdates, passwordOf } from "./account-updates.ts";
 import {
   afterAcceptance,
+  afterRepeat,
   canBeSent,
   expiryOf,
   isKnownUnused,
@@ -75,7 +76,7 @@ export class NewPasswords {
         await this.#needs.accountUpdates.apply({ type: "add", account, at });
         await this.#set(key, { place: { kind: "vault", since: at } });
       } else if (where) {
-        const question = await this.#saveInManager(key, account, where);
+        const question = await this.#saveInManager(submission, account, where);
         if (question) await this.unsent(key);
         return question ?? key;
       }
@@ -213,7 +214,7 @@ export class NewPasswords {
     });
   }
 
-  async #saveInManager(key: string, account: NewAccount, request: SaveRequest) {
+  async #saveInManager(submission: Submission, account: NewAccount, request: SaveRequest) {
     const result = await this.#oneWriteAtATime(() => this.#needs.host.save(request));
     if (result.kind !== "saved") return result;
     const name = [account, ...(account.aliases ?? [])].find(
@@ -221,7 +222,11 @@ export class NewPasswords {
     );
     const { manager, origin, id } = request;
     const saved = { manager, origin, id, key: result.key, ticket: result.ticket, hash: name?.hash };
-    await this.#set(key, { place: { kind: "manager", saved }, tries: Number(result.existed) });
+    const place = { kind: "manager", saved } as const;
+    await this.#set(submission.key, { place, tries: Number(result.existed) });
+    if (result.existed) {
+      await this.#list.change((all) => all.map((each) => afterRepeat(each, submission)));
+    }
     if (!name) throw new Refused("other-username");
     return undefined;
   }
