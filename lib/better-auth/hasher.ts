@@ -22,6 +22,7 @@ type Hasher = AuthContext["password"];
 
 /** What one request's password check has done. */
 export interface Attempt {
+  began: number;
   /** Whether the application's own hasher has run. */
   paid: boolean;
   /** The record that the credential opened, and the one to keep. */
@@ -32,6 +33,8 @@ export interface Attempt {
 const UNUSABLE = "!";
 /** Never checked: `payForFailure` stands in for it, also where better-auth calls no hasher. */
 const DECOY = "decoy";
+/** With no slow hash to hide them, better-auth's look-ups would show whether they found a user. */
+const SHORTEST_FAILURE_MS = 50;
 
 const PLAIN_TEXT: Refusal = {
   code: "CLIPAHA_PLAIN_TEXT",
@@ -103,7 +106,7 @@ export class ClipahaHasher {
       if (fault) throw refusal(fault);
     }
 
-    const attempt: Attempt = { paid: false };
+    const attempt: Attempt = { began: performance.now(), paid: false };
     ctx.context.password = {
       ...shared,
       ...(hasCredential && { config: { minPasswordLength: 0, maxPasswordLength: Infinity } }),
@@ -122,9 +125,11 @@ export class ClipahaHasher {
     return Boolean(this.site.legacy) && this.#oldRecords.exist(context);
   }
 
-  /** While old records exist, every failed login costs one run of their hasher. */
+  /** While old records exist, every failed login costs one run of their hasher. None is quick. */
   async payForFailure(context: AuthContext, attempt: Attempt): Promise<void> {
     if ((await this.hasOldRecords(context)) && !attempt.paid) await this.#own.hash(DECOY);
+    const left = attempt.began + SHORTEST_FAILURE_MS - performance.now();
+    if (left > 0) await new Promise((resolve) => setTimeout(resolve, left));
   }
 
   /** Resolves to the password itself, if it was sent. */

@@ -142,6 +142,24 @@ test("what the server cannot take is refused with its cause, and stores nothing"
   expect(await app.signIn(ANN.email)).toBeNull();
 });
 
+test("a failed login is held for the same time, whether or not the account exists", async () => {
+  const app = await withAnn();
+  const now = jest.spyOn(performance, "now").mockReturnValue(1000);
+  const timers = jest.spyOn(globalThis, "setTimeout");
+  const waitsOf = async (...login) => {
+    timers.mockClear();
+    await app.signIn(...login);
+    return timers.mock.calls.filter(([, delay]) => delay === 50).length;
+  };
+  const waits = [
+    await waitsOf("nobody@example.com"),
+    await waitsOf(ANN.email, NEW_PASSWORD),
+    await waitsOf(ANN.email),
+  ];
+  for (const spy of [now, timers]) spy.mockRestore();
+  expect(waits).toEqual([1, 1, 0]);
+});
+
 test("no body gets a 500, signed in or not", async () => {
   const app = await withAnn({ plugins: [admin(), phoneNumber()] });
   const paths = ["sign-in/email", "sign-up/email", "reset-password", "change-password"].concat(
