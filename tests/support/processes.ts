@@ -17,10 +17,13 @@ export interface Running {
   stop(): Promise<void>;
 }
 
+/** tests/threat-model shortens it for the runs that are meant to fail. */
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
+
 /** Polls until `probe` returns something truthy, and returns that. */
 export async function until<T>(
   probe: () => T | Promise<T>,
-  timeout = 60_000,
+  timeout = PATIENCE_MS,
 ): Promise<Exclude<NonNullable<T>, false>> {
   for (let waited = 0, began = Date.now(); waited < timeout; waited = Date.now() - began) {
     const value = await probe();

@@ -44,6 +44,24 @@ export const GUARDS = [
     remove: { "...LEVELS[level],": "...LEVELS[level], passes: 1, memoryKiB: 2048," },
     test: ["tests/lib/hash.test.js", "the kernel gives vector … low"],
   },
+  {
+    claim: "S5",
+    file: "lib/argon2/kernel.ts",
+    remove: { "eraseSeeds(bytes, plan, helpers.length + 1);": "" },
+    test: [
+      "tests/lib/argon2-memory.test.js",
+      "a %s job leaves no seed, and tidying leaves nothing",
+    ],
+  },
+  {
+    claim: "S5",
+    file: "lib/argon2/kernel-memory.ts",
+    remove: { "piece.fill(0)": "piece" },
+    test: [
+      "tests/lib/argon2-memory.test.js",
+      "a %s job leaves no seed, and tidying leaves nothing",
+    ],
+  },
 
   {
     claim: "F1",
@@ -613,6 +631,15 @@ export const GUARDS = [
     test: [
       "tests/lib/better-auth-moving.test.js",
       "every failed login gets one answer, and costs one run of the old hasher",
+    ],
+  },
+  {
+    claim: "B2",
+    file: "lib/better-auth/hasher.ts",
+    remove: { "if (left > 0)": "if (false)" },
+    test: [
+      "tests/lib/better-auth.test.js",
+      "a failed login is held for the same time, whether or not the account exists",
     ],
   },
   {

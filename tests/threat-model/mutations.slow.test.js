@@ -24,12 +24,13 @@ beforeAll(() => {
   }
 });
 
-function run(program, args) {
+function run(program, args, more = {}) {
   const env = {
     ...process.env,
     PATH: searchPath(),
     BROWSERS: "chromium",
     PYTHONPATH: ["server-demo", "native-host"].map((name) => join(copy, name)).join(delimiter),
+    ...more,
   };
   return spawnSync(program, args, { cwd: copy, env, encoding: "utf8", timeout: 300_000 });
 }
@@ -49,13 +50,13 @@ const patternOf = (title) =>
     .join(".*");
 
 /** Runs the tests of one file that have these titles. A file that does not load is `broken`. */
-function outcomeOf(file, titles) {
+function outcomeOf(file, titles, env) {
   if (file.endsWith(".py")) {
     const { stdout } = run(PYTHON, [...PYTEST, ...titles.map((title) => `${file}::${title}`)]);
     return /\d+ (failed|passed)/.exec(stdout)?.[1] ?? `broken: ${stdout}`;
   }
   const pattern = titles.map(patternOf).join("|");
-  const { stdout, stderr } = run(process.execPath, [...JEST, "--json", file, "-t", pattern]);
+  const { stdout, stderr } = run(process.execPath, [...JEST, "--json", file, "-t", pattern], env);
   const { numFailedTests, numPassedTests } = JSON.parse(stdout);
   if (numFailedTests > 0) return "failed";
   return numPassedTests > 0 ? "passed" : `broken: ${stderr}`;
@@ -82,7 +83,7 @@ for (const file of new Set(GUARDS.map(({ test }) => test[0]))) {
       }
       rewrite(path, mutated);
       try {
-        expect(outcomeOf(file, [guard.test[1]])).toBe("failed");
+        expect(outcomeOf(file, [guard.test[1]], { PATIENCE_MS: "8000" })).toBe("failed");
       } finally {
         rewrite(path, source);
       }
