@@ -18,9 +18,8 @@ const LONG_FORMS_EVERY = 3;
 const GAP_MS = { least: 140, most: 420 };
 const ENTER_MS = 300;
 const NAME = "ann";
-const [PASSWORD, NEW_PASSWORD] = QUICK
-  ? ["k7-vexum", "zq4+odwyf"]
-  : ["brook7-vexum", "zq4+odwy-elm"];
+const PASSWORD = "brook7-vexum";
+const NEW_PASSWORD = QUICK ? "zq4+odwyf" : "zq4+odwy-elm";
 /** Enough for the page's frame to load, and later for its memory to be touched or given back. */
 const SETTLE_MS = { page: 300, memory: 700 };
 
