@@ -1,9 +1,9 @@
 // Our kernel beside the other Argon2id libraries and native code, in each browser.
 //
-// It takes `low` and `high`, where the targets are, and leaves out runs that no target depends on.
+// It takes every level but `ultra`, and leaves out runs that no target depends on.
 //
 //   --quick            one round at `low`
-//   --all              every contender at every level, for about a quarter of an hour
+//   --all              every contender in every round, at every level
 //   --levels low,high  only these levels
 //   --rounds N         this many rounds at each level
 //   --chart FILE       also write the chart, as SVG
@@ -12,7 +12,7 @@ import { writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { isLevel, LANES, type Level, LEVEL_NAMES } from "../lib/scheme/index.ts";
-import { BROWSERS } from "../tests/support/browsers.ts";
+import { ENGINES } from "../tests/support/browsers.ts";
 import { vectors } from "../tests/support/vectors.ts";
 import { drawChart } from "./argon2/chart.ts";
 import {
@@ -28,12 +28,17 @@ import {
 } from "./argon2/contenders.ts";
 import { buildNative, runNative } from "./argon2/native.ts";
 import { PEERS, SODIUM_SALT_BYTES, type Task } from "./argon2/protocol.ts";
-import { best, bestPeer, type Heat, printTargets, printTimes } from "./argon2/results.ts";
-import { printTable, QUICK } from "./support/report.ts";
+import {
+  fastestPeer,
+  type Heat,
+  medianSeconds,
+  printTargets,
+  printTimes,
+} from "./argon2/results.ts";
+import { median, printTable, QUICK } from "./support/report.ts";
 
-const ROUNDS: Record<Level, number> = { low: 4, medium: 2, high: 2, ultra: 1 };
-const TARGET_LEVELS: Level[] = ["low", "high"];
-const TITLES = { chromium: "Chromium", firefox: "Firefox" };
+const USUAL_LEVELS: Level[] = ["low", "medium", "high"];
+const TITLES = { chromium: "Chromium", firefox: "Firefox", webkit: "WebKit" };
 
 const flags = parseArgs({
   strict: false,
@@ -46,9 +51,10 @@ const flags = parseArgs({
 }).values as { all?: boolean; levels?: string; rounds?: string; chart?: string };
 
 const levels =
-  flags.levels?.split(",") ?? (QUICK ? ["low"] : flags.all ? LEVEL_NAMES : TARGET_LEVELS);
+  flags.levels?.split(",") ?? (QUICK ? ["low"] : flags.all ? LEVEL_NAMES : USUAL_LEVELS);
 if (!levels.every(isLevel)) throw new Error(`--levels takes some of ${LEVEL_NAMES.join()}`);
-if (!(Number(flags.rounds ?? 1) >= 1)) throw new Error("--rounds takes a number from 1 up");
+const rounds = Number(flags.rounds ?? (QUICK ? 1 : 7));
+if (!(rounds >= 1)) throw new Error("--rounds takes a number from 1 up");
 
 function vectorAt(wanted: Level): { task: Task; hash: string } {
   const vector = vectors.hashes.find(({ level }) => level === wanted);
@@ -61,14 +67,14 @@ const isPeer = (name: string) => PEERS.some((peer) => peer === name);
 
 /** Says whether a contender runs in this round. `lower` is the browser's heat at the first level. */
 function takesPart(name: string, round: number, heat: Heat, lower?: Heat): boolean {
-  if (name === WARM || name === WARM_ORDINARY) {
-    // Only Chromium isolates the frame, and so has a pair to compare.
-    return heat.browser.startsWith(TITLES.chromium) || (name === WARM && round === 0);
-  }
-  if (name === "argon2-browser") return flags.all || round < ROUNDS[heat.level] / 2;
-  if (!isPeer(name)) return true;
-  const evidence = round > 0 ? heat : !flags.all && lower;
-  return !evidence || best(evidence, name) < 1.25 * bestPeer(evidence);
+  if (flags.all) return true;
+  // Only Chromium isolates the frame, and so has a pair to compare.
+  if (name === WARM || name === WARM_ORDINARY)
+    return !lower && heat.browser.startsWith(TITLES.chromium);
+  if (name === "argon2-browser" && !lower) return true;
+  if (!isPeer(name) || (!lower && round < 2)) return true;
+  const evidence = lower ?? heat;
+  return medianSeconds(evidence, name) < 1.15 * medianSeconds(evidence, fastestPeer(evidence));
 }
 
 /** Every try of native code. Its best number of lanes depends on the processor and the level. */
@@ -95,12 +101,11 @@ async function race(level: Level, arenas: Map<string, Arena>, earlier: Heat[]): 
   });
 
   /** Only 256 lanes give the vector's hash. One lane, with the short salt, gives libsodium's. */
-  function timeNative({ threads, lanes, seconds }: (typeof nativeTimes)[number]): number {
+  function timeNative({ threads, lanes, seconds }: (typeof nativeTimes)[number]) {
     const timing = runNative(lanes === LANES ? params : { ...params, lanes, salt }, threads);
     if (lanes === LANES && timing.hash !== hash) throw new Error("Native code gave a wrong hash");
     if (lanes === 1) oneLaneHash = timing.hash;
     seconds.push(timing.seconds);
-    return timing.seconds;
   }
 
   function record(heat: Heat, name: string, sample: Sample) {
@@ -110,11 +115,8 @@ async function race(level: Level, arenas: Map<string, Arena>, earlier: Heat[]): 
     heat.samples.get(name)?.push(sample);
   }
 
-  for (let round = 0; round < Number(flags.rounds ?? (QUICK ? 1 : ROUNDS[level])); round++) {
-    for (const { name, tries } of natives) {
-      const seconds = Math.min(...tries.map(timeNative));
-      for (const heat of heats) record(heat, name, { hash, seconds });
-    }
+  for (let round = 0; round < rounds; round++) {
+    for (const { tries } of natives) tries.forEach(timeNative);
     for (const heat of heats) {
       const lower = earlier.find(({ browser }) => browser === heat.browser);
       for (const [name, run] of heat.contenders) {
@@ -131,6 +133,12 @@ async function race(level: Level, arenas: Map<string, Arena>, earlier: Heat[]): 
       }
     }
   }
+  for (const { name, tries } of natives) {
+    const faster = tries.reduce((a, b) => (median(b.seconds) < median(a.seconds) ? b : a));
+    for (const heat of heats) {
+      for (const seconds of faster.seconds) record(heat, name, { hash, seconds });
+    }
+  }
   return heats;
 }
 
@@ -138,7 +146,7 @@ buildNative();
 const site = await serveContenders();
 const arenas = new Map<string, Arena>();
 try {
-  for (const name of BROWSERS) {
+  for (const name of ENGINES) {
     const arena = await openArena(name, site);
     arenas.set(`${TITLES[name]} ${arena.version}`, arena);
   }
@@ -151,25 +159,24 @@ try {
   const heats: Heat[] = [];
   for (const level of levels) heats.push(...(await race(level, arenas, heats)));
 
-  const judged = heats.filter(({ level }) => TARGET_LEVELS.includes(level));
   printTimes(heats);
-  if (judged.length > 0) printTargets(judged);
+  printTargets(heats);
   printTable(
     "Native code, by its number of lanes",
-    ["level", "threads", "lanes", "best, s"],
+    ["level", "threads", "lanes", "median, s"],
     nativeTimes.map(({ level, threads, lanes, seconds }) => [
       `\`${level}\``,
       threads,
       lanes,
-      Math.min(...seconds).toFixed(2),
+      median(seconds).toFixed(2),
     ]),
   );
   printTable(
-    "The kernel's limits, in nanoseconds for a block of 1 KiB on one thread",
+    "The kernel's limits, in nanoseconds for a block of 1 KiB on one thread, at the best of three",
     ["browser", "in cache", "in memory already touched (`low`)", "first touch"],
     limits,
   );
-  if (flags.chart) writeFileSync(flags.chart, drawChart(judged.length > 0 ? judged : heats));
+  if (flags.chart) writeFileSync(flags.chart, drawChart(heats));
 } finally {
   for (const arena of arenas.values()) await arena.close();
   await site.close();

@@ -1,8 +1,9 @@
-import { best, type Heat } from "./results.ts";
+import { WARM, WARM_ORDINARY } from "./contenders.ts";
+import { type Heat, medianSeconds } from "./results.ts";
 
-const [LABELS, PANEL, TOP, ROW, BAR] = [220, 300, 84, 34, 12];
-const OURS = ["#1d4ed8", "#7da2f5"];
-const OTHERS = ["#57606a", "#afb8c1"];
+const [LABELS, PANEL, TOP, ROW, BAR] = [220, 240, 84, 47, 12];
+const OURS = ["#1e3a8a", "#3b6fe8", "#a5bff8"];
+const OTHERS = ["#3d444d", "#818b98", "#c8d1da"];
 
 const text = (x: number, y: number, content: string, attributes = "") =>
   `<text x="${x.toFixed(1)}" y="${y}" ${attributes}>${content}</text>`;
@@ -10,14 +11,16 @@ const text = (x: number, y: number, content: string, attributes = "") =>
 const bar = (x: number, y: number, width: number, colour = "") =>
   `<rect x="${x}" y="${y}" width="${width.toFixed(1)}" height="${BAR}" fill="${colour}"/>`;
 
-/** Returns an SVG of the best times: a panel for each level, a bar for each contender and browser. */
+/** Returns an SVG of the median times: a panel for each level, a bar for each contender and browser. */
 export function drawChart(heats: Heat[]): string {
   const levels = [...new Set(heats.map(({ level }) => level))];
   const browsers = [...new Set(heats.map(({ browser }) => browser))];
   const [first] = heats as [Heat];
-  const names = [...first.samples.keys()].sort((a, b) => best(first, a) - best(first, b));
+  const names = [...first.samples.keys()]
+    .filter((name) => name !== WARM && name !== WARM_ORDINARY)
+    .sort((a, b) => medianSeconds(first, a) - medianSeconds(first, b));
   const [width, height] = [LABELS + levels.length * PANEL, TOP + names.length * ROW + 8];
-  const title = "Seconds for one hash (shorter is better)";
+  const title = "Median seconds for one hash (shorter is better)";
 
   const legend = browsers.flatMap((browser, i) => [
     bar(16 + i * 150, 38, BAR, OURS[i]),
@@ -25,16 +28,16 @@ export function drawChart(heats: Heat[]): string {
     text(46 + i * 150, 48, browser),
   ]);
   const labels = names.map((name, row) =>
-    text(LABELS - 10, TOP + row * ROW + 17, name, 'text-anchor="end"'),
+    text(LABELS - 10, TOP + row * ROW + 23, name, 'text-anchor="end"'),
   );
   const panels = levels.flatMap((level, column) => {
     const own = heats.filter((heat) => heat.level === level);
-    const times = own.flatMap((heat) => names.map((name) => best(heat, name)));
+    const times = own.flatMap((heat) => names.map((name) => medianSeconds(heat, name)));
     const scale = (PANEL - 56) / Math.max(...times.filter(Number.isFinite));
     const left = LABELS + column * PANEL;
     const bars = names.flatMap((name, row) =>
       own.flatMap((heat, i) => {
-        const [seconds, y] = [best(heat, name), TOP + row * ROW + i * (BAR + 1)];
+        const [seconds, y] = [medianSeconds(heat, name), TOP + row * ROW + i * (BAR + 1)];
         if (!Number.isFinite(seconds)) return [text(left, y + 10, "not run", 'font-size="11"')];
         return [
           bar(left, y, seconds * scale, (name.startsWith("Clipaha") ? OURS : OTHERS)[i]),

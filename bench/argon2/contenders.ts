@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { argon2Params, canonicalInput, LEVELS } from "../../lib/scheme/index.ts";
 import { ROOT } from "../../scripts/shell.js";
-import { type BrowserName, launch } from "../../tests/support/browsers.ts";
+import { type EngineName, launch } from "../../tests/support/browsers.ts";
 import { watchMemory } from "../../tests/support/memory.ts";
 import { until } from "../../tests/support/processes.ts";
 import {
@@ -75,7 +75,7 @@ export async function serveContenders(): Promise<Site> {
   return serve(routes, { headers: ISOLATED });
 }
 
-export async function openArena(name: BrowserName, site: Site): Promise<Arena> {
+export async function openArena(name: EngineName, site: Site): Promise<Arena> {
   const browser = await launch(name);
   const page = await browser.newPage();
 
@@ -102,7 +102,7 @@ export async function openArena(name: BrowserName, site: Site): Promise<Arena> {
   }
 
   return {
-    version: (await browser.version()).replace(/^.*\/(\d+).*/, "$1"),
+    version: (await browser.version()).replace(/^.*\/(\d\.\d+|\d+).*/, "$1"),
     contenders: new Map<string, (task: Task) => Promise<Sample>>([
       [ONE_THREAD, onFreshPage((task) => call("hash", task, 1))],
       [ALL_THREADS, onFreshPage((task) => call("hash", task, availableParallelism()))],

@@ -23,16 +23,18 @@ export interface Heat {
 const values = (heat: Heat, name: string, key: "seconds" | "peakMiB" | "pauseMs") =>
   (heat.samples.get(name) ?? []).map((sample) => sample[key] ?? NaN);
 
-export const best = (heat: Heat, name: string) => Math.min(...values(heat, name, "seconds"));
-export const bestPeer = (heat: Heat) => Math.min(...PEERS.map((peer) => best(heat, peer)));
+/** A contender's median time. Infinite if it has none, so that it sorts last. */
+export const medianSeconds = (heat: Heat, name: string) =>
+  median(values(heat, name, "seconds")) || Infinity;
 
-/** How many times as long `slow` takes as `fast`, by their best in the rounds that both ran. */
+export const fastestPeer = (heat: Heat) =>
+  PEERS.reduce((a, b) => (medianSeconds(heat, b) < medianSeconds(heat, a) ? b : a));
+
+/** How many times as long `slow` takes as `fast`, by their medians in the rounds that both ran. */
 function ratio(heat: Heat, slow: string, fast: string): number {
   const [a, b] = [values(heat, slow, "seconds"), values(heat, fast, "seconds")];
-  return Math.min(...a.slice(0, b.length)) / Math.min(...b.slice(0, a.length));
+  return median(a.slice(0, b.length)) / median(b.slice(0, a.length));
 }
-
-const fastestPeer = (heat: Heat) => PEERS.find((peer) => best(heat, peer) === bestPeer(heat)) ?? "";
 
 const show = (value: number, digits: number) =>
   Number.isFinite(value) ? value.toFixed(digits) : "n/a";
@@ -46,20 +48,18 @@ export function printTimes(heats: Heat[]): void {
       name,
       ...own.flatMap((heat) => {
         const seconds = values(heat, name, "seconds");
-        if (seconds.length === 0) return ["n/a", "", "", ""];
+        if (seconds.length === 0) return ["n/a", "", ""];
         return [
-          show(best(heat, name), 2),
           `${show(median(seconds), 2)} (${seconds.length})`,
-          show(best(heat, name) / best(heat, ALL_THREADS), 2),
+          `${show(Math.min(...seconds), 2)} to ${show(Math.max(...seconds), 2)}`,
           show(Math.max(...values(heat, name, "peakMiB")), 0),
         ];
       }),
     ]);
   });
   const columns = browsers.flatMap((browser) => [
-    `${browser}: best, s`,
-    "median (runs)",
-    "ratio",
+    `${browser}: median, s (rounds)`,
+    "range",
     "peak MiB",
   ]);
   printTable("Time for one hash", ["level", "contender", ...columns], rows);
