@@ -22,7 +22,7 @@ const ALL = process.argv.includes("--all");
 const QUICK = process.argv.includes("--quick");
 
 /** Without --all, Firefox repeats only the suites that follow a password from end to end. */
-const FIREFOX_SUITES = ALL ? [""] : ["extension-login", "extension-manifest", "ui-password-life"];
+const FIREFOX_SUITES = ["extension-login", "extension-manifest", "ui-password-life"];
 
 /** How a file's name and a Python test's marker say that only --all runs it. */
 const SLOW_FILE = ".slow.test.js";
@@ -67,18 +67,28 @@ const QUICK_STEPS: Record<string, Step> = {
   ...CHECKS,
 };
 
+/** Every browser suite, as two steps that can run side by side. */
+function inHalves(browser: string): Record<string, Step> {
+  const env = { BROWSERS: browser.toLowerCase() };
+  return {
+    [`${browser}, first half`]: jest(`"tests/browser/[a-f]"`, env),
+    [`${browser}, second half`]: jest(`"tests/browser/[^a-f]"`, env),
+  };
+}
+
+const FIREFOX_PATHS = FIREFOX_SUITES.map((name) => `tests/browser/${name}`).join(" ");
+
 /** Taken in this order, so the longest come first. */
 const FULL_STEPS: Record<string, Step> = {
-  "Chromium, first half": jest(`"tests/browser/[a-f]"`, { BROWSERS: "chromium" }),
-  "Chromium, second half": jest(`"tests/browser/[^a-f]"`, { BROWSERS: "chromium" }),
+  ...inHalves("Chromium"),
+  ...(ALL && inHalves("Firefox")),
+  ...(ALL && { mutations: jest("tests/threat-model/mutations") }),
   "Python servers": pytest("tests --ignore=tests/host --ignore=tests/device"),
-  Firefox: jest(FIREFOX_SUITES.map((name) => `tests/browser/${name}`).join(" "), {
-    BROWSERS: "firefox",
-  }),
+  ...(!ALL && { Firefox: jest(FIREFOX_PATHS, { BROWSERS: "firefox" }) }),
+  packages: jest("tests/packages", ALL ? {} : { BROWSERS: "chromium" }),
   "native host": pytest("tests/host"),
   device: pytest("tests/device"),
-  "unit tests": jest("tests/lib tests/extension tests/threat-model"),
-  packages: jest("tests/packages", ALL ? {} : { BROWSERS: "chromium" }),
+  "unit tests": jest(`tests/lib tests/extension "tests/threat-model/(?!mutations)"`),
   ESLint: { command: "eslint --max-warnings 0 ." },
   "web-ext lint": { command: "web-ext lint --source-dir dist/firefox" },
   ...CHECKS,
