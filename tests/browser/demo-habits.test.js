@@ -2,12 +2,12 @@
 import { launch } from "../support/browsers.ts";
 import { FIELDS, fillForm, PASSWORD, signedInAs, startDemo, submitForm } from "../support/demo.ts";
 import { until } from "../support/processes.ts";
-import { describeBrowsers } from "../support/programs.ts";
+import { describeEngines } from "../support/programs.ts";
 
 const ANN = "ann@example.com";
 const FINGER = 44;
 
-describeBrowsers("the demo, under ordinary habits", (name) => {
+describeEngines("the demo, under ordinary habits", (name) => {
   let browser, page, demo;
 
   const text = (selector, tab = page) => tab.$eval(selector, (element) => element.textContent);

@@ -1,9 +1,9 @@
 import { launch } from "../support/browsers.ts";
 import { startDemo } from "../support/demo.ts";
 import { until } from "../support/processes.ts";
-import { describeBrowsers } from "../support/programs.ts";
+import { describeEngines } from "../support/programs.ts";
 
-describeBrowsers("the page that times the levels", (name) => {
+describeEngines("the page that times the levels", (name) => {
   let browser, demo;
   beforeAll(async () => void ([browser, demo] = await Promise.all([launch(name), startDemo()])));
   afterAll(() => Promise.all([browser?.close(), demo?.stop()]));

@@ -17,7 +17,7 @@ import {
 } from "../support/demo.ts";
 import { leaks } from "../support/leaks.ts";
 import { scratch } from "../support/processes.ts";
-import { describeBrowsers } from "../support/programs.ts";
+import { describeEngines } from "../support/programs.ts";
 
 const ANN = "ann@example.com";
 const ANNE = "anne@example.org";
@@ -31,7 +31,7 @@ const python = (...args) => execFileSync(PYTHON, args, { encoding: "utf8" }).tri
 const NEXT_CODE =
   "import pyotp, sys, time; print(pyotp.TOTP(sys.argv[1]).at(int(time.time()) + 30))";
 
-describeBrowsers("the demo", (name) => {
+describeEngines("the demo", (name) => {
   let browser, page, demo, posts;
 
   const text = (selector = "main") => page.$eval(selector, (element) => element.textContent);

@@ -37,6 +37,9 @@ function environment({ sharedMemory = true, webAssembly = true, jit = true }: We
   };
 }
 
+/** Ends a command when this process ends, even if that is killed. */
+const TIED = ["--pdeathsig", "TERM"];
+
 /** The driver cannot choose a port itself. */
 async function freePort(): Promise<number> {
   const server = createServer();
@@ -65,13 +68,13 @@ export async function launchWebKit(options: BrowserOptions & WebKitOptions): Pro
     const proxy = await startLoopbackProxy();
     running.push(proxy);
     const screen = ["-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp"];
-    const display = await start("Xvfb", screen, { ready: /^(\d+)\n/m });
+    const display = await start("setpriv", [...TIED, "Xvfb", ...screen], { ready: /^(\d+)\n/m });
     running.push(display);
 
     const port = await freePort();
-    const [program, ...args] = [...(options.wrapper ?? []), path, `--port=${port}`];
+    const command = [...TIED, ...(options.wrapper ?? []), path, `--port=${port}`];
     const env = { ...environment(options), DISPLAY: `:${display.match[1]}`, ...options.env };
-    const driver = await start(program, args, { ready: /^/, env });
+    const driver = await start("setpriv", command, { ready: /^/, env });
     running.push(driver);
     const url = `http://127.0.0.1:${port}`;
     await until(() => fetch(`${url}/status`).catch(() => false));
