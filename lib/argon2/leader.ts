@@ -61,12 +61,14 @@ export function createLeader(
     let chosen: LoadedEngine | undefined;
     try {
       const [engine, argon2id] = (chosen = await chooseEngine(job, signal));
-      let reported = -1;
+      let [reported, reportedAt] = [-1, 0];
       const onProgress = (fraction: number) => {
         // This is the only way to stop noble.
         if (signal.aborted) throw new Error("Cancelled.");
-        if (fraction - reported >= 0.01)
-          tell({ type: "progress", engine, fraction: (reported = fraction) });
+        // With no JIT, a hundredth of the work can take so long that silence would pass for death.
+        if (fraction - reported < 0.01 && performance.now() - reportedAt < 1000) return;
+        [reported, reportedAt] = [fraction, performance.now()];
+        tell({ type: "progress", engine, fraction });
       };
       onProgress(0);
       tell({ type: "done", engine, tag: await argon2id(job.params, onProgress) });

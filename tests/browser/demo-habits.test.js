@@ -60,7 +60,10 @@ describeEngines("the demo, under ordinary habits", (name) => {
     expect(await page.$$("[name=digest]")).toHaveLength(1);
   });
 
-  test("on a phone's width, every target fits a finger and nothing overflows", async () => {
+  // WebKit's driver can neither make a window that narrow nor run a script before a page's own.
+  const unlessWebKit = name === "webkit" ? test.skip : test;
+
+  unlessWebKit("on a phone's width, every target fits a finger and nothing overflows", async () => {
     await page.setViewport({ width: 360, height: 740 });
     const faults = [];
     for (const path of ["/", "/login", "/account", "/totp", "/mailbox", "/levels", "/nowhere"]) {
@@ -89,19 +92,22 @@ describeEngines("the demo, under ordinary habits", (name) => {
     expect(await text(".notice")).toContain("signed out");
   }, 300_000);
 
-  test("the levels page keeps the reason why a level failed beside its advice", async () => {
-    // A device that has the memory for the first level only.
-    await page.evaluateOnNewDocument(() => {
-      async function hash({ level }) {
-        await new Promise((resolve) => setTimeout(resolve, 20));
-        if (level !== "low") throw new Error("There is not enough memory.");
-      }
-      Object.defineProperty(window, "Clipaha", { get: () => ({ hash }), set() {} });
-    });
-    await page.goto(demo.url("/levels"));
-    await page.click("#start");
-    await until(async () => (await text("#advice")).includes("low"));
-    await page.select("#patience", "20");
-    expect(await text("#advice")).toMatch(/medium level failed.*not enough memory.*Choose low/);
-  });
+  unlessWebKit(
+    "the levels page keeps the reason why a level failed beside its advice",
+    async () => {
+      // A device that has the memory for the first level only.
+      await page.evaluateOnNewDocument(() => {
+        async function hash({ level }) {
+          await new Promise((resolve) => setTimeout(resolve, 20));
+          if (level !== "low") throw new Error("There is not enough memory.");
+        }
+        Object.defineProperty(window, "Clipaha", { get: () => ({ hash }), set() {} });
+      });
+      await page.goto(demo.url("/levels"));
+      await page.click("#start");
+      await until(async () => (await text("#advice")).includes("low"));
+      await page.select("#patience", "20");
+      expect(await text("#advice")).toMatch(/medium level failed.*not enough memory.*Choose low/);
+    },
+  );
 });

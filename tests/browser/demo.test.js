@@ -65,11 +65,14 @@ describeEngines("the demo", (name) => {
     await follow("main [type=submit]");
   }
 
-  beforeAll(async () => {
-    browser = await launch(name);
+  async function relaunch(options) {
+    await browser?.close();
+    browser = await launch(name, options);
     page = await browser.newPage();
     page.setDefaultTimeout(100_000);
-  });
+  }
+
+  beforeAll(() => relaunch());
   afterEach(close);
   afterAll(() => browser?.close());
 
@@ -163,6 +166,8 @@ describeEngines("the demo", (name) => {
   }, 300_000);
 
   test("on plain HTTP it works and sends no password, with or without the script", async () => {
+    // WebKitGTK would share memory even there, as Safari does not.
+    if (name === "webkit") await relaunch({ sharedMemory: false });
     await open();
     await visit(posts.url("/register", "a.test"), { username: ANN, newPassword: PASSWORD });
     await visit(await demo.mailedLink(ANN), { username: ANN, password: PASSWORD });
@@ -173,7 +178,7 @@ describeEngines("the demo", (name) => {
     expect(leaked(PASSWORD)).toEqual([]);
   }, 300_000);
 
-  // The pages are the same in both browsers.
+  // The pages are the same in every browser.
   if (name === "chromium") {
     test("its pages break no rule of axe or of their own CSP, light or dark", async () => {
       await open();
