@@ -3,6 +3,7 @@
 
 import { createApi, type OnDemandFile } from "./api.ts";
 import { isolatedFrame } from "./argon2/frame.ts";
+import { tabMemoryRisk } from "./argon2/memory-risk.ts";
 
 export type { AttachOptions, CredentialsOptions, ReportOptions } from "./form/page-forms.ts";
 export type { TextKey, Texts } from "./form/texts.ts";
@@ -31,6 +32,7 @@ const api = createApi(
     workers: [() => new Worker(new URL("./worker.js", import.meta.url), { type: "module" })],
     locate,
     frame: isolatedFrame(),
+    risk: tabMemoryRisk(globalThis),
   },
   () => import("./password-strength.ts"),
 );

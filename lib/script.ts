@@ -2,6 +2,7 @@
 
 import type { ScriptHost } from "./api.ts";
 import { isolatedFrame } from "./argon2/frame.ts";
+import { tabMemoryRisk } from "./argon2/memory-risk.ts";
 import { serve } from "./argon2/serve.ts";
 
 /** The build wraps the whole script in a function of this name. */
@@ -54,7 +55,8 @@ export function runScript(
     tag?.dataset.frame ??
       (isSameOrigin ? locate("clipaha-frame.html") : files["clipaha-frame.html"]),
   );
-  main({ workers: isSameOrigin ? [fromAddress, fromCopy] : [fromCopy], locate, frame });
+  const workers = isSameOrigin ? [fromAddress, fromCopy] : [fromCopy];
+  main({ workers, locate, frame, risk: tabMemoryRisk(self) });
   // A password that the browser has filled in is submitted without a key press to prepare on.
   if (document.querySelector("[data-clipaha]")) frame.open();
 }

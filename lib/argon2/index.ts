@@ -5,7 +5,7 @@ import { checkRun, runError } from "./errors.ts";
 import type { GpuFirst } from "./gpu-first.ts";
 import { measure } from "./kernel.ts";
 import { GROUP, MAX_THREADS } from "./layout.ts";
-import type { Capacity, JobReport, StartJob } from "./messages.ts";
+import type { Capacity, FaultCode, JobReport, StartJob } from "./messages.ts";
 import type { Argon2, Argon2Runtime, RunOptions, RunResult } from "./types.ts";
 import { startWorkerGroup, type WorkerGroup } from "./worker-group.ts";
 
@@ -65,8 +65,12 @@ export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon
     return Math.min(wanted || 1, Math.ceil(lanes / GROUP), MAX_THREADS);
   }
 
-  function becomeCold() {
-    if (state.name !== "cold") state.group.end();
+  const isRisky = (memoryKiB: number) => runtime.risk?.isSafe(memoryKiB) === false;
+
+  function becomeCold(fault?: FaultCode) {
+    if (state.name === "cold") return;
+    state.group.end();
+    runtime.risk?.released(fault === "out-of-memory");
     state = { name: "cold" };
   }
 
@@ -74,6 +78,7 @@ export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon
     const fits = ({ threads, blocks }: Capacity) =>
       threads >= need.threads && blocks >= need.blocks;
     if (state.name !== "cold" && !fits(state.group.capacity)) becomeCold();
+    if (state.name === "cold") runtime.risk?.taken(need.blocks);
     state = { name, group: state.name === "cold" ? startWorkerGroup(runtime, need) : state.group };
     return state.group;
   }
@@ -87,7 +92,7 @@ export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon
   const onWorkers: StartJob = (job, onReport) => {
     const [, blocks] = measure(job.params);
     become("running", { threads: job.threads, blocks }).run(job, (report) => {
-      if (report.type === "fault") becomeCold();
+      if (report.type === "fault") becomeCold(report.fault);
       onReport(report);
     });
     return () => {
@@ -99,6 +104,7 @@ export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon
     async run(params, options = {}) {
       checkRun(params, options);
       const { signal, early } = options;
+      if (early && isRisky(params.memoryKiB)) throw runError("out-of-memory", params, undefined);
       const fallbacks = {
         "argon2-browser": runtime.locate("clipaha-argon2-browser.js"),
         noble: runtime.locate("clipaha-noble.js"),
@@ -142,6 +148,7 @@ export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon
     },
 
     warm(memoryKiB) {
+      if (isRisky(memoryKiB)) return () => undefined;
       const holder = { memoryKiB };
       holders.add(holder);
       if (state.name !== "running") becomeIdle();

@@ -41,6 +41,7 @@ export interface Plan extends Shape {
 
 const EMPTY_MODULE = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 const WASM_PAGE = 65536;
+const SPARE_BYTES = 32 * 2 ** 20;
 const HAS_MAXIMUM = 1;
 const IS_SHARED = 2;
 const CLAIMED = 0;
@@ -68,10 +69,19 @@ export async function compile(shared: boolean): Promise<WebAssembly.Module> {
   return WebAssembly.compile(binary);
 }
 
-/** Returns memory for `blocks` blocks. Throws a RangeError if it cannot be had. */
+/**
+ * Returns memory for `blocks` blocks. Throws a RangeError if it cannot be had with room to spare:
+ * an engine can refuse this request, but ends the tab when it cannot meet a small one of its own.
+ */
 export function allocate(blocks: number, shared: boolean): WebAssembly.Memory {
   const pages = Math.ceil((LANE_BLOCKS + blocks * BLOCK) / WASM_PAGE);
-  return new WebAssembly.Memory({ initial: pages, maximum: pages, shared });
+  const room: ArrayBuffer & { transfer?(length: number): unknown } = new ArrayBuffer(SPARE_BYTES);
+  try {
+    return new WebAssembly.Memory({ initial: pages, maximum: pages, shared });
+  } finally {
+    // This frees it now. An older browser waits for a garbage collection.
+    room.transfer?.(0);
+  }
 }
 
 /** The length of a lane (RFC 9106, section 3.2), and the blocks that whole groups of them take. */

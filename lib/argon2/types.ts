@@ -10,7 +10,10 @@ export interface RunOptions {
    * one that is stored locks its owner out.
    */
   gpu?: boolean;
-  /** For a hash that nobody waits for yet: it fails where it would have to run on this thread. */
+  /**
+   * For a hash that nobody waits for yet: it fails where it would have to run on this thread, or
+   * where its memory might end the tab.
+   */
   early?: boolean;
   /** Cancels the hash, waiting or running. */
   signal?: AbortSignal;
@@ -55,6 +58,15 @@ export interface IsolatedFrame {
   close(): void;
 }
 
+/** Says whether memory may be spent on a hash that nobody has asked for yet. */
+export interface MemoryRisk {
+  isSafe(memoryKiB: number): boolean;
+  /** Workers have started with this much memory. */
+  taken(memoryKiB: number): void;
+  /** Those workers have ended, and the page has lived to see it. */
+  released(wasTooMuch: boolean): void;
+}
+
 export type EngineFile = "clipaha-argon2-browser.js" | "clipaha-noble.js" | "clipaha-webgpu.js";
 
 export interface Argon2Runtime {
@@ -64,6 +76,8 @@ export interface Argon2Runtime {
   locate(file: EngineFile): string;
   /** Hashes on every core where this thread cannot share memory. */
   frame?: IsolatedFrame;
+  /** Without it, any amount counts as safe. */
+  risk?: MemoryRisk;
   /** The default is `navigator.hardwareConcurrency`. */
   cores?: number;
 }

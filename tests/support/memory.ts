@@ -1,5 +1,6 @@
 // A program's resident memory, with that of the processes it started, as Linux reports it.
 
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 
 export const CAN_MEASURE_MEMORY = existsSync("/proc/self/clear_refs");
@@ -28,7 +29,7 @@ export function commandOf(pid: number): string[] {
   return unlessGone(() => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0"));
 }
 
-function mebibytes(pid: number, field: "VmRSS" | "VmHWM" | "RssAnon"): number {
+function mebibytes(pid: number, field: "VmRSS" | "VmHWM" | "RssAnon" | "VmData"): number {
   const lines = unlessGone(() => readFileSync(`/proc/${pid}/status`, "utf8").split("\n"));
   return Number(/\d+/.exec(lines.find((line) => line.startsWith(field)) ?? "")?.[0] ?? 0) / 1024;
 }
@@ -43,6 +44,8 @@ export interface MemoryWatch {
   now(): number;
   /** The same, at its highest. */
   peak(): number;
+  /** The id of the process that `now` describes. */
+  largest(): number | undefined;
 }
 
 /** Starts to watch the processes that `root` has now. The kernel keeps the peak, so nothing polls. */
@@ -57,5 +60,22 @@ export function watchMemory(root: number): MemoryWatch {
     start.length > 0
       ? Math.max(...start.map(({ pid, size }) => mebibytes(pid, field) - size))
       : NaN;
-  return { now: () => growth("VmRSS"), peak: () => growth("VmHWM") };
+  function largest() {
+    const grown = start.map(({ pid, size }) => ({ pid, by: mebibytes(pid, "VmRSS") - size }));
+    return grown.sort((a, b) => b.by - a.by)[0]?.pid;
+  }
+  return { now: () => growth("VmRSS"), peak: () => growth("VmHWM"), largest };
+}
+
+/**
+ * Makes the system refuse each process that `root` has now any memory beyond `room` MiB more than it
+ * has. Returns a function that lifts the caps.
+ */
+export function capMemory(root: number, room: number): () => void {
+  const processes = family(root);
+  // Only the soft limit, which needs no privilege to raise again.
+  const limit = (pid: number, bytes: number | "unlimited") =>
+    spawnSync("prlimit", [`--pid=${pid}`, `--data=${bytes}:`]);
+  for (const pid of processes) limit(pid, Math.ceil(mebibytes(pid, "VmData") + room) * 2 ** 20);
+  return () => processes.forEach((pid) => limit(pid, "unlimited"));
 }
