@@ -24,6 +24,9 @@ const QUICK = process.argv.includes("--quick");
 /** Without --all, Firefox repeats only the suites that follow a password from end to end. */
 const FIREFOX_SUITES = ["extension-login", "extension-manifest", "ui-password-life"];
 
+/** Likewise WebKit, which takes no extension, runs only what is particular to it and the demo. */
+const WEBKIT_SUITES = ["webkit", "demo.test"];
+
 /** How a file's name and a Python test's marker say that only --all runs it. */
 const SLOW_FILE = ".slow.test.js";
 const SLOW_MARKER = "pytest.mark.slow";
@@ -33,11 +36,21 @@ function jest(paths: string, env: Record<string, string> = {}): Step {
   return { command: `npm run -s jest -- ${paths}${selection}`, env, again: "--onlyFailures" };
 }
 
+const inBrowser = (browser: string, suites: string[]) =>
+  jest(suites.map((name) => `tests/browser/${name}`).join(" "), { BROWSERS: browser });
+
 function pytest(paths: string, program = "pytest"): Step {
   const selection = ALL ? "" : ` -m "not slow"`;
   // Steps run side by side, so each remembers its failures in its own temporary folder.
   const command = `${program} -q -o cache_dir=$TMPDIR/cache ${paths}${selection}`;
   return { command, again: "--last-failed" };
+}
+
+/** Jest fails a file in which it finds no test, so WebKit gets only the files that have one for it. */
+function suitesOfEveryEngine(): string[] {
+  return filesUnder("tests/browser").filter((name) =>
+    /describeEngines|ENGINES/.test(readFileSync(join(ROOT, "tests/browser", name), "utf8")),
+  );
 }
 
 function leftToAll(): string[] {
@@ -46,8 +59,12 @@ function leftToAll(): string[] {
     if (path.endsWith(SLOW_FILE)) return [path];
     const text = readFileSync(join(ROOT, "tests", path), "utf8");
     if (text.includes(SLOW_MARKER)) return [`${path}: what it marks as slow`];
-    const ranInFirefox = FIREFOX_SUITES.some((name) => path.startsWith(`browser/${name}`));
-    return text.includes("describeBrowsers") && !ranInFirefox ? [`${path}: in Firefox`] : [];
+    const isOneOf = (names: string[]) => names.some((name) => path.startsWith(`browser/${name}`));
+    const browsers = [
+      /describe(Browsers|Engines)/.test(text) && !isOneOf(FIREFOX_SUITES) && "Firefox",
+      text.includes("describeEngines") && !isOneOf(WEBKIT_SUITES) && "WebKit",
+    ].filter(Boolean);
+    return browsers.length > 0 ? [`${path}: in ${browsers.join(" and ")}`] : [];
   });
 }
 
@@ -62,7 +79,7 @@ const CHECKS: Record<string, Step> = {
 /** The rules of each part, and one login from end to end. */
 const QUICK_STEPS: Record<string, Step> = {
   "unit tests": jest("tests/extension tests/lib/s tests/threat-model"),
-  "one login": jest("tests/browser/demo.test", { BROWSERS: "chromium" }),
+  "one login": inBrowser("chromium", ["demo.test"]),
   "Python's Site": pytest("tests/server/test_site.py tests/server/test_login.py"),
   ...CHECKS,
 };
@@ -76,15 +93,14 @@ function inHalves(browser: string): Record<string, Step> {
   };
 }
 
-const FIREFOX_PATHS = FIREFOX_SUITES.map((name) => `tests/browser/${name}`).join(" ");
-
 /** Taken in this order, so the longest come first. */
 const FULL_STEPS: Record<string, Step> = {
   ...inHalves("Chromium"),
   ...(ALL && inHalves("Firefox")),
   ...(ALL && { mutations: jest("tests/threat-model/mutations") }),
   "Python servers": pytest("tests --ignore=tests/host --ignore=tests/device"),
-  ...(!ALL && { Firefox: jest(FIREFOX_PATHS, { BROWSERS: "firefox" }) }),
+  ...(!ALL && { Firefox: inBrowser("firefox", FIREFOX_SUITES) }),
+  WebKit: inBrowser("webkit", ALL ? suitesOfEveryEngine() : WEBKIT_SUITES),
   packages: jest("tests/packages", ALL ? {} : { BROWSERS: "chromium" }),
   "native host": pytest("tests/host"),
   device: pytest("tests/device"),

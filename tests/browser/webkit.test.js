@@ -2,7 +2,7 @@
 /* global Clipaha */
 
 import { argon2id } from "hash-wasm";
-import { launch } from "../support/browsers.ts";
+import { ENGINES, launch } from "../support/browsers.ts";
 import { inputOf, SAMPLE } from "../support/engines.js";
 import { until } from "../support/processes.ts";
 import { describeWith } from "../support/programs.ts";
@@ -64,7 +64,11 @@ function loginPage(options, headers) {
   return rig;
 }
 
-describeWith(["webkit", "Xvfb"], "WebKit", () => {
+const describeWebKit = ENGINES.includes("webkit")
+  ? (body) => describeWith(["webkit", "Xvfb"], "WebKit", body)
+  : (body) => describe.skip("WebKit", body);
+
+describeWebKit(() => {
   describe.each([
     ["an isolated page", { sharedMemory: true }, ISOLATED],
     ["an ordinary page", { sharedMemory: false }, {}],
