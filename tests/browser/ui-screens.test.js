@@ -542,6 +542,25 @@ describeWith([name], "the interface, with a scripted background", () => {
       expect(await generated()).toMatch(/^[a-z-]{80,}A7$/);
     });
 
+    test("is neither copied nor sent while another is being generated", async () => {
+      const policy = { minLength: 0, pattern: ".*", avoid: [] };
+      const screen = popup({ form: { ...change, purpose: "new-password", policy } });
+      await stage.show({ ...screen, press: ["Generate", "I wrote it down"], shows: "Type my own" });
+      const first = await generated();
+      const couldCopy = await page.evaluate(async () => {
+        const button = (text) =>
+          [...document.querySelectorAll("button")].find((each) => each.textContent === text);
+        button("Another").click();
+        await new Promise((resolve) => setTimeout(resolve));
+        button("Set password").click();
+        return !button("Copy").disabled;
+      });
+      await until(async () => (await generated()) !== first);
+      await ui.click("Set password");
+      await ui.waitForText("write it down");
+      expect([couldCopy, await stage.sent("new-password")]).toEqual([false, []]);
+    });
+
     test("that the site has rejected is deleted when the user says so", async () => {
       await stage.show(SCREENS["change rejected"]);
       await stage.change({ replies: { "answer-save": ok() } });

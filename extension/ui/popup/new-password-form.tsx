@@ -68,11 +68,14 @@ async function typingMistake(
 type Generated = Omit<Draft, "username">;
 
 interface GeneratedPasswordProps extends Generated {
+  /** Another password is on its way. */
+  isStale: boolean;
   generate: (recipe: Recipe) => unknown;
   discard: () => void;
 }
 
-function GeneratedPassword({ recipe, password, generate, discard }: GeneratedPasswordProps) {
+function GeneratedPassword(props: GeneratedPasswordProps) {
+  const { recipe, password, isStale, generate, discard } = props;
   const id = useId();
   const [copied, setCopied] = useState<string>();
   const other = recipe === "words" ? "characters" : "words";
@@ -84,7 +87,7 @@ function GeneratedPassword({ recipe, password, generate, discard }: GeneratedPas
         {password}
       </output>
       <Actions>
-        <Button class="link" onClick={copy}>
+        <Button class="link" disabled={isStale} onClick={copy}>
           {t(copied === password ? "copied" : "copy")}
         </Button>
         <Button class="link" onClick={() => generate(recipe)}>
@@ -93,7 +96,7 @@ function GeneratedPassword({ recipe, password, generate, discard }: GeneratedPas
         <Button class="link" onClick={() => generate(other)}>
           {t(`recipe_${other}`)}
         </Button>
-        <Button class="link" onClick={discard}>
+        <Button class="link" disabled={isStale} onClick={discard}>
           {t("typeMyOwn")}
         </Button>
       </Actions>
@@ -147,10 +150,20 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
   const known = [username, ...target.aliases, target.id, ...(form.policy?.avoid ?? [])];
   useGuardOver(offers.entries);
 
-  async function generate(recipe: Recipe): Promise<void> {
-    const { generatePassword } = await import("./password-generator.ts");
-    setGenerated({ recipe, password: await generatePassword(recipe, form.policy) });
+  // A page's pattern makes both slow. If they overlapped, the site could get another password than
+  // the one that the user has copied.
+  const [task, setTask] = useState<"generating" | "sending">();
+  async function alone<T>(name: typeof task, work: () => Promise<T>): Promise<T | undefined> {
+    if (task) return undefined;
+    setTask(name);
+    return work().finally(() => setTask(undefined));
   }
+
+  const generate = (recipe: Recipe) =>
+    alone("generating", async () => {
+      const { generatePassword } = await import("./password-generator.ts");
+      setGenerated({ recipe, password: await generatePassword(recipe, form.policy) });
+    });
 
   async function submit(filled: Filled): Promise<Mistake | undefined> {
     if (saveIn === UNDECIDED) return { message: t("keepInUndecided") };
@@ -178,7 +191,7 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
   return (
     <CheckedForm
       label={useFillLabel(form)}
-      submit={submit}
+      submit={(filled) => alone("sending", () => submit(filled))}
       beside={<Hint>{t("privateHint")}</Hint>}
     >
       <Field
@@ -201,7 +214,12 @@ export function NewPasswordForm({ form, offers }: { form: FormState; offers: Man
         />
       )}
       {generated ? (
-        <GeneratedPassword {...generated} generate={generate} discard={discard} />
+        <GeneratedPassword
+          {...generated}
+          isStale={task === "generating"}
+          generate={generate}
+          discard={discard}
+        />
       ) : (
         <>
           <Field label="newPassword" type="password" value={typed} onText={setTyped} likely>
