@@ -104,9 +104,12 @@ export function createEarlyWork(
   form: HTMLFormElement,
   provider: Provider,
   hasher: TypedHasher,
+  isSubmitting: () => boolean,
 ): EarlyWork {
   /** Aborts at the next edit or submission, which takes over from the last. */
   let lastEdit: AbortController | undefined;
+  /** Aborts once the hashes are forgotten. They may outlast a submission, as one that is refused. */
+  let keeping: AbortController | undefined;
   let restartAt = 0;
 
   /** Starts what is missing. A password that is `unfinished` is passed over, unless it may be whole. */
@@ -120,6 +123,9 @@ export function createEarlyWork(
   }
 
   function forget() {
+    if (isSubmitting()) return;
+    keeping?.abort();
+    keeping = undefined;
     work.standBack();
     hasher.keepOnly([]);
   }
@@ -131,7 +137,7 @@ export function createEarlyWork(
       work.standBack();
       hasher.keepOnly(plannedHashes(form).flatMap(({ inputs }) => inputs));
       const { signal } = (lastEdit = new AbortController());
-      onHidden(forget, signal);
+      if (!keeping) onHidden(forget, (keeping = new AbortController()).signal);
       const after = (delay: number, task: () => void) =>
         setTimeout(() => signal.aborted || task(), delay);
       // Even with no delay, the page's own handlers come first, and may rewrite the value.

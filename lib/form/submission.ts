@@ -90,7 +90,7 @@ function freshness(form: HTMLFormElement): () => boolean {
 export function controlForm(form: HTMLFormElement, provider: Provider): FormController {
   const view = unclobbered(form);
   const hasher = new TypedHasher(form, provider);
-  const early = createEarlyWork(form, provider, hasher);
+  const early = createEarlyWork(form, provider, hasher, () => !!attempt?.progress);
   const ours = () => isOptedIn(form) && provider.claim(form);
   const withholdNames = nameKeeper(form, ours);
   let attempt: SubmitAttempt | undefined;

@@ -147,6 +147,20 @@ describeEngines("while the user types", (name) => {
     expect(await asked()).toEqual(["ann slow"]);
   });
 
+  test("a page that is left after a refusal forgets its hashes", async () => {
+    await open(USER + NEW + REPEAT);
+    await rig.set({ user: "ann" });
+    await type("new", "pw");
+    await type("repeat", "px");
+    await rig.page.keyboard.press("Enter");
+    expect(await rig.error()).toMatchObject({ key: "passwords-differ" });
+    await rig.page.evaluate(() => dispatchEvent(new Event("pagehide")));
+    await rig.page.keyboard.press("Backspace");
+    await type("repeat", "w");
+    expect((await enter()).new_hash).toBe(hashOf("pw"));
+    expect(await asked()).toEqual(["ann pw", "ann pw"]);
+  });
+
   test("a hash that fails early is tried again only at submission", async () => {
     await open(USER + PASS + CODE);
     await rig.set({ user: "ann" });
