@@ -60,6 +60,8 @@ export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon
   let queue: Promise<unknown> = Promise.resolve();
   let state: State = { name: "cold" };
   const holders = new Set<{ memoryKiB: number }>();
+  /** If not, each early hash would fetch a worker anew, and so show the server each key. */
+  let keepsWorkers = true;
 
   function threadsFor(lanes: number, wanted = runtime.cores ?? navigator.hardwareConcurrency) {
     return Math.min(wanted || 1, Math.ceil(lanes / GROUP), MAX_THREADS);
@@ -78,12 +80,16 @@ export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon
     const fits = ({ threads, blocks }: Capacity) =>
       threads >= need.threads && blocks >= need.blocks;
     if (state.name !== "cold" && !fits(state.group.capacity)) becomeCold();
-    if (state.name === "cold") runtime.risk?.taken(need.blocks);
-    state = { name, group: state.name === "cold" ? startWorkerGroup(runtime, need) : state.group };
+    state = { name, group: state.name === "cold" ? startGroup(need) : state.group };
     return state.group;
   }
 
-  function becomeIdle() {
+  function startGroup(capacity: Capacity): WorkerGroup {
+    runtime.risk?.taken(capacity.blocks);
+    return startWorkerGroup(runtime, capacity, (isReusable) => (keepsWorkers = isReusable));
+  }
+
+  function becomeIdle(): void {
     if (holders.size === 0) return becomeCold();
     const blocks = Math.max(...[...holders].map(({ memoryKiB }) => memoryKiB));
     become("warm", { threads: threadsFor(LANES), blocks }).rest();
@@ -105,6 +111,7 @@ export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon
       checkRun(params, options);
       const { signal, early } = options;
       if (early && isRisky(params.memoryKiB)) throw runError("out-of-memory", params, undefined);
+      if (early && !keepsWorkers) throw runError("failed", params, "No worker can be kept.");
       const fallbacks = {
         "argon2-browser": runtime.locate("clipaha-argon2-browser.js"),
         noble: runtime.locate("clipaha-noble.js"),

@@ -3,8 +3,8 @@
 
 import type { MemoryRisk } from "./types.ts";
 
-/** In sessionStorage, which outlives a tab's process: a note of the KiB that workers hold. */
-const IN_USE = "clipaha-memory";
+/** In sessionStorage, which outlives a tab's process: the KiB that workers hold, or that were too many. */
+const NOTE = "clipaha-memory";
 /** The most of a device's memory that typing may take. */
 const SAFE_SHARE = 1 / 4;
 const KIB_PER_GIB = 2 ** 20;
@@ -16,7 +16,8 @@ interface Tab extends Pick<Window, "sessionStorage" | "addEventListener"> {
 
 /** Memory is unsafe if the device is small, or if as much or less was too much for this tab. */
 export function tabMemoryRisk(tab: Tab): MemoryRisk {
-  let heldKiB: number | undefined;
+  let heldKiB = 0;
+  let fatalKiB: number | undefined;
 
   /** Storage may be forbidden or full, and a worker has none. Nothing is remembered then. */
   function withStorage<T>(use: (storage: Storage) => T): T | undefined {
@@ -27,25 +28,31 @@ export function tabMemoryRisk(tab: Tab): MemoryRisk {
     }
   }
 
-  const removeNote = () => withStorage((storage) => storage.removeItem(IN_USE));
+  /** A note that an earlier page left says that its workers ran out of memory, or that the tab did. */
+  const fatal = () =>
+    (fatalKiB ??= Number(withStorage((storage) => storage.getItem(NOTE)) ?? Infinity));
+
+  function note(memoryKiB: number) {
+    withStorage((storage) =>
+      memoryKiB < Infinity ? storage.setItem(NOTE, String(memoryKiB)) : storage.removeItem(NOTE),
+    );
+  }
+  const noteFatal = () => note(fatal());
 
   return {
     isSafe(memoryKiB) {
       const deviceKiB = (tab.navigator.deviceMemory ?? Infinity) * KIB_PER_GIB;
-      // A note that outlives its workers says that they ran out of memory, or that the tab did.
-      const fatalKiB = heldKiB ? undefined : withStorage((storage) => storage.getItem(IN_USE));
-      return memoryKiB <= deviceKiB * SAFE_SHARE && memoryKiB < Number(fatalKiB ?? Infinity);
+      return memoryKiB <= deviceKiB * SAFE_SHARE && memoryKiB < fatal();
     },
     taken(memoryKiB) {
       heldKiB = memoryKiB;
-      withStorage((storage) => {
-        storage.setItem(IN_USE, String(memoryKiB));
-        tab.addEventListener("pagehide", removeNote);
-      });
+      note(Math.min(heldKiB, fatal()));
+      withStorage(() => tab.addEventListener("pagehide", noteFatal));
     },
     released(wasTooMuch) {
-      heldKiB = undefined;
-      if (!wasTooMuch) removeNote();
+      if (wasTooMuch) fatalKiB = Math.min(heldKiB, fatal());
+      else if (heldKiB >= fatal()) fatalKiB = Infinity;
+      noteFatal();
     },
   };
 }

@@ -11,8 +11,8 @@ export interface RunOptions {
    */
   gpu?: boolean;
   /**
-   * For a hash that nobody waits for yet: it fails where it would have to run on this thread, or
-   * where its memory might end the tab.
+   * For a hash that nobody waits for yet: it fails where no worker can be kept from one hash to
+   * the next, or where its memory might end the tab.
    */
   early?: boolean;
   /** Cancels the hash, waiting or running. */

@@ -63,9 +63,14 @@ function send(worker: WorkerHandle, order: WorkerOrder, ports: MessagePort[] = [
 /**
  * Starts workers in the first of the runtime's ways that works. If none does, jobs run on this
  * thread, in short turns. Where memory cannot be shared, one worker starts, and the group moves to
- * the runtime's frame as soon as that is ready: nothing ever waits for the frame.
+ * the runtime's frame as soon as that is ready: nothing ever waits for the frame. `onLeader` hears
+ * of each leader that is ready.
  */
-export function startWorkerGroup(runtime: Argon2Runtime, capacity: Capacity): WorkerGroup {
+export function startWorkerGroup(
+  runtime: Argon2Runtime,
+  capacity: Capacity,
+  onLeader?: (isReusable: boolean) => void,
+): WorkerGroup {
   sharing ??= canShareMemory();
   const localThreads = sharing ? capacity.threads : 1;
   let frame: "wanted" | "in use" | "unwanted" =
@@ -95,6 +100,12 @@ export function startWorkerGroup(runtime: Argon2Runtime, capacity: Capacity): Wo
   /** Tells the leader what the group is to do now, unless it cannot listen yet. */
   function instruct() {
     if (leader.name !== "starting") leader.obey(assignment?.order ?? { type: "rest" });
+  }
+
+  function follow(isReusable: boolean, obey: (order: LeaderOrder) => void) {
+    leader = { name: isReusable ? "reusable" : "single-use", obey };
+    onLeader?.(isReusable);
+    instruct();
   }
 
   function receive(report: WorkerReport) {
@@ -134,10 +145,8 @@ export function startWorkerGroup(runtime: Argon2Runtime, capacity: Capacity): Wo
     });
     first.onerror = onLeaderLost;
     first.onmessage = ({ data }: MessageEvent<WorkerReport>) => {
-      if (data.type !== "ready") return receive(data);
-      const obey = (order: LeaderOrder) => send(first, order);
-      leader = { name: data.reusable ? "reusable" : "single-use", obey };
-      instruct();
+      if (data.type === "ready") follow(data.reusable, (order) => send(first, order));
+      else receive(data);
     };
     send(first, { type: "lead", helpers, capacity }, helpers);
   }
@@ -151,11 +160,10 @@ export function startWorkerGroup(runtime: Argon2Runtime, capacity: Capacity): Wo
       if (order.type === "rest" || !order.job.early) obeyHere(order);
       else receive({ type: "fault", id: order.id, fault: "failed", detail: "No worker started." });
     }
-    leader = { name: "single-use", obey };
-    instruct();
+    follow(false, obey);
   }
 
-  function startAnew() {
+  function startAnew(): void {
     terminateAll();
     if (assignment) Object.assign(assignment, { fraction: 0, secondsLeft: SILENCE_LIMIT });
     const [way] = ways;

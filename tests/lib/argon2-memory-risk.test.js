@@ -77,6 +77,24 @@ test("so does one that was refused the memory", async () => {
   expect(page.safeLevels()).toEqual(["low", "medium"]);
 });
 
+test("neither a smaller hash nor a reload forgets what was too much", async () => {
+  load().warm("high");
+  const page = load();
+  await page.run("low", DONE);
+  page.warm("low");
+  expect(page.safeLevels()).toEqual(["low", "medium"]);
+  page.tab.dispatchEvent(new Event("pagehide"));
+  expect(load().safeLevels()).toEqual(["low", "medium"]);
+});
+
+test("once a worker has proved to be single-use, typing starts no other", async () => {
+  const page = load();
+  page.warm("low");
+  workers[0].onmessage({ data: { type: "ready", reusable: false } });
+  expect([await page.run("low", DONE, { early: true }), workers.length]).toEqual(["failed", 1]);
+  expect(await page.run("low", DONE)).toBeUndefined();
+});
+
 test("a page that lets go or is left leaves no note", () => {
   const page = load();
   page.warm("medium")();

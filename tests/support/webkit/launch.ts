@@ -16,8 +16,6 @@ export interface WebKitOptions {
   sharedMemory?: boolean;
   webAssembly?: boolean;
   jit?: boolean;
-  /** A command under which the browser and all its processes run, such as `prlimit --data=N`. */
-  wrapper?: string[];
 }
 
 function environment({ sharedMemory = true, webAssembly = true, jit = true }: WebKitOptions) {
@@ -72,7 +70,7 @@ export async function launchWebKit(options: BrowserOptions & WebKitOptions): Pro
     running.push(display);
 
     const port = await freePort();
-    const command = [...TIED, ...(options.wrapper ?? []), path, `--port=${port}`];
+    const command = [...TIED, path, `--port=${port}`];
     const env = { ...environment(options), DISPLAY: `:${display.match[1]}`, ...options.env };
     const driver = await start("setpriv", command, { ready: /^/, env });
     running.push(driver);
