@@ -89,10 +89,10 @@ export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon
     return startWorkerGroup(runtime, capacity, (isReusable) => (keepsWorkers = isReusable));
   }
 
-  function becomeIdle(): void {
-    if (holders.size === 0) return becomeCold();
+  function becomeIdle() {
     const blocks = Math.max(...[...holders].map(({ memoryKiB }) => memoryKiB));
-    become("warm", { threads: threadsFor(LANES), blocks }).rest();
+    if (holders.size === 0) becomeCold();
+    else become("warm", { threads: threadsFor(LANES), blocks }).rest();
   }
 
   const onWorkers: StartJob = (job, onReport) => {

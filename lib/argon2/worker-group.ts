@@ -163,12 +163,15 @@ export function startWorkerGroup(
     follow(false, obey);
   }
 
-  function startAnew(): void {
+  function startAnew() {
     terminateAll();
     if (assignment) Object.assign(assignment, { fraction: 0, secondsLeft: SILENCE_LIMIT });
     const [way] = ways;
     working = way ? localThreads : 1;
-    if (!way) return startHere();
+    if (!way) {
+      startHere();
+      return;
+    }
     try {
       startWorkers(way);
     } catch {
