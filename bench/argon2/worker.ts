@@ -1,7 +1,7 @@
 // Runs one peer once, loading only that peer's code; or measures the kernel's limits.
 
 import { bytesToHex } from "@noble/hashes/utils.js";
-import type { EngineModule } from "../../lib/argon2/types.ts";
+import type { runOnce } from "../../lib/argon2/fallbacks/argon2-browser.ts";
 import {
   type Argon2Params,
   argon2Params,
@@ -48,7 +48,7 @@ const PEERS: Record<Peer, (params: Argon2Params, password: string) => Promise<Ui
 
   async "argon2-browser"(params) {
     const url = "/clipaha-argon2-browser.js";
-    return ((await import(url)) as EngineModule).argon2id(params, () => undefined);
+    return ((await import(url)) as { runOnce: typeof runOnce }).runOnce(params);
   },
 };
 

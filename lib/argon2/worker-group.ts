@@ -35,7 +35,7 @@ interface Assignment {
 
 /** Seconds of silence after which a worker counts as dead: browsers do not say when they end one. */
 const SILENCE_LIMIT = 30;
-/** argon2-browser says nothing until it has finished. */
+/** argon2-browser says nothing until it has finished a run. */
 const SILENCE_LIMIT_WITHOUT_PROGRESS = 1800;
 /** With more of the job done than this, one thread finishes about as soon as two that start anew. */
 const RESTART_LIMIT = 0.4;
