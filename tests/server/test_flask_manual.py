@@ -4,6 +4,7 @@ import importlib
 import sqlite3
 import sys
 import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -34,9 +35,11 @@ def during(monkeypatch, owner, method, action):
 
 
 @pytest.fixture
-def db():
-    with closing(sqlite3.connect(":memory:")) as connection:
-        connection.execute("CREATE TABLE users (name PRIMARY KEY, record)")
+def db(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(code_block("flask.md", "sqlite3.connect"), names)
+    with closing(names["db"]) as connection:
         yield connection
 
 
@@ -70,6 +73,14 @@ def test_a_new_site_registers_and_signs_in(new_site):
     assert NO_SCRIPT in outcome("/login", {"username": "ann"})[1]
     assert outcome("/login", new_site.fields(new=False)) == ("/", "")
     assert new_site.db.total_changes == changes
+
+
+def test_a_registration_in_another_thread_reaches_the_disk(new_site):
+    fields = stand_in(new_site.clipaha.site, "Bob", PASSWORD, new=True).fields
+    with ThreadPoolExecutor() as threads:
+        threads.submit(new_site.client.post, "/register", data=fields).result()
+    with closing(sqlite3.connect("users.db")) as restarted:
+        assert sorted(restarted.execute("SELECT name FROM users")) == [("ann",), ("bob",)]
 
 
 def test_a_new_sites_form_asks_for_no_plaintext(new_site):
