@@ -11,8 +11,11 @@ function actAsLeader(runtime: Argon2Runtime, port: MessagePort) {
   const report = (message: WorkerReport) => port.postMessage(message);
   port.onmessage = ({ data: order }: MessageEvent<WorkerOrder | null>) => {
     if (order?.type === "lead") {
-      group = startWorkerGroup(runtime, order.capacity);
-      report({ type: "ready", reusable: true });
+      // The page answers `ready` with its order, so it hears of the first leader only.
+      let leaders = 0;
+      group = startWorkerGroup(runtime, order.capacity, (reusable) => {
+        if (leaders++ === 0) report({ type: "ready", reusable });
+      });
     } else if (order?.type === "run") {
       group?.run(order.job, (news) => report({ ...news, id: order.id }));
     } else if (order?.type === "rest") {

@@ -145,8 +145,10 @@ export function startWorkerGroup(
     });
     first.onerror = onLeaderLost;
     first.onmessage = ({ data }: MessageEvent<WorkerReport>) => {
-      if (data.type === "ready") follow(data.reusable, (order) => send(first, order));
-      else receive(data);
+      if (data.type !== "ready") receive(data);
+      // A frame that lacks the kernel or its memory is no faster than this page.
+      else if (frame === "in use" && !data.reusable) onLeaderLost();
+      else follow(data.reusable, (order) => send(first, order));
     };
     send(first, { type: "lead", helpers, capacity }, helpers);
   }

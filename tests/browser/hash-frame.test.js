@@ -216,11 +216,17 @@ describeBrowsers("the frame", (name) => {
       await greeted(2);
     });
 
-    test("leaves the hash to the page when it fails", async () => {
-      const broken = `WebAssembly.instantiate = () => Promise.reject(new Error()); ${FRAME_SCRIPT}`;
+    test.each([
+      ["fails", "source instanceof WebAssembly.Module", 1],
+      ["may run no WebAssembly", "true", 0],
+    ])("leaves the hash to the page when it %s", async (_, isRefused, passwordsSent) => {
+      const broken = `{
+        const { instantiate } = WebAssembly;
+        WebAssembly.instantiate = (source) => (${isRefused} ? Promise.reject(new Error()) : instantiate(source));
+      } ${FRAME_SCRIPT}`;
       await open({ routes: { "/clipaha-frame.js": broken } });
       await greeted();
-      expect(await hash()).toMatchObject({ ...IN_PAGE, passwordsSent: 1 });
+      expect(await hash()).toMatchObject({ ...IN_PAGE, passwordsSent });
     });
 
     test("offers nothing to a parent of another origin", async () => {
