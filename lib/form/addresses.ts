@@ -89,6 +89,7 @@ function passValidation(input: HTMLInputElement, isPress: boolean): void {
   if (!NON_ASCII.test(typed) || !input.matches(":invalid")) return;
   const value = inAscii(typed);
   if (create("input", { type: "email", value }).validity.typeMismatch) return;
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- HTML fixes its value for each engine.
   if (navigator.vendor.startsWith("Apple")) {
     const { patternMismatch, customError, tooLong, tooShort } = input.validity;
     const hasOtherFault = patternMismatch || customError || tooLong || tooShort;
