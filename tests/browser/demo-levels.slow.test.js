@@ -12,7 +12,7 @@ describeEngines("the page that times the levels", (name) => {
     const page = await browser.newPage();
     const text = (selector) => page.$eval(selector, (element) => element.textContent);
     const buttons = () =>
-      page.$$eval("main button", (all) => all.filter((b) => b.checkVisibility()).map((b) => b.id));
+      page.$$eval("main button", (all) => all.filter((b) => b.offsetWidth > 0).map((b) => b.id));
 
     await page.goto(demo.url("/levels"));
     expect(await buttons()).toEqual(["start"]);

@@ -22,7 +22,7 @@ async function expectSameTag(params, threads) {
   const result = await argon2.run(params, { threads });
   expect(result.engine).toBe("simd");
   expect(result.threads).toBe(Math.min(threads, Math.ceil(params.lanes / GROUP)));
-  expect(bytesToHex(result.tag)).toBe(bytesToHex(await reference.argon2id(params)));
+  expect(bytesToHex(result.tag)).toBe(bytesToHex(await reference.runOnce(params)));
 }
 
 const someParams = fc

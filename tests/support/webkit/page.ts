@@ -38,12 +38,15 @@ function functionOf(code: Code): string {
  * Outcomes are JSON, as the driver turns `undefined` into null.
  */
 const RUNNING = `(self[Symbol.for("running")] ??= {})[id]`;
+/** The page's own timer, from before any test has replaced it with a fake. */
+const TIMER = `(self[Symbol.for("timer")] ??= setTimeout)`;
 const AWAIT = `const [id] = arguments, done = arguments[arguments.length - 1];
   if (!${RUNNING}) return done('{"error": "The page has been left."}');
   ${RUNNING}.then(done);
-  setTimeout(done, 500, null);`;
+  ${TIMER}(done, 500, null);`;
 const startAndAwait = (source: string) => `{
   const [id, ...args] = [...arguments].slice(0, -1);
+  ${TIMER};
   ${RUNNING} = (async () => JSON.stringify({ value: await (${source})(...args) }))()
     .catch((error) => JSON.stringify({ error: String(error) }));
   } ${AWAIT}`;
@@ -130,8 +133,11 @@ export function pageOf(session: Session, tab: string) {
     $$,
     $eval: async (selector: string, code: Code, ...args: unknown[]) =>
       (await find(selector)).evaluate(code, ...args),
-    $$eval: async (selector: string, code: Code, ...args: unknown[]) =>
-      evaluate(code, await findAll(selector), ...args),
+    // The driver does not turn the ids inside an array back into elements.
+    $$eval(selector: string, code: Code, ...args: unknown[]) {
+      const all = `[...document.querySelectorAll(${JSON.stringify(selector)})]`;
+      return evaluate(`(${functionOf(code)})(${all}, ...${JSON.stringify(args)})`);
+    },
     click: async (selector: string) => (await find(selector)).click(),
     focus: async (selector: string) => (await find(selector)).focus(),
     type: async (selector: string, ...typed: Parameters<typeof keyboard.type>) =>
