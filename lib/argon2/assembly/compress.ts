@@ -37,46 +37,45 @@ export function wordOffset(i: u32): usize {
   return i32(sweep == COLUMNS_DIAGONAL) & (neighbour(sweep, call, part) >> 1);
 }
 
-@inline function swapIfNeeded(sweep: i32, call: i32, part: i32, pair: v128): v128 {
-  return isSwapped(sweep, call, part) ? v128.shuffle<u64>(pair, pair, 1, 0) : pair;
-}
-
-@inline function halfOffset(sweep: i32, call: i32, half: i32, part: i32): usize {
-  return vectorOffset(sweep, call, part) + (half ^ isSwapped(sweep, call, part)) * 8;
-}
-
-/**
- * The first sweep reads x ^ y, and starts `out` as that ^ old. It does so as it goes, so that its
- * arithmetic hides the wait for the inputs. The other sweeps read what the one before left in `work`.
- */
-@inline function loadPair(sweep: i32, call: i32, part: i32, x: usize, y: usize, old: usize, work: usize, out: usize): v128 {
-  const at = vectorOffset(sweep, call, part);
-  if (sweep != ROWS_STRAIGHT) return swapIfNeeded(sweep, call, part, v128.load(work + at));
+/** Returns a vector of x ^ y, and starts `out` as that ^ old. */
+@inline function beginPair(at: usize, x: usize, y: usize, old: usize, out: usize): v128 {
   const pair = v128.xor(v128.load(x + at), v128.load(y + at));
   v128.store(out + at, v128.xor(pair, v128.load(old + at)));
   return pair;
 }
 
-/** The last sweep XORs its results into `out`. The others leave them in `work`. */
+/** The first sweep reads the inputs as it goes, so that its arithmetic hides the wait for them. */
+@inline function loadPair(sweep: i32, call: i32, part: i32, x: usize, y: usize, old: usize, work: usize, out: usize): v128 {
+  const at = vectorOffset(sweep, call, part);
+  const pair = sweep == ROWS_STRAIGHT ? beginPair(at, x, y, old, out) : v128.load(work + at);
+  return isSwapped(sweep, call, part) ? v128.shuffle<u64>(pair, pair, 1, 0) : pair;
+}
+
+/** The last sweep XORs its results into `out`. The others put them back. */
 @inline function storePair(sweep: i32, call: i32, part: i32, work: usize, out: usize, pair: v128): void {
   const at = vectorOffset(sweep, call, part);
-  const result = swapIfNeeded(sweep, call, part, pair);
+  const result = isSwapped(sweep, call, part) ? v128.shuffle<u64>(pair, pair, 1, 0) : pair;
   if (sweep == COLUMNS_DIAGONAL) v128.store(out + at, v128.xor(result, v128.load(out + at)));
   else v128.store(work + at, result);
 }
 
-/** `loadPair`, for one half of the vector. */
-@inline function loadWord(sweep: i32, call: i32, half: i32, part: i32, x: usize, y: usize, old: usize, work: usize, out: usize): u64 {
-  const at = halfOffset(sweep, call, half, part);
-  if (sweep != ROWS_STRAIGHT) return load<u64>(work + at);
-  const word = load<u64>(x + at) ^ load<u64>(y + at);
-  store<u64>(out + at, word ^ load<u64>(old + at));
-  return word;
+/** The integer registers take the fourth call of each round, one half of its vectors at a time. */
+@inline function halfOffset(sweep: i32, half: i32, part: i32): usize {
+  return vectorOffset(sweep, 3, part) + (half ^ isSwapped(sweep, 3, part)) * 8;
 }
 
-/** `storePair`, for one half of the vector. */
-@inline function storeWord(sweep: i32, call: i32, half: i32, part: i32, work: usize, out: usize, word: u64): void {
-  const at = halfOffset(sweep, call, half, part);
+/** Puts that call's input where the first sweep's `loadWord` will look for it. */
+@inline function beginWords(part: i32, x: usize, y: usize, old: usize, work: usize, out: usize): void {
+  const at = vectorOffset(ROWS_STRAIGHT, 3, part);
+  v128.store(work + at, beginPair(at, x, y, old, out));
+}
+
+@inline function loadWord(sweep: i32, half: i32, part: i32, work: usize): u64 {
+  return load<u64>(work + halfOffset(sweep, half, part));
+}
+
+@inline function storeWord(sweep: i32, half: i32, part: i32, work: usize, out: usize, word: u64): void {
+  const at = halfOffset(sweep, half, part);
   if (sweep == COLUMNS_DIAGONAL) store<u64>(out + at, word ^ load<u64>(out + at));
   else store<u64>(work + at, word);
 }
@@ -106,53 +105,62 @@ export function wordOffset(i: u32): usize {
   return v128.xor(i64x2.shr_u(x, 63), i64x2.add(x, x));
 }
 
-/** GB of section 3.6, in the integer registers. `s` is the sweep, `w` the work block and `o` the output. */
-@inline function mixWords(s: i32, call: i32, half: i32, x: usize, y: usize, old: usize, w: usize, o: usize): void {
-  let a = loadWord(s, call, half, A, x, y, old, w, o);
-  let b = loadWord(s, call, half, B, x, y, old, w, o);
-  let d = loadWord(s, call, half, D, x, y, old, w, o);
-  a = addWords(a, b); d = rotr(d ^ a, 32);
-  let c = loadWord(s, call, half, C, x, y, old, w, o);
-  c = addWords(c, d); b = rotr(b ^ c, 24);
-  a = addWords(a, b); d = rotr(d ^ a, 16);
-  storeWord(s, call, half, A, w, o, a);
-  c = addWords(c, d); b = rotr(b ^ c, 63);
-  storeWord(s, call, half, B, w, o, b);
-  storeWord(s, call, half, C, w, o, c);
-  storeWord(s, call, half, D, w, o, d);
-}
-
 /**
- * Eight calls of GB: four in two sets of vectors, and four in the integer registers. Each call is one
- * long chain of dependent steps, so a processor is busy only if it has several chains for both kinds
- * of unit. Hence the order, which the engines keep: one integer call before each step of the vectors.
+ * Eight calls of GB: six in three sets of vectors, and two in the integer registers, whose units
+ * would otherwise idle. Each call is one long chain of dependent steps, so the steps are dealt out
+ * in turn, an order that the engines keep. `s` is the sweep, `w` the work block and `o` the output.
  */
 @inline function mixEight(s: i32, x: usize, y: usize, old: usize, w: usize, o: usize, by24: v128, by16: v128): void {
-  mixWords(s, 2, 0, x, y, old, w, o);
+  if (s == ROWS_STRAIGHT) {
+    beginWords(A, x, y, old, w, o); beginWords(B, x, y, old, w, o);
+    beginWords(C, x, y, old, w, o); beginWords(D, x, y, old, w, o);
+  }
+  let a = loadWord(s, 0, A, w), b = loadWord(s, 0, B, w), d = loadWord(s, 0, D, w);
+  a = addWords(a, b); d = rotr(d ^ a, 32);
   let a0 = loadPair(s, 0, A, x, y, old, w, o), b0 = loadPair(s, 0, B, x, y, old, w, o);
   let d0 = loadPair(s, 0, D, x, y, old, w, o);
   a0 = addPairs(a0, b0); d0 = xorRotate32(d0, a0);
   let a1 = loadPair(s, 1, A, x, y, old, w, o), b1 = loadPair(s, 1, B, x, y, old, w, o);
   let d1 = loadPair(s, 1, D, x, y, old, w, o);
   a1 = addPairs(a1, b1); d1 = xorRotate32(d1, a1);
+  let c = loadWord(s, 0, C, w);
+  c = addWords(c, d); b = rotr(b ^ c, 24);
+  let a2 = loadPair(s, 2, A, x, y, old, w, o), b2 = loadPair(s, 2, B, x, y, old, w, o);
+  let d2 = loadPair(s, 2, D, x, y, old, w, o);
+  a2 = addPairs(a2, b2); d2 = xorRotate32(d2, a2);
 
-  mixWords(s, 2, 1, x, y, old, w, o);
+  a = addWords(a, b); d = rotr(d ^ a, 16);
+  storeWord(s, 0, A, w, o, a);
   let c0 = loadPair(s, 0, C, x, y, old, w, o);
   c0 = addPairs(c0, d0); b0 = xorRotate(b0, c0, by24);
   let c1 = loadPair(s, 1, C, x, y, old, w, o);
   c1 = addPairs(c1, d1); b1 = xorRotate(b1, c1, by24);
+  c = addWords(c, d); b = rotr(b ^ c, 63);
+  storeWord(s, 0, B, w, o, b); storeWord(s, 0, C, w, o, c); storeWord(s, 0, D, w, o, d);
+  let c2 = loadPair(s, 2, C, x, y, old, w, o);
+  c2 = addPairs(c2, d2); b2 = xorRotate(b2, c2, by24);
 
-  mixWords(s, 3, 0, x, y, old, w, o);
+  a = loadWord(s, 1, A, w); b = loadWord(s, 1, B, w); d = loadWord(s, 1, D, w);
+  a = addWords(a, b); d = rotr(d ^ a, 32);
   a0 = addPairs(a0, b0); d0 = xorRotate(d0, a0, by16);
   storePair(s, 0, A, w, o, a0);
   a1 = addPairs(a1, b1); d1 = xorRotate(d1, a1, by16);
   storePair(s, 1, A, w, o, a1);
+  c = loadWord(s, 1, C, w);
+  c = addWords(c, d); b = rotr(b ^ c, 24);
+  a2 = addPairs(a2, b2); d2 = xorRotate(d2, a2, by16);
+  storePair(s, 2, A, w, o, a2);
 
-  mixWords(s, 3, 1, x, y, old, w, o);
+  a = addWords(a, b); d = rotr(d ^ a, 16);
+  storeWord(s, 1, A, w, o, a);
   c0 = addPairs(c0, d0); b0 = xorRotate63(b0, c0);
   storePair(s, 0, B, w, o, b0); storePair(s, 0, C, w, o, c0); storePair(s, 0, D, w, o, d0);
   c1 = addPairs(c1, d1); b1 = xorRotate63(b1, c1);
   storePair(s, 1, B, w, o, b1); storePair(s, 1, C, w, o, c1); storePair(s, 1, D, w, o, d1);
+  c = addWords(c, d); b = rotr(b ^ c, 63);
+  storeWord(s, 1, B, w, o, b); storeWord(s, 1, C, w, o, c); storeWord(s, 1, D, w, o, d);
+  c2 = addPairs(c2, d2); b2 = xorRotate63(b2, c2);
+  storePair(s, 2, B, w, o, b2); storePair(s, 2, C, w, o, c2); storePair(s, 2, D, w, o, d2);
 }
 
 @inline function runSweep(sweep: i32, x: usize, y: usize, old: usize, work: usize, out: usize): void {
