@@ -4,8 +4,7 @@ import { join } from "node:path";
 import { ROOT } from "../../scripts/shell.js";
 import { launch } from "../support/browsers.ts";
 import { fillForm, PASSWORD, submitForm } from "../support/demo.ts";
-import { freePort } from "../support/gate.js";
-import { scratch, start, until } from "../support/processes.ts";
+import { freePort, scratch, start, until } from "../support/processes.ts";
 import { describeBrowsers, describeWith } from "../support/programs.ts";
 
 const README = readFileSync(join(ROOT, "README.md"), "utf8");

@@ -1,6 +1,5 @@
 // Runs a copy of an example outside the checkout, on the built package. Its other dependencies are
 // the checkout's own copies; tests/packages/examples.slow.test.js installs those too.
-import { once } from "node:events";
 import {
   cpSync,
   existsSync,
@@ -10,11 +9,10 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { createServer, type AddressInfo } from "node:net";
 import { basename, dirname, join } from "node:path";
 import { PYTHON, ROOT } from "../../scripts/shell.js";
 import { fileIn, installedPackage, output } from "./packages.ts";
-import { type Running, scratch, start, until } from "./processes.ts";
+import { freePort, type Running, scratch, start, until } from "./processes.ts";
 
 export interface RunningExample extends Running {
   port: number;
@@ -74,14 +72,6 @@ export async function copyExample(name: string): Promise<string> {
     else cpSync(join(project, path), join(folder, path), { recursive: true });
   }
   return folder;
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 /** Starts a program that serves on $PORT, and waits for its first answer. */

@@ -8,7 +8,7 @@ import { text } from "node:stream/consumers";
 import { WebSocketServer } from "ws";
 import { ROOT } from "../../scripts/shell.js";
 import { output } from "./packages.ts";
-import { scratch, start, until } from "./processes.ts";
+import { freePort, scratch, start, until } from "./processes.ts";
 
 const GATE = join(ROOT, ".venv/bin/clipaha-gate");
 const HOSTS = ["auth.gate.test", "wiki.test", "photos.example"];
@@ -53,14 +53,6 @@ async function startApplication(name) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { seen, server, address: `127.0.0.1:${server.address().port}` };
-}
-
-export async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 export async function startGate(proxyName) {

@@ -1,11 +1,9 @@
 // Starts WebKitGTK's own small browser on a virtual display, behind the part of Puppeteer's `Browser` that we use.
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import type { Browser } from "puppeteer-core";
 import type { BrowserOptions } from "../../../scripts/browser.ts";
 import { findProgram } from "../../../scripts/programs.ts";
 import { commandOf, family } from "../memory.ts";
-import { scratch, start, until } from "../processes.ts";
+import { freePort, scratch, start, until } from "../processes.ts";
 import { startLoopbackProxy } from "./loopback-proxy.ts";
 import { pageOf } from "./page.ts";
 import { openSession } from "./session.ts";
@@ -37,15 +35,6 @@ function environment({ sharedMemory = true, webAssembly = true, jit = true }: We
 
 /** Ends a command when this process ends, even if that is killed. */
 const TIED = ["--pdeathsig", "TERM"];
-
-/** The driver cannot choose a port itself. */
-async function freePort(): Promise<number> {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 /** The ids of the processes in which WebKit runs pages and their workers. */
 export const webProcesses = (browser: Browser) =>
