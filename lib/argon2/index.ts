@@ -27,7 +27,7 @@ export type { Argon2, EngineName, Argon2Runtime, RunOptions, RunResult } from ".
 type State = { name: "cold" } | { name: "warm" | "running"; group: WorkerGroup };
 
 /** Turns a job's reports into calls of `onProgress`, and then a result or an error. */
-function follow(
+function reportHandler(
   params: Argon2Params,
   { onProgress }: RunOptions,
   resolve: (result: RunResult) => void,
@@ -144,7 +144,7 @@ export function createArgon2(runtime: Argon2Runtime, gpuFirst?: GpuFirst): Argon
         };
         const start = options.gpu && gpuFirst ? gpuFirst(runtime, onWorkers) : onWorkers;
         const result = new Promise<RunResult>((resolve, reject) => {
-          stop = start(job, follow(params, options, resolve, reject));
+          stop = start(job, reportHandler(params, options, resolve, reject));
         });
         return await Promise.race([aborted, result]);
       } finally {

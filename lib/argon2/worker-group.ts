@@ -102,7 +102,7 @@ export function startWorkerGroup(
     if (leader.name !== "starting") leader.obey(assignment?.order ?? { type: "rest" });
   }
 
-  function follow(isReusable: boolean, obey: (order: LeaderOrder) => void) {
+  function onLeaderReady(isReusable: boolean, obey: (order: LeaderOrder) => void) {
     leader = { name: isReusable ? "reusable" : "single-use", obey };
     onLeader?.(isReusable);
     instruct();
@@ -148,7 +148,7 @@ export function startWorkerGroup(
       if (data.type !== "ready") receive(data);
       // A frame that lacks the kernel or its memory is no faster than this page.
       else if (frame === "in use" && !data.reusable) onLeaderLost();
-      else follow(data.reusable, (order) => send(first, order));
+      else onLeaderReady(data.reusable, (order) => send(first, order));
     };
     send(first, { type: "lead", helpers, capacity }, helpers);
   }
@@ -162,7 +162,7 @@ export function startWorkerGroup(
       if (order.type === "rest" || !order.job.early) obeyHere(order);
       else receive({ type: "fault", id: order.id, fault: "failed", detail: "No worker started." });
     }
-    follow(false, obey);
+    onLeaderReady(false, obey);
   }
 
   function startAnew() {
