@@ -20,6 +20,7 @@ import {
   NATIVE_ALL_THREADS,
   NATIVE_ONE_THREAD,
   openArena,
+  ORDINARY,
   paramsOf,
   type Sample,
   serveContenders,
@@ -67,6 +68,9 @@ const isPeer = (name: string) => PEERS.some((peer) => peer === name);
 
 /** Says whether a contender runs in this round. `lower` is the browser's heat at the first level. */
 function takesPart(name: string, round: number, heat: Heat, lower?: Heat): boolean {
+  // Unlike Safari, this WebKit shares memory on every page, so it has no ordinary one to time.
+  const isOrdinary = name === ORDINARY || name === WARM_ORDINARY;
+  if (isOrdinary && heat.browser.startsWith(TITLES.webkit)) return false;
   if (flags.all) return true;
   // Only Chromium isolates the frame, and so has a pair to compare.
   if (name === WARM || name === WARM_ORDINARY)

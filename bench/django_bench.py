@@ -16,7 +16,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -26,7 +26,7 @@ from report import QUICK, print_table, verdict
 from server_rig import PASSWORD, T_LIMIT, gunicorn, request
 
 ROOT = Path(__file__).parent.parent
-ROUNDS, LOGINS_PER_ROUND = (1, 5) if QUICK else (4, 50)
+ROUNDS, LOGINS_PER_ROUND = (1, 5) if QUICK else (7, 50)
 FAILURES_OF_EACH_KIND = 5 if QUICK else 60
 CSRF_SECRET = "a" * 32
 KINDS = ("unknown", "moved", "unmoved", "no-password")
@@ -65,17 +65,17 @@ def login_seconds(port: int, path: str, name: str, password: str, succeeds: bool
     return elapsed
 
 
-def logins(example: str) -> list[str]:
+def logins(example: str, variant: str) -> list[str]:
     credential = stand_in(SITE, "moved", PASSWORD, new=False).fields["hash"]
-    with serve(example, "without") as plain_port, serve(example, "legacy") as port:
+    with serve(example, "without") as plain_port, serve(example, variant) as port:
         plain = (plain_port, "/login/", "moved", PASSWORD, True)
         ours = (port, "/accounts/login/", "moved", credential, True)
         times: dict[object, list[float]] = {plain: [], ours: []}
         for login in [plain, ours, *[plain, *[ours] * LOGINS_PER_ROUND] * ROUNDS]:
             times[login].append(login_seconds(*login))
-    slow, fast = (1 / statistics.fmean(taken[1:]) for taken in times.values())
+    slow, fast = (1 / statistics.median(taken[1:]) for taken in times.values())
     return [
-        example,
+        f"{example}, {variant}",
         f"{slow:.1f}",
         f"{fast:.0f}",
         f"{fast / slow:.0f}, {verdict(fast / slow >= 50)}",
@@ -106,12 +106,12 @@ def suite_times() -> list[str]:
         subprocess.run(["git", "apply", ROOT / "tests/apps/shop.diff"], cwd=ours, check=True)
         env = os.environ | ({"QUICK_HASHER": "1"} if QUICK else {})
         times: dict[str, list[float]] = {plain: [], ours: []}
-        for folder in [plain, ours] if QUICK else [plain, ours, ours, plain]:
+        for folder in [plain, ours] if QUICK else [plain, ours] * 3:
             start = time.perf_counter()
             command = [sys.executable, "manage.py", "test"]
             subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True)
             times[folder].append(time.perf_counter() - start)
-    before, after = (min(taken) for taken in times.values())
+    before, after = map(statistics.median, times.values())
     return [
         f"{before:.1f}",
         f"{after:.1f}",
@@ -121,9 +121,9 @@ def suite_times() -> list[str]:
 
 def main() -> None:
     print_table(
-        "Logins a second of a moved user, while others have yet to move",
+        "Logins a second of a moved user, by the median time",
         ["Example", "Without Clipaha", "With", "Ratio (50)"],
-        [logins("django"), logins("allauth")],
+        [logins(*pair) for pair in product(("django", "allauth"), ("default", "legacy"))],
     )
     print_table(
         f"Failed logins, in ms, {FAILURES_OF_EACH_KIND} of each kind",

@@ -98,7 +98,7 @@ def logins(few: str, many: str, hash: str) -> None:
             for client, users in [(small, FEW), (large, MANY)] * LOGINS_PER_ROUND:
                 username = name(2 * random.randrange(users))
                 times[client].append(client.seconds("/login", 303, username=username, hash=hash))
-        rate = {client: 1 / statistics.fmean(taken) for client, taken in times.items()}
+        rate = {client: 1 / statistics.median(taken) for client, taken in times.items()}
         memory = {client: client.peak_megabytes() for client in times}
 
     titles = {

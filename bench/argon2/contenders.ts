@@ -22,6 +22,7 @@ import { type Limits, PEERS, type Task, type Timing } from "./protocol.ts";
 
 export const ONE_THREAD = "Clipaha, one thread";
 export const ALL_THREADS = "Clipaha, all threads";
+export const ORDINARY = "Clipaha, ordinary page";
 export const WARM = "Clipaha, all threads, warm";
 export const WARM_ORDINARY = "Clipaha, ordinary page, warm";
 export const NATIVE_ONE_THREAD = "native, one thread";
@@ -94,18 +95,21 @@ export async function openArena(name: EngineName, site: Site): Promise<Arena> {
       return { ...result, peakMiB: memory.peak() };
     };
 
+  const hashOnAllThreads = (task: Task) => call("hash", task, availableParallelism());
+
   /** Types, and lingers for 1 s at `low` up to 4.5 s at `ultra`, as a typist would. */
   async function typeAndHash(task: Task) {
     await page.type("[type=password]", "x");
     await sleep(600 + LEVELS[task.level].memoryKiB / 512);
-    return call("hash", task, availableParallelism());
+    return hashOnAllThreads(task);
   }
 
   return {
     version: (await browser.version()).replace(/^.*\/(\d\.\d+|\d+).*/, "$1"),
     contenders: new Map<string, (task: Task) => Promise<Sample>>([
       [ONE_THREAD, onFreshPage((task) => call("hash", task, 1))],
-      [ALL_THREADS, onFreshPage((task) => call("hash", task, availableParallelism()))],
+      [ALL_THREADS, onFreshPage(hashOnAllThreads)],
+      [ORDINARY, onFreshPage(hashOnAllThreads, NOT_ISOLATED)],
       [WARM, onFreshPage(typeAndHash)],
       [WARM_ORDINARY, onFreshPage(typeAndHash, NOT_ISOLATED)],
       ...PEERS.map((peer) => [peer, onFreshPage((task) => call("peer", task, peer))] as const),

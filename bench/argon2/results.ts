@@ -7,6 +7,7 @@ import {
   NATIVE_ALL_THREADS,
   NATIVE_ONE_THREAD,
   ONE_THREAD,
+  ORDINARY,
   type Sample,
   WARM,
   WARM_ORDINARY,
@@ -72,7 +73,7 @@ const TARGETS: [
   what: string,
   target: string,
   measure: (heat: Heat) => number,
-  met: (value: number) => boolean,
+  met?: (value: number) => boolean,
 ][] = [
   [
     "one thread against the fastest peer",
@@ -85,6 +86,11 @@ const TARGETS: [
     "3.3 times",
     (heat) => ratio(heat, fastestPeer(heat), ALL_THREADS),
     (times) => times >= 3.3,
+  ],
+  [
+    "an ordinary page against the fastest peer",
+    "none",
+    (heat) => ratio(heat, fastestPeer(heat), ORDINARY),
   ],
   [
     "all threads against argon2-browser",
@@ -135,7 +141,7 @@ export function printTargets(heats: Heat[]): void {
         .map(measure)
         .map((value) =>
           Number.isFinite(value)
-            ? `${show(value, value < 10 ? 2 : 0)} ${verdict(met(value))}`
+            ? `${show(value, value < 10 ? 2 : 0)} ${met ? verdict(met(value)) : ""}`
             : "n/a",
         ),
     ]),
