@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from bitwarden_stand_in import MASTER_PASSWORD, ORGANISATION, encrypt
+from bitwarden_stand_in import ALL_RIGHTS, MASTER_PASSWORD, ORGANISATION, encrypt
 from host_home import Host, Refused, until
 from host_site import HASH, NEW_PASSWORD, PASSWORD
 
@@ -123,6 +123,24 @@ def test_a_server_that_hangs_delays_one_sign_in_and_stops_none(site, inside, mon
     finally:
         released.set()
         manager.close()
+
+
+@real
+def test_a_deleted_item_that_bw_still_lists_is_gone_until_it_is_restored(site, inside, monkeypatch):
+    spare = site.rig.add(site.origin, "spare", PASSWORD, permissions=ALL_RIGHTS)
+    inside(site.rig.home)
+    with closing(bitwarden.Bitwarden()) as manager:
+        manager.unlock(MASTER_PASSWORD)
+        stale = manager._query(url=site.origin)
+        assert {item["id"] for item in stale} == {site.key, spare}
+        manager.delete(spare)
+        with monkeypatch.context() as patch:
+            patch.setattr(manager, "_query", lambda **_: stale)
+            assert [entry.key for entry in manager.find(site.origin)] == [site.key]
+        assert spare not in manager.open(site.origin, None).marks
+        site.rig.server.save({**site.rig.server.ciphers[spare], "deletedDate": None})
+        assert spare in manager.open(site.origin, None).marks
+    site.rig.unlock(site.host)
 
 
 @real

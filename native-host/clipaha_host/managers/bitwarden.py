@@ -48,6 +48,8 @@ class Bitwarden(Manager):
         self._session = ""
         self._offline = False
         self._version_is_recent = False
+        # Now and then bw goes on listing an item that it has deleted, until it next syncs.
+        self._deleted_since_sync: set[str] = set()
         self._idle_timer: threading.Timer | None = None
 
     def check(self) -> None:
@@ -122,6 +124,7 @@ class Bitwarden(Manager):
 
     def delete(self, key: str) -> None:
         self._change("delete the spare item", "DELETE", key)
+        self._deleted_since_sync.add(key)
 
     def close(self) -> None:
         with self._lock:
@@ -186,7 +189,7 @@ class Bitwarden(Manager):
         for item in self._query(search=urlsplit(origin).hostname or origin):
             if _has_path_rule(item, origin):
                 items.setdefault(item["id"], item)
-        return list(items.values())
+        return [item for key, item in items.items() if key not in self._deleted_since_sync]
 
     def _query(self, **filters: str) -> list[Message]:
         reply = self._bw().call("GET", "/list/object/items?" + urlencode(filters))
@@ -201,6 +204,7 @@ class Bitwarden(Manager):
         try:
             if not self._offline:
                 self._bw().call("POST", "/sync", seconds=SYNC_SECONDS)
+                self._deleted_since_sync.clear()
         except HostError:
             self._offline = True
 
