@@ -182,8 +182,11 @@ export function formRig(name) {
       rig.page.evaluate((s) => document.querySelector(s)?.textContent ?? null, selector),
     has: async (selector) => (await rig.text(selector)) !== null,
     halfway: () => until(() => rig.has("progress[value='0.5']")),
-    /** Returns once all that the page has sent so far has had time to arrive. */
-    settle: () => rig.page.evaluate(() => fetch("/ping").then(() => null)),
+    /**
+     * Returns once all that the page has sent so far has had time to arrive. In WebKit a request
+     * can fail beside a form's navigation, even one that ends with 204, and is then sent again.
+     */
+    settle: () => until(() => rig.page.evaluate(() => fetch("/ping").then(Boolean, () => false))),
   };
 
   beforeAll(async () => {
