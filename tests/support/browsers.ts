@@ -26,9 +26,17 @@ const ARGS = {
   firefox: ["--remote-allow-system-access"],
 };
 
+/** What a WebDriver BiDi event says of a tab or a frame. */
+interface ContextEvent {
+  context: string;
+  parent?: string | null;
+}
+
 /** Puppeteer's link to Firefox, which its types do not show. */
 interface FirefoxConnection {
   send: (method: string, params: object) => Promise<{ result: unknown }>;
+  on: (event: string, listener: (info: ContextEvent) => void) => unknown;
+  emit: (event: string, info: ContextEvent) => unknown;
 }
 
 export const connectionOf = (browser: Browser) =>
@@ -48,6 +56,21 @@ function ignoreAbortedFrames(connection: FirefoxConnection): void {
     });
 }
 
+/**
+ * Puppeteer takes a navigation for finished only when the old page's frames are gone, which Firefox
+ * does not always report. So each frame is reported here, as soon as its page has been replaced.
+ */
+function reportLeftFrames(connection: FirefoxConnection): void {
+  const frames = new Map<string, ContextEvent>();
+  connection.on("browsingContext.contextCreated", (info) => frames.set(info.context, info));
+  connection.on("browsingContext.contextDestroyed", ({ context }) => frames.delete(context));
+  connection.on("browsingContext.navigationCommitted", ({ context }) => {
+    for (const frame of frames.values()) {
+      if (frame.parent === context) connection.emit("browsingContext.contextDestroyed", frame);
+    }
+  });
+}
+
 /** Starts a headless browser in which host names such as `a.test` lead to loopback. */
 export async function launch(
   name: EngineName,
@@ -63,6 +86,9 @@ export async function launch(
       ...options.prefs,
     },
   });
-  if (name === "firefox") ignoreAbortedFrames(connectionOf(browser));
+  if (name === "firefox") {
+    ignoreAbortedFrames(connectionOf(browser));
+    reportLeftFrames(connectionOf(browser));
+  }
   return browser;
 }

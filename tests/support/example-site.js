@@ -11,8 +11,6 @@ import { describeBrowsers } from "./programs.ts";
 export const NEW_PASSWORD = "quite another pass phrase";
 const ANOTHER_HASH = "ab".repeat(32);
 const LONG = 400_000;
-/** Three steps of `npm test` share two cores, so a page can be slow to come. */
-const PATIENTLY = { timeout: 100_000 };
 /** Puppeteer never learns that Firefox has gone back to a page that it kept in memory. */
 const NO_KEPT_PAGES = { "browser.sessionhistory.max_total_viewers": 0 };
 
@@ -47,9 +45,9 @@ export class ExampleSite {
   }
 
   leaks = () => leaks([...this.typed], { ...this.#seen(), folder: join(this.folder, ".data") });
-  goto = (path) => this.page.goto(this.posts.url(path), PATIENTLY);
+  goto = (path) => this.page.goto(this.posts.url(path));
   text = () => this.page.evaluate(() => document.body.innerText);
-  navigation = (action) => Promise.all([this.page.waitForNavigation(PATIENTLY), action]);
+  navigation = (action) => Promise.all([this.page.waitForNavigation({ timeout: 100_000 }), action]);
 
   /** Types into each input, found by its `autocomplete` or else by its `name`. */
   async fill(values) {
