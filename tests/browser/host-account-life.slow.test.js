@@ -63,7 +63,7 @@ describeWith([...MANAGER_PROGRAMS], "a manager's entry", () => {
         await site.submit(popup, "Use this entry");
         await extension.state(site.page, ({ lastLogin }) => lastLogin?.result === "accepted");
         await listed(old);
-        expect(await managers.passwords(manager, site.origin)).toEqual([[old, password]]);
+        expect(await managers.solePassword(manager, site.origin)).toEqual([old, password]);
         expect(await site.signInByShortcut()).toBe(old);
       }, 240_000);
 
@@ -84,7 +84,7 @@ describeWith([...MANAGER_PROGRAMS], "a manager's entry", () => {
         expect(await until(() => signedInAs(site.page).catch(() => null))).toBe(moved);
         await extension.state(site.page, ({ lastLogin }) => lastLogin?.result === "accepted");
         await listed(moved);
-        expect(await managers.passwords(manager, site.origin)).toEqual([[moved, password]]);
+        expect(await managers.solePassword(manager, site.origin)).toEqual([moved, password]);
         expect(await site.signInByShortcut()).toBe(moved);
       }, 240_000);
     });

@@ -30,8 +30,6 @@ for (const [manager, title, programs] of MANAGERS) {
         await Promise.all([demo?.stop(), managers?.stop()]);
       });
 
-      const held = () => managers.passwords(manager, site.origin);
-
       /** Waits until the site has accepted a change, and the manager is back to one entry. */
       async function settled() {
         await extension.state(site.page, ({ lastLogin }) => lastLogin?.result === "accepted");
@@ -53,7 +51,7 @@ for (const [manager, title, programs] of MANAGERS) {
         await popup.fill("E-mail address", ANN);
         const first = await site.generate(popup);
         await site.submit(popup, "Fill in and send");
-        expect(await held()).toEqual([[ANN, first]]);
+        expect(await managers.passwords(manager, site.origin)).toEqual([[ANN, first]]);
         await site.answer("Keep");
         await site.confirmAddress(ANN);
         // The site has confirmed nothing yet, so the entry has no record.
@@ -64,7 +62,7 @@ for (const [manager, title, programs] of MANAGERS) {
         const second = await site.generate(popup);
         await site.submit(popup, "Change password");
         await settled();
-        expect(await held()).toEqual([[ANN, second]]);
+        expect(await managers.solePassword(manager, site.origin)).toEqual([ANN, second]);
         expect(await site.signInByShortcut()).toBe(ANN);
 
         await expectOnlyHashes(site, (password) => demo.hash(ANN, password), [first, second]);

@@ -7,6 +7,7 @@ import { searchPath } from "../../scripts/programs.ts";
 import { PYTHON, ROOT } from "../../scripts/shell.js";
 import type { BrowserName } from "./browsers.ts";
 import { type Extension, launchExtension } from "./extension.ts";
+import { until } from "./processes.ts";
 
 export const MANAGER_PROGRAMS = ["keepassxc", "Xvfb", "xdotool", "pass", "gpg"] as const;
 export const RIGGED = ["keepassxc", "pass"] as const;
@@ -23,6 +24,8 @@ export interface Managers {
   call(rig: RigName, method: string, ...args: string[]): Promise<string | null>;
   /** Each username and password that the manager holds for the origin, sorted. */
   passwords(manager: RiggedManager, origin: string): Promise<[string, string][]>;
+  /** Waits until one is left. A spent entry is out of KeePassXC's listing before it is deleted. */
+  solePassword(manager: RiggedManager, origin: string): Promise<[string, string]>;
   /** Turns the other managers off in the host. */
   useOnly(manager: RiggedManager): Promise<unknown>;
   /** Starts a browser in the home, with the extension allowed to use the host. */
@@ -55,10 +58,17 @@ export async function startManagers(
   }
 
   const env = await answer<{ HOME: string }>();
+  const passwords: Managers["passwords"] = (manager, origin) => call(manager, "passwords", origin);
+
   return {
     home: env.HOME,
     call,
-    passwords: (manager, origin) => call(manager, "passwords", origin),
+    passwords,
+    solePassword: (manager, origin) =>
+      until(async () => {
+        const [first, second] = await passwords(manager, origin);
+        return second ? undefined : first;
+      }, 120_000),
     useOnly: (manager) => call("home", "install", `--manager=${manager}`),
     launch(name, build) {
       // Chromium looks for the manifest in its profile, and Firefox in the home.
