@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { Script } from "node:vm";
 import { until } from "../processes.ts";
-import { DriverError, type Session } from "./session.ts";
+import type { Session } from "./session.ts";
 
 type Code = string | ((...args: never[]) => unknown);
 
@@ -51,6 +51,9 @@ const startAndAwait = (source: string) => `{
     .catch((error) => JSON.stringify({ error: String(error) }));
   } ${AWAIT}`;
 
+const POLL_PATIENCE = 5000;
+const CUT_OFF = /javascript error|no such frame|Could not parse script result|TimeoutError/;
+
 export function pageOf(session: Session, tab: string) {
   let timeout = 30_000;
   const post = <T>(path: string, body = {}) => session.send<T>(`POST ${path}`, body, tab);
@@ -66,15 +69,16 @@ export function pageOf(session: Session, tab: string) {
     return value;
   }
 
-  /** Polls a script that may be cut off by a navigation. */
+  /** Polls a script. The driver refuses one that a navigation cuts off, or never answers it. */
   const untilTrue = (script: string, limit = timeout) =>
     until(
       () =>
-        post<boolean>("/execute/sync", { script, args: [] }).catch((error: unknown) => {
-          if (error instanceof DriverError && /javascript error|no such frame/.test(error.code))
-            return false;
-          throw error;
-        }),
+        session
+          .send<boolean>("POST /execute/sync", { script, args: [] }, tab, POLL_PATIENCE)
+          .catch((error: unknown) => {
+            if (CUT_OFF.test(String(error))) return false;
+            throw error;
+          }),
       limit,
     );
 

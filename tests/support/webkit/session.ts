@@ -1,28 +1,27 @@
 // A session of the W3C's WebDriver protocol.
 import pLimit from "p-limit";
 
-/** The driver's refusal. `code` is the protocol's, such as "no such window". */
-export class DriverError extends Error {
-  constructor(
-    readonly code: string,
-    message: string,
-  ) {
-    super(`${code}: ${message}`);
-  }
-}
-
 export interface Session {
   version: string;
-  /** Commands run one at a time, in order. One with a `tab` first turns to that tab. */
-  send<T>(command: string, body?: object, tab?: string): Promise<T>;
+  /**
+   * Commands run one at a time, in order. One with a `tab` first turns to that tab. One with a
+   * `patience` is given up after that many milliseconds, with a `TimeoutError`.
+   */
+  send<T>(command: string, body?: object, tab?: string, patience?: number): Promise<T>;
 }
 
 /** `command` is a method and a path, such as "POST /url". */
-async function call<T>(base: string, command: string, body?: object): Promise<T> {
+async function call<T>(
+  base: string,
+  command: string,
+  body?: object,
+  patience?: number,
+): Promise<T> {
   const [method, path = ""] = command.split(" ");
-  const response = await fetch(base + path, { method, body: JSON.stringify(body) });
+  const signal = patience ? AbortSignal.timeout(patience) : null;
+  const response = await fetch(base + path, { method, body: JSON.stringify(body), signal });
   const { value } = (await response.json()) as { value: T & { error: string; message: string } };
-  if (!response.ok) throw new DriverError(value.error, value.message);
+  if (!response.ok) throw new Error(`${value.error}: ${value.message}`);
   return value;
 }
 
@@ -36,10 +35,10 @@ export async function openSession(driver: string, alwaysMatch: object): Promise<
   let front: string | undefined;
   return {
     version: capabilities.browserVersion,
-    send: (command, body, tab) =>
+    send: (command, body, tab, patience) =>
       inTurn(async () => {
         if (tab && tab !== front) await call(base, "POST /window", { handle: (front = tab) });
-        return call(base, command, body);
+        return call(base, command, body, patience);
       }),
   };
 }
