@@ -12,7 +12,9 @@ class Display:
     def __init__(self, home):
         self.home = home
         self._processes = []
-        display = self._spawn("Xvfb", "-displayfd", "1", "-nolisten", "tcp", stdout=subprocess.PIPE)
+        # Xvfb would reset each time that xdotool leaves, and drop a program that is connecting.
+        options = ["-displayfd", "1", "-nolisten", "tcp", "-noreset"]
+        display = self._spawn("Xvfb", *options, stdout=subprocess.PIPE)
         home.env["DISPLAY"] = ":" + display.stdout.readline().decode().strip()
         # Without a session bus, Qt would start one that outlives the test.
         home.env["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"

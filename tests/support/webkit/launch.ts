@@ -36,6 +36,9 @@ function environment({ sharedMemory = true, webAssembly = true, jit = true }: We
 /** Ends a command when this process ends, even if that is killed. */
 const TIED = ["--pdeathsig", "TERM"];
 
+/** A reset, which follows when the last client leaves, would drop one that is connecting. */
+const XVFB = "Xvfb -displayfd 1 -screen 0 1280x1024x24 -nolisten tcp -noreset".split(" ");
+
 /** The ids of the processes in which WebKit runs pages and their workers. */
 export const webProcesses = (browser: Browser) =>
   family(browser.process()?.pid ?? NaN).filter((pid) =>
@@ -54,8 +57,7 @@ export async function launchWebKit(options: BrowserOptions & WebKitOptions): Pro
   try {
     const proxy = await startLoopbackProxy();
     running.push(proxy);
-    const screen = ["-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp"];
-    const display = await start("setpriv", [...TIED, "Xvfb", ...screen], { ready: /^(\d+)\n/m });
+    const display = await start("setpriv", [...TIED, ...XVFB], { ready: /^(\d+)\n/m });
     running.push(display);
 
     const port = await freePort();
