@@ -33,7 +33,9 @@ const SLOW_MARKER = "pytest.mark.slow";
 
 function jest(paths: string, env: Record<string, string> = {}): Step {
   const selection = ALL ? "" : ` --testPathIgnorePatterns=${SLOW_FILE}`;
-  return { command: `npm run -s jest -- ${paths}${selection}`, env, again: "--onlyFailures" };
+  // A setup that fails halfway can leave a server running, for which Jest would wait for ever.
+  const command = `npm run -s jest -- ${paths} --forceExit${selection}`;
+  return { command, env, again: "--onlyFailures" };
 }
 
 const inBrowser = (browser: string, suites: string[]) =>
