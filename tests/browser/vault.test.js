@@ -11,7 +11,7 @@ import { serve } from "../support/serve.ts";
 import { exportOf } from "../support/vault-format.ts";
 import { PASSPHRASE, sampleAccount } from "../support/vault.ts";
 
-/** Random, so that a database's compression leaves it whole. */
+/** Random, so that a database's compression leaves most of it whole. */
 const marker = () => randomBytes(12).toString("hex");
 
 const USERNAME = `${marker()}@example.com`;
@@ -29,13 +29,21 @@ const prefs = {
   "extensions.webextensions.keepUuidOnUninstall": true,
 };
 
+/** Firefox compresses what it stores, which can cut even a random value. Any 12 digits betray it. */
+const withPieces = (text) => [
+  text,
+  ...Array.from(text.matchAll(/(?=([0-9a-f]{12}))/g), ([, piece]) => piece),
+];
+
 /** The files under `folder` that hold any of `texts`, as UTF-8, UTF-16 or the bytes of its hex. */
 function filesHolding(folder, texts) {
-  const needles = texts.flatMap((text) =>
-    ["utf8", "utf16le", ...(/^[0-9a-f]{64}$/.test(text) ? ["hex"] : [])].map((encoding) =>
-      Buffer.from(text, encoding),
-    ),
-  );
+  const needles = texts
+    .flatMap(withPieces)
+    .flatMap((text) =>
+      ["utf8", "utf16le", ...(/^[0-9a-f]{64}$/.test(text) ? ["hex"] : [])].map((encoding) =>
+        Buffer.from(text, encoding),
+      ),
+    );
   return readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name))
