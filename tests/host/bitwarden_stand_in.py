@@ -54,12 +54,13 @@ def access_token():
 
 
 class StandIn(ThreadingHTTPServer):
-    def __init__(self, certificate, certificate_key):
+    def __init__(self, certificate, certificate_key, features=()):
         super().__init__(("127.0.0.1", 0), Handler)
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(certificate, certificate_key)
         self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.url = f"https://127.0.0.1:{self.server_port}"
+        self._features = dict.fromkeys(features, True)
         self.ciphers = {}
         self._revised = 1
         self.online = True
@@ -111,7 +112,8 @@ class StandIn(ThreadingHTTPServer):
                 kdf = {"kdf": 0, "kdfIterations": ITERATIONS}
                 return 200, {**token, **keys, **kdf, "userDecryptionOptions": decryption}
             case "GET", ["api", "config"]:
-                return 200, {"version": "2026.9.0", "featureStates": {}, "environment": {}}
+                config = {"version": "2026.9.0", "environment": {}}
+                return 200, {**config, "featureStates": self._features}
             case "GET", ["api", "accounts", "revision-date"]:
                 return 200, self._revised
             case "GET", ["api", "sync"]:

@@ -16,14 +16,14 @@ BOOKKEEPING |= {"permissions"}
 class BitwardenRig:
     name = "bitwarden"
 
-    def __init__(self, home, seeded=()):
+    def __init__(self, home, seeded=(), features=()):
         self.home = home
         certificate, key = home.path / "certificate.pem", home.path / "key.pem"
         home.run(
             *["openssl", "req", "-x509", "-nodes", "-newkey", "rsa:2048", "-subj", "/CN=stand-in"],
             *["-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key],
         )
-        self.server = StandIn(certificate, key)
+        self.server = StandIn(certificate, key, features)
         home.env["NODE_EXTRA_CA_CERTS"] = str(certificate)
         # Written before bw first runs, so that it never knows another server.
         self.data = home.path / ".config/Bitwarden CLI/data.json"

@@ -3,13 +3,14 @@
 import os
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from bitwarden_stand_in import ALL_RIGHTS, MASTER_PASSWORD, ORGANISATION, encrypt
+from bitwarden_stand_in import MASTER_PASSWORD, ORGANISATION, encrypt
 from host_home import Host, Refused, until
-from host_site import HASH, NEW_PASSWORD, PASSWORD
+from host_site import HASH, NEW_PASSWORD, PASSWORD, Site
+from rig_bitwarden import BitwardenRig
 
 from clipaha_host.errors import HostError
 from clipaha_host.managers import bitwarden
@@ -19,6 +20,16 @@ from clipaha_host.managers.bitwarden_serve import Serve
 def real(test):
     """Each start of Bitwarden's command line takes seconds."""
     return pytest.mark.slow(pytest.mark.needs("bw")(test))
+
+
+@contextmanager
+def own_site(home, features=()):
+    """A site with one entry, in a Bitwarden that no other test shares."""
+    with closing(BitwardenRig(home, features=features)) as rig, Host(home) as host:
+        rig.unlock(host)
+        site = Site(rig, host)
+        site.add()
+        yield site
 
 
 @pytest.fixture
@@ -126,21 +137,39 @@ def test_a_server_that_hangs_delays_one_sign_in_and_stops_none(site, inside, mon
 
 
 @real
-def test_a_deleted_item_that_bw_still_lists_is_gone_until_it_is_restored(site, inside, monkeypatch):
-    spare = site.rig.add(site.origin, "spare", PASSWORD, permissions=ALL_RIGHTS)
-    inside(site.rig.home)
-    with closing(bitwarden.Bitwarden()) as manager:
-        manager.unlock(MASTER_PASSWORD)
-        stale = manager._query(url=site.origin)
-        assert {item["id"] for item in stale} == {site.key, spare}
-        manager.delete(spare)
-        with monkeypatch.context() as patch:
-            patch.setattr(manager, "_query", lambda **_: stale)
-            assert [entry.key for entry in manager.find(site.origin)] == [site.key]
-        assert spare not in manager.open(site.origin, None).marks
-        site.rig.server.save({**site.rig.server.ciphers[spare], "deletedDate": None})
-        assert spare in manager.open(site.origin, None).marks
-    site.rig.unlock(site.host)
+def test_changes_in_quick_succession_are_all_listed_by_a_bw_that_lags(home):
+    """After a write bw rereads its file, under a folder as lock. A busy machine delays that."""
+    lagging, preload = home.path / "lagging", home.path / "lag.cjs"
+    preload.write_text(f"""
+        const fs = require("node:fs"), {{ mkdir, writeFileSync }} = fs;
+        let wrote = false;
+        fs.writeFileSync = (...args) => {{
+          wrote = fs.existsSync("{lagging}");
+          writeFileSync(...args);
+        }};
+        fs.mkdir = (...args) => {{
+          wrote ? setTimeout(mkdir, 1000, ...args) : mkdir(...args);
+          wrote = false;
+        }};
+    """)
+    home.env["NODE_OPTIONS"] = f"--require={preload}"
+    with own_site(home) as site:
+        site.save("first try", key=None, username="Bob")
+        site.save("second try", key=None, username="BOB")
+        saved = site.save(key=None, username="bob")
+        lagging.touch()
+        site.settle(saved)
+        listed = sorted((entry["username"], bool(entry["pending"])) for entry in site.list())
+        assert listed == [("Ann", False), ("bob", False)]
+
+
+@real
+def test_lists_after_a_refused_change_when_the_server_has_bw_write_through_its_sdk(home):
+    with own_site(home, features=["pm-27632-cipher-crud-operations-to-sdk"]) as site:
+        site.rig.server.online = False
+        with pytest.raises(Refused, match="did not save"):
+            site.save()
+        assert [entry["key"] for entry in site.list()] == [site.key]
 
 
 @real

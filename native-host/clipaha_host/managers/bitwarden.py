@@ -33,6 +33,7 @@ OLDEST_VERSION = (2026, 5)
 
 _RECORD_FIELD = re.compile("clipaha(?: ([0-9]{1,6}))?")
 _REPLACES_FIELD = "Clipaha: replaces item"
+_NO_SITE = "https://clipaha.invalid"
 # Bitwarden's numbers for a type of item, two types of field and two ways to match a URI.
 _LOGIN = 1
 _TEXT, _HIDDEN = 0, 1
@@ -48,8 +49,6 @@ class Bitwarden(Manager):
         self._session = ""
         self._offline = False
         self._version_is_recent = False
-        # Now and then bw goes on listing an item that it has deleted, until it next syncs.
-        self._deleted_since_sync: set[str] = set()
         self._idle_timer: threading.Timer | None = None
 
     def check(self) -> None:
@@ -58,7 +57,7 @@ class Bitwarden(Manager):
                 _check_installed()
                 self._check_version()
                 _check_signed_in()
-            self._items("https://clipaha.invalid")
+            self._items(_NO_SITE)
 
     def find(self, origin: str) -> list[Entry]:
         with self._lock:
@@ -124,7 +123,6 @@ class Bitwarden(Manager):
 
     def delete(self, key: str) -> None:
         self._change("delete the spare item", "DELETE", key)
-        self._deleted_since_sync.add(key)
 
     def close(self) -> None:
         with self._lock:
@@ -157,9 +155,14 @@ class Bitwarden(Manager):
         path = f"/object/item/{quote(key, safe='')}".rstrip("/")
         with self._in_use():
             self._check_unlocked()
+            # bw answers a change before it has taken it in, and a delete in that moment undoes
+            # the change in bw's local copy. A listing by URL is the one request that waits.
+            self._query(url=_NO_SITE)
             reply = self._bw().call(method, path, item)
-        if reply["success"]:
-            return reply
+            if reply["success"]:
+                return reply
+            # That listing may now wait for ever, for the change that never came. A new bw does not.
+            self._bw().close()
         if "out of date" in (reply.get("message") or ""):
             raise HostError("conflict", f"The item was edited, so Bitwarden did not {task}.")
         causes = "The item may be read-only, or the server out of reach."
@@ -189,7 +192,7 @@ class Bitwarden(Manager):
         for item in self._query(search=urlsplit(origin).hostname or origin):
             if _has_path_rule(item, origin):
                 items.setdefault(item["id"], item)
-        return [item for key, item in items.items() if key not in self._deleted_since_sync]
+        return list(items.values())
 
     def _query(self, **filters: str) -> list[Message]:
         reply = self._bw().call("GET", "/list/object/items?" + urlencode(filters))
@@ -204,7 +207,6 @@ class Bitwarden(Manager):
         try:
             if not self._offline:
                 self._bw().call("POST", "/sync", seconds=SYNC_SECONDS)
-                self._deleted_since_sync.clear()
         except HostError:
             self._offline = True
 
